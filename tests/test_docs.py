@@ -15,7 +15,7 @@ import sys
 
 import pytest
 
-from support import PROJECT
+from helpers.repository import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^( *)(`{3,})(.*)\n((?:.*\n)*?)\1\2$", re.MULTILINE)

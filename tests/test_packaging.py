@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import PROJECT, Repo
+from helpers.repository import PROJECT, Repo
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ import shlex
 
 import pytest
 
-from support import PROJECT
+from helpers.repository import PROJECT
 
 SCENARIOS = sorted((PROJECT / "tests" / "scenarios").glob("*.txt"))
 HEADER = re.compile(r"^-- (.+) --\n", re.MULTILINE)

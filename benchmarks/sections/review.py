@@ -11,7 +11,7 @@ from benchmarks.history import bump, committed, git
 from benchmarks.processes import require
 from benchmarks.setting import Setting
 from benchmarks.table import Row, ratio
-from profile_compiler.review.history import history
+from profile_compiler.history.log import history
 from profile_compiler.sources.git_calls import Git
 
 _SHARED = "profiles/_shared/common.yaml"

@@ -11,7 +11,7 @@ from benchmarks.sections.build import check_equal, peers
 from benchmarks.setting import SMALL, Setting
 from benchmarks.table import Row
 
-from support import PROJECT
+from helpers.repository import PROJECT
 
 FLEET = Fleet(1, 3)
 

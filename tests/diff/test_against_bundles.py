@@ -5,9 +5,9 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from profile_compiler.compile.emit import bundle_document
+from profile_compiler.compile.bundle import bundle_document
+from profile_compiler.diff.compare import compare
 from profile_compiler.project.project import Project
-from profile_compiler.review.diff.compare import compare
 from profile_compiler.sources.tree import EditedTree, WorkingTree
 
 SLUGS = ["p0", "p1", "p2", "p3"]

@@ -5,10 +5,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from diff_support import ACME, BASE, append, edit, start
-from profile_compiler.review.diff.markdown import as_markdown
-from profile_compiler.review.diff.model import AgentDiff, BaseError, Blocker, Change, Diff, Line, Value
-from profile_compiler.review.diff.text import as_text
+from helpers.two_customers import ACME, BASE, append, edit, start
+from profile_compiler.diff.markdown import as_markdown
+from profile_compiler.diff.model import AgentDiff, BaseError, Blocker, Change, Diff, Line, Value
+from profile_compiler.diff.text import as_text
 
 GITHUB_LIMIT = 65_536
 

@@ -1,6 +1,18 @@
 import pytest
 
-from diff_support import ACME, BASE, EUROPE, GLOBEX, SCHEMA, append, changes, edit, place, start, summaries
+from helpers.two_customers import (
+    ACME,
+    BASE,
+    EUROPE,
+    GLOBEX,
+    SCHEMA,
+    append,
+    changes,
+    edit,
+    place,
+    start,
+    summaries,
+)
 
 
 @pytest.fixture

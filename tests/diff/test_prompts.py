@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diff_support import ACME, BASE, EVERYONE, GLOBEX, append, changes, edit, place, start
-from profile_compiler.review.diff import prompts
-from profile_compiler.review.diff.line_diff import hunks
+from helpers.two_customers import ACME, BASE, EVERYONE, GLOBEX, append, changes, edit, place, start
+from profile_compiler.diff import prompts
+from profile_compiler.diff.line_diff import hunks
 
 PROMPT = """\
 You speak for {{ brand }}. Be {{ tone }}.

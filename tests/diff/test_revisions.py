@@ -2,7 +2,8 @@ import subprocess
 
 import pytest
 
-from diff_support import (
+from helpers.repository import Repo
+from helpers.two_customers import (
     ACME,
     BASE,
     EUROPE,
@@ -16,11 +17,10 @@ from diff_support import (
     summaries,
 )
 from profile_compiler.diagnostics import Refusal
+from profile_compiler.diff.compare import compare
 from profile_compiler.project.project import Project
-from profile_compiler.review.diff.compare import compare
 from profile_compiler.sources.git import GitTree
 from profile_compiler.sources.tree import MAX_FILE_BYTES, EditedTree, WorkingTree
-from support import Repo
 
 
 @pytest.fixture

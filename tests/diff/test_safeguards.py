@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from diff_support import (
+from helpers.two_customers import (
     BASE,
     EUROPE,
     EVERYONE,

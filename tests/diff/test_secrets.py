@@ -1,6 +1,7 @@
 import pytest
 
-from diff_support import (
+from helpers.repository import new_age_key
+from helpers.two_customers import (
     ACME,
     EUROPE,
     SCHEMA,
@@ -14,7 +15,6 @@ from diff_support import (
     start,
     summaries,
 )
-from support import new_age_key
 
 SECRETS = "profiles/bot/companies/acme/default.sops.yaml"
 LEAK = "hunter2"

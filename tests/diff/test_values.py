@@ -1,6 +1,6 @@
 import pytest
 
-from diff_support import (
+from helpers.two_customers import (
     ACME,
     BASE,
     EUROPE,

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from loader_support import MARKER, load_default, put_sops_on_path, write_agent
+from helpers.bundles import MARKER, load_default, put_sops_on_path, write_agent
 from profile_loader import ComputedError, IntegrationError, _reload
 
 SETTINGS = {"external_integrations": {"Crm": {"public": ["Url"]}}}

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from loader_support import bundle_path, load_default, logged_errors
+from helpers.bundles import bundle_path, load_default, logged_errors
 from profile_loader import DataError, JsonLinesLog
 
 

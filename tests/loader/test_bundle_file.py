@@ -9,9 +9,9 @@ from hashlib import sha256
 import pytest
 from jsonschema import Draft202012Validator
 
-from loader_support import bundle_path, load_default, with_fresh_digest
+from helpers.bundles import bundle_path, load_default, with_fresh_digest
+from helpers.repository import PROJECT
 from profile_loader import BundleError, _format, load
-from support import PROJECT
 
 FROZEN = PROJECT / "tests" / "loader" / "format-1.bundle.json"
 VALUES = {

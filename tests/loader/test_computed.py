@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import pytest
 
-from loader_support import bundle_path, load_agent, load_default
+from helpers.bundles import bundle_path, load_agent, load_default
 from profile_loader import ComputedError
 
 

@@ -4,7 +4,7 @@ from math import sqrt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from loader_support import ACME_ID, load_default
+from helpers.bundles import ACME_ID, load_default
 from profile_loader._experiments import assign
 
 NAMES = st.text(min_size=1, max_size=8).filter(lambda name: name != "control")

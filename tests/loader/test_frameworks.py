@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from support import PROJECT
+from helpers.repository import PROJECT
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ import pytest
 from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row
 
-from loader_support import ACME_ID, MARKER, all_text_of, load_default
-from postgres_support import postgres_server
+from helpers.bundles import ACME_ID, MARKER, all_text_of, load_default
+from helpers.postgres import postgres_server
 from profile_loader import IntegrationError, IntegrationTable
 
 COLUMNS = "CompanyID text, Integration text, APIKey text, ClientID text, Password text"

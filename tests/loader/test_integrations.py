@@ -1,6 +1,6 @@
 import pytest
 
-from loader_support import ACME_ID, MARKER, all_text_of, load_default
+from helpers.bundles import ACME_ID, MARKER, all_text_of, load_default
 from profile_loader import IntegrationError, SecretError
 
 EXTERNAL = {"external_integrations": {"Crm": {"public": ["Url"]}}, "companies": {"acme": {"id": ACME_ID}}}

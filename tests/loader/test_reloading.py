@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from loader_support import bundle_path, load_default, logged_errors, replace_file, write_agent
+from helpers.bundles import bundle_path, load_default, logged_errors, replace_file, write_agent
 from profile_loader import BundleError, DataError, _reload, load
 
 

@@ -3,7 +3,7 @@ import pickle
 
 import pytest
 
-from loader_support import ACME_ID, PARAMETERS, load_agent, load_default, write_agent
+from helpers.bundles import ACME_ID, PARAMETERS, load_agent, load_default, write_agent
 from profile_loader import DataError, SecretError
 
 NESTED = {"tone": "calm", "rules": {"a": {"b": [1]}, "long": "x" * 5000}, "channels": ["mail"]}

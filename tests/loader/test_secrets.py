@@ -13,9 +13,9 @@ from threading import Barrier
 
 import pytest
 
-from loader_support import MARKER, all_text_of, bundle_path, put_sops_on_path, with_fresh_digest, write_agent
+from helpers.bundles import MARKER, all_text_of, bundle_path, put_sops_on_path, with_fresh_digest, write_agent
+from helpers.repository import new_age_key
 from profile_loader import SecretError, _sops
-from support import new_age_key
 
 ACME_FILE = "profiles/bot/companies/acme/main.sops.yaml"
 

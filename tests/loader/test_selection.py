@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from loader_support import ACME_ID, load_agent
+from helpers.bundles import ACME_ID, load_agent
+from helpers.repository import Repo
 from profile_loader import DataError, ProfileError, ProfileNotFound, ProfileUnavailable
-from support import Repo
 
 USER_ID = "0B6F2C1E-0000-4000-8000-00000000ABCD"
 SETTINGS = {"companies": {"acme": {"id": ACME_ID}, "globex": {"active": False}, "initech": {"id": "42"}}}

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from loader_support import ACME_ID
+from helpers.bundles import ACME_ID
+from helpers.repository import PROJECT
 from profile_loader import ProfileError, ProfileUnavailable, load
 from profile_loader._experiments import _draw, assign
-from support import PROJECT
 
 VECTORS = json.loads((PROJECT / "loaders" / "vectors.json").read_bytes())
 

@@ -10,9 +10,8 @@ import traceback
 
 import pytest
 
-from profile_compiler.diagnostics import Failure
-from profile_compiler.keyed.editing import Setting, set_secret
-from secrets_support import (
+from helpers.repository import new_age_key
+from helpers.secrets_files import (
     ACME,
     BASE,
     FOREIGN_HOST,
@@ -29,7 +28,8 @@ from secrets_support import (
     snapshot,
     watch_sops,
 )
-from support import new_age_key
+from profile_compiler.diagnostics import Failure
+from profile_compiler.secrets.editing import Setting, set_secret
 
 RECORD = "profiles/_integrations/companies/acme/salesforce.sops.yaml"
 

@@ -5,7 +5,8 @@ import tempfile
 
 import pytest
 
-from secrets_support import (
+from helpers.repository import new_age_key
+from helpers.secrets_files import (
     ACME,
     BASE,
     FOREIGN_HOST,
@@ -22,7 +23,6 @@ from secrets_support import (
     sops_decrypt,
     watch_sops,
 )
-from support import new_age_key
 
 CONTENTS = {
     BASE: {"apiKey": MARKER, "token": "0123"},

@@ -4,8 +4,8 @@ from statistics import fmean
 import pytest
 from scipy.stats import ttest_ind
 
+from helpers.logs import lines, outcome, run, stats, with_experiment
 from profile_loader._experiments import assign
-from stats_support import lines, outcome, run, stats, with_experiment
 
 
 def exposed(arm, values, *, tag="", **facts):

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from profile_compiler.analytics.events import read_events
-from profile_compiler.analytics.model import Selection
-from stats_support import lines, outcome, run, stats
+from helpers.logs import lines, outcome, run, stats
+from profile_compiler.stats.events import read_events
+from profile_compiler.stats.model import Selection
 
 TWO = lines(run(1), run(2))
 

@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from helpers.logs import lines, means, outcome, run, runs_by, stats
 from profile_loader import JsonLinesLog
-from stats_support import lines, means, outcome, run, runs_by, stats
 
 
 def test_the_loaders_own_log_is_summed_up(example):

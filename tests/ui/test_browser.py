@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from helpers.pages import files_of, launch_chromium, serving, small_repository
 from profile_loader import JsonLinesLog
-from ui_support import files_of, launch_chromium, serving, small_repository
 
 ACME = "agent=marketing&slug=companies/acme/default"
 PAGES = [

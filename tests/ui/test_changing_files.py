@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import pytest
 
-from profile_compiler.project.pipeline import compile_all
+from helpers.pages import Visitor, files_of, small_repository
+from profile_compiler.project.compilation import compile_all
 from profile_compiler.project.project import Project
 from profile_compiler.sources.tree import EditedTree, WorkingTree
 from profile_compiler.ui import shelf
 from profile_compiler.ui.workspace import Workspace
-from ui_support import Visitor, files_of, small_repository
 
 SECRET = "hunter2-do-not-show"
 PROPERTIES = {"size": {"type": "integer"}, "tone": {"type": "string"}, "apiKey": {"x-secret": True}}

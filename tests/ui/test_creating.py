@@ -1,6 +1,6 @@
 import pytest
 
-from ui_support import Visitor, files_of, small_repository
+from helpers.pages import Visitor, files_of, small_repository
 
 
 @pytest.fixture

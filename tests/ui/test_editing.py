@@ -2,9 +2,9 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from helpers.pages import Visitor, files_of, small_repository
+from helpers.repository import Repo
 from profile_compiler.ui.form.controls import Mistyped, parse_number
-from support import Repo
-from ui_support import Visitor, files_of, small_repository
 
 PROPERTIES = {
     "size": {"type": "integer", "minimum": 1},

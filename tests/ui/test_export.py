@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from helpers.pages import files_of, parse, small_repository
 from profile_compiler.ui.export import MANIFEST
 from profile_loader import JsonLinesLog
-from ui_support import files_of, parse, small_repository
 
 
 def test_the_site_is_whole_and_read_only(example, tmp_path):

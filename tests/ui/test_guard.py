@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from helpers.pages import ORIGIN, TOKEN, Visitor, files_of, serving, small_repository
 from profile_compiler.cli import ui_command
 from profile_compiler.ui.server import Server
 from profile_compiler.ui.workspace import Workspace
-from ui_support import ORIGIN, TOKEN, Visitor, files_of, serving, small_repository
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from helpers.pages import Visitor, small_repository
 from profile_compiler.ui import charts
 from profile_loader import JsonLinesLog
-from ui_support import Visitor, small_repository
 
 ACME = {"agent": "marketing", "slug": "companies/acme/default"}
 

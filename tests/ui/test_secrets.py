@@ -1,6 +1,6 @@
 import pytest
 
-from ui_support import Visitor, files_of
+from helpers.pages import Visitor, files_of
 
 VALUE = "mk-a-brand-new-value"
 EUROPE = {"agent": "marketing", "slug": "europe", "name": "mailerApiKey"}

@@ -13,7 +13,7 @@ from profile_compiler.report.json_report import as_json
 from profile_compiler.report.terminal import printable
 
 if TYPE_CHECKING:
-    from profile_compiler.project.output import Plan
+    from profile_compiler.build.output import Plan
 
 
 @click.command("build")
@@ -57,8 +57,8 @@ def command(
       profile-compiler build --env prod --gzip
       profile-compiler build --company acme --out dist-acme
     """
-    from profile_compiler.project.output import plan_output
-    from profile_compiler.project.pipeline import compile_all, step_count
+    from profile_compiler.build.output import plan_output
+    from profile_compiler.project.compilation import compile_all, step_count
     from profile_compiler.project.project import Project
 
     project = Project(session.tree(), company=company)

@@ -54,7 +54,7 @@ class Session:
         """The parameters that an old revision may hold in plaintext, though they are marked as secret now."""
         if revision is None:
             return frozenset()
-        from profile_compiler.review.secrecy import marks_now
+        from profile_compiler.history.secrecy import marks_now
 
         marks = marks_now(self.root, agent).get(agent)
         return marks.secret if marks else frozenset()

@@ -50,7 +50,7 @@ def _slugs(folder: Path, prefix: str = "") -> Iterable[str]:
 
 def _setting(root: Path, key: str) -> list[str]:
     from profile_compiler.sources.text import decode
-    from profile_compiler.sources.yaml_values import parse_yaml
+    from profile_compiler.sources.yaml.values import parse_yaml
 
     path = next((name for name in SETTINGS_FILES if (root / name).is_file()), None)
     if path is None or (root / path).is_symlink():

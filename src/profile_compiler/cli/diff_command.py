@@ -9,7 +9,7 @@ from profile_compiler.cli.completion import complete_agent, complete_environment
 from profile_compiler.diagnostics import InvalidSources
 
 if TYPE_CHECKING:
-    from profile_compiler.review.diff.model import Diff
+    from profile_compiler.diff.model import Diff
 
 
 @click.command("diff")
@@ -43,7 +43,7 @@ def command(
       profile-compiler diff origin/main...HEAD --format markdown
       profile-compiler diff v1.4 v1.5 --agent marketing --env prod
     """
-    from profile_compiler.review.diff import json_form, markdown, text
+    from profile_compiler.diff import json_form, markdown, text
 
     diff = _diff(session, *_revisions(session, base, head), agent, env)
     if output_format == "json":
@@ -71,9 +71,9 @@ def _revisions(session: Session, base: str, head: str | None) -> tuple[str, str 
 
 
 def _diff(session: Session, base: str, head: str | None, agent: str | None, env: str | None) -> Diff:
-    from profile_compiler.project.pipeline import file_count
-    from profile_compiler.review.diff.compare import compare
-    from profile_compiler.review.secrecy import marks_now, without_secrets
+    from profile_compiler.diff.compare import compare
+    from profile_compiler.history.secrecy import marks_now, without_secrets
+    from profile_compiler.project.compilation import file_count
 
     before, after = session.project(base), session.project(head)
     later = marks_now(session.root, *before.agent_names, *after.agent_names) if head else {}

@@ -19,8 +19,8 @@ def command(session: Session, check: bool, output_format: str) -> None:
       profile-compiler editor
       profile-compiler editor --check
     """
-    from profile_compiler.authoring.editor import pending_changes
-    from profile_compiler.project.files import write_files
+    from profile_compiler.editor.files import pending_changes
+    from profile_compiler.project.writing import write_files
 
     root = session.root
     changes = pending_changes(root, session.project())

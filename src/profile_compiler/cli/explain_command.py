@@ -36,7 +36,7 @@ def command(
       profile-compiler explain marketing europe
       profile-compiler explain marketing companies/acme/default complianceRules.GDPR --env prod
     """
-    from profile_compiler.cli.explain_report import Explanation
+    from profile_compiler.explain.report import Explanation
     from profile_compiler.project.project import find_profile
 
     project = session.project(rev)

@@ -22,7 +22,7 @@ def command(session: Session, agent: str, env: str | None, rev: str | None, outp
     Examples:
       profile-compiler export marketing --env prod > marketing.json
     """
-    from profile_compiler.authoring.records.exporting import export_agent
+    from profile_compiler.database.exporting import export_agent
 
     project = session.project(rev)
     env = project.pick_environment(env)

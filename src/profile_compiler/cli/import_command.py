@@ -12,8 +12,8 @@ from profile_compiler.diagnostics import OutsideError, RequestError, counted
 from profile_compiler.report.terminal import printable
 
 if TYPE_CHECKING:
-    from profile_compiler.authoring.records.importing import ImportPlan
-    from profile_compiler.authoring.records.input_file import InputFile
+    from profile_compiler.database.importing import ImportPlan
+    from profile_compiler.database.input_file import InputFile
 
 
 @click.command("import")
@@ -49,8 +49,8 @@ def command(
       profile-compiler import records.json --agent marketing --dry-run
       profile-compiler import records.json --agent marketing
     """
-    from profile_compiler.authoring.checked_writes import apply_changes
-    from profile_compiler.authoring.records.importing import ImportRequest, plan_import
+    from profile_compiler.database.importing import ImportRequest, plan_import
+    from profile_compiler.project.changeset import apply_changes
 
     root = _root(session)
     request = ImportRequest(agent, agent_id, ignore_column, force)
@@ -74,7 +74,7 @@ def _root(session: Session) -> Path:
 
 
 def _read(start: Path, file: str) -> InputFile:
-    from profile_compiler.authoring.records.input_file import InputFile
+    from profile_compiler.database.input_file import InputFile
 
     if file == "-":
         return InputFile("<standard input>", sys.stdin.buffer)

@@ -44,8 +44,8 @@ def command(session: Session, template: str, recipients: tuple[str, ...], output
       profile-compiler -C my-profiles init --template multi-tenant
       profile-compiler init --age-recipient "$(age-keygen -y ~/.config/sops/age/keys.txt)"
     """
-    from profile_compiler.authoring.init import next_steps, plan_repository
-    from profile_compiler.project.files import write_files
+    from profile_compiler.project.writing import write_files
+    from profile_compiler.scaffold.init import next_steps, plan_repository
 
     root = session.start
     start = plan_repository(root, template, recipients)

@@ -59,7 +59,7 @@ def _agents(project: Project) -> list[dict[str, Any]]:
 
 
 def _profiles(project: Project, name: str, env: str | None) -> list[dict[str, Any]]:
-    from profile_compiler.compile.emit import bundle_document
+    from profile_compiler.compile.bundle import bundle_document
 
     agent = project.valid_agent(name)
     versions = {stored["slug"]: stored["version"] for stored in bundle_document(agent, env)["profiles"]}
@@ -81,7 +81,7 @@ def _describe(document: Document) -> dict[str, Any]:
 
 
 def _profile_row(item: dict[str, Any]) -> tuple[str, ...]:
-    from profile_loader._time import to_seconds
+    from profile_loader._shared import to_seconds
 
     states = {
         "abstract": item["abstract"],

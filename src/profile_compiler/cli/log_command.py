@@ -32,8 +32,8 @@ def command(
       profile-compiler log marketing europe --env prod
       profile-compiler log marketing companies/acme/default -n 5
     """
-    from profile_compiler.review.history import history
-    from profile_compiler.review.history_report import SHALLOW, as_json, as_text
+    from profile_compiler.history.log import history
+    from profile_compiler.history.report import SHALLOW, as_json, as_text
 
     found = history(session.root, agent, profile, env=env, revision=rev, limit=max_count)
     if output_format == "json":

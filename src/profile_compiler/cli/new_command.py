@@ -9,7 +9,7 @@ from profile_compiler.cli.completion import complete_agent, complete_company, co
 from profile_compiler.report.terminal import printable
 
 if TYPE_CHECKING:
-    from profile_compiler.authoring.new import NewProfile
+    from profile_compiler.scaffold.new import NewProfile
 
 
 @click.command("new")
@@ -57,8 +57,8 @@ def command(
       profile-compiler new marketing default --company initech --extends base
       profile-compiler new marketing users/u-123 --company acme --user u-123 --default
     """
-    from profile_compiler.authoring.new import plan_profile
-    from profile_compiler.project.files import write_files
+    from profile_compiler.project.writing import write_files
+    from profile_compiler.scaffold.new import plan_profile
 
     if extends and no_extends:
         raise click.UsageError("--extends and --no-extends contradict each other")
@@ -88,7 +88,7 @@ def _as_json(profile: NewProfile) -> dict[str, Any]:
 
 
 def _as_lines(profile: NewProfile) -> list[str]:
-    from profile_compiler.authoring.new_text import secret_commands
+    from profile_compiler.scaffold.new_text import secret_commands
 
     lines = [
         f"Wrote {profile.path}" + (f", which extends {', '.join(profile.extends)}" * bool(profile.extends))

@@ -22,7 +22,7 @@ data_option = click.option("--data", type=JsonObject(), help="The caller's data,
 
 
 def _check_time(_context: click.Context, _parameter: click.Parameter, value: str | None) -> str | None:
-    from profile_loader._time import to_seconds
+    from profile_loader._shared import to_seconds
 
     try:
         if value is not None:

@@ -11,7 +11,7 @@ from profile_compiler.report.json_report import as_json
 from profile_compiler.report.terminal import printable
 
 if TYPE_CHECKING:
-    from profile_compiler.authoring.packs.vendoring import PackChange, Vendoring
+    from profile_compiler.packs.vendoring import PackChange, Vendoring
     from profile_compiler.project.project import Project
 
 _REF_HELP = "A branch, tag or commit. HEAD follows the default branch."
@@ -106,7 +106,7 @@ def remove(session: Session, /, name: str, **options: Any) -> None:
 
 
 def _start(session: Session) -> Vendoring:
-    from profile_compiler.authoring.packs.vendoring import Vendoring
+    from profile_compiler.packs.vendoring import Vendoring
 
     return Vendoring(session.root, session.start)
 
@@ -120,7 +120,7 @@ def _finish(
     output_format: str,
     shows_diff: bool = False,
 ) -> None:
-    from profile_compiler.authoring.checked_writes import apply_changes
+    from profile_compiler.project.changeset import apply_changes
 
     after, diagnostics = vendoring.check()
     if not force and any(diagnostic.severity == "error" for diagnostic in diagnostics):
@@ -144,8 +144,8 @@ def _finish(
 
 
 def _diff(before: Project, after: Project, output_format: str) -> Any:
-    from profile_compiler.review.diff import json_form, text
-    from profile_compiler.review.diff.compare import compare
+    from profile_compiler.diff import json_form, text
+    from profile_compiler.diff.compare import compare
 
     try:
         diff = compare(before, after)

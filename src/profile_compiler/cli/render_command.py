@@ -46,7 +46,7 @@ def command(
       profile-compiler render sales --company globex --env prod
     """
     from profile_compiler.project.prompts import read_prompts
-    from profile_loader._values import Placeholder
+    from profile_loader._shared import Placeholder
 
     project = session.project(rev)
     compiled = project.valid_agent(agent)
@@ -86,7 +86,7 @@ def _run(
 ) -> Run:
     from profile_compiler.project.preview import as_request_error, preview_loader, unknown_field
     from profile_loader import ProfileError
-    from profile_loader._calls import drive
+    from profile_loader._shared import drive
 
     if request is not None:
         request, caller = _as_its_caller(agent, env, request, caller)

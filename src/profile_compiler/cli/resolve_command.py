@@ -64,8 +64,8 @@ def command(
 
 
 def _paragraphs(project: Project, agent: CompiledAgent, run: Run, secrets: list[str]) -> Iterator[str]:
-    from profile_compiler.cli.provenance import shown, verdict_table
-    from profile_compiler.project.verdicts import run_verdicts
+    from profile_compiler.explain.reasons import run_verdicts
+    from profile_compiler.explain.tables import shown, verdict_table
 
     chosen, env = run.profile, run.record["env"]
     facts = [run.reason, *([f"in {env}"] if env else []), *([f"version {chosen.version}"] if chosen else [])]

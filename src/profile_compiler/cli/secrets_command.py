@@ -18,9 +18,9 @@ from profile_compiler.report.terminal import printable
 
 if TYPE_CHECKING:
     from profile_compiler.diagnostics import Problem
-    from profile_compiler.keyed.editing import Edit
-    from profile_compiler.keyed.opening import Outcome
-    from profile_compiler.keyed.repository import Repository
+    from profile_compiler.secrets.editing import Edit
+    from profile_compiler.secrets.opening import Outcome
+    from profile_compiler.secrets.repository import Repository
 
 # Linux drops the rest of a typed line without a sign.
 _TERMINAL_LINE = 4095
@@ -73,7 +73,7 @@ def set_command(context: click.Context, file: str, name: str, replace: bool, out
       profile-compiler secrets set profiles/marketing/base.prod.sops.yaml apiKey
       profile-compiler secrets set profiles/marketing/base.sops.yaml signingKey < key.pem
     """
-    from profile_compiler.keyed.editing import Setting
+    from profile_compiler.secrets.editing import Setting
 
     session: Session = context.obj
     path = _edited_path(context, file, "give the value at the prompt or on standard input")
@@ -93,7 +93,7 @@ def unset_command(context: click.Context, file: str, name: str, output_format: s
     Examples:
       profile-compiler secrets unset profiles/marketing/base.prod.sops.yaml apiKey
     """
-    from profile_compiler.keyed.editing import unset_secret
+    from profile_compiler.secrets.editing import unset_secret
 
     session: Session = context.obj
     path = _edited_path(context, file, "give only the file and the name")
@@ -102,7 +102,7 @@ def unset_command(context: click.Context, file: str, name: str, output_format: s
 
 def _edited_path(context: click.Context, file: str, advice: str) -> str:
     """Refuses, without repeating it, an argument that may hold a value."""
-    from profile_compiler.keyed.repository import path_from_root
+    from profile_compiler.secrets.repository import path_from_root
 
     if context.args:
         raise click.UsageError(f"too many arguments, or an unknown option; {advice}")
@@ -127,8 +127,8 @@ def verify_command(session: Session, paths: Sequence[str], output_format: str) -
       profile-compiler secrets verify
       profile-compiler secrets verify profiles/*/*.dev.sops.yaml
     """
-    from profile_compiler.keyed.repository import Repository
-    from profile_compiler.keyed.verify import Verifier
+    from profile_compiler.secrets.repository import Repository
+    from profile_compiler.secrets.verify import Verifier
 
     repository = Repository(session.root)
     verifier = Verifier(repository)
@@ -150,8 +150,8 @@ def rekey_command(session: Session, paths: Sequence[str], output_format: str) ->
       profile-compiler secrets rekey
       profile-compiler secrets rekey profiles/*/companies/acme
     """
-    from profile_compiler.keyed.rekey import rekey_file
-    from profile_compiler.keyed.repository import Repository
+    from profile_compiler.secrets.rekey import rekey_file
+    from profile_compiler.secrets.repository import Repository
 
     repository = Repository(session.root)
     outcomes = _run(session, repository, paths, "Rekeying", partial(rekey_file, repository))
@@ -164,7 +164,7 @@ def _can_prompt() -> bool:
 
 
 def _read_value(name: str) -> str:
-    from profile_compiler.secrets.sops_calls import MAX_VALUE_BYTES
+    from profile_compiler.sops.calls import MAX_VALUE_BYTES
 
     if sys.stdin is None:
         raise RequestError("standard input is closed, so there is no value to read")
@@ -193,8 +193,8 @@ def _echo_edit(edit: Edit, output_format: str) -> None:
 def _run(
     session: Session, repository: Repository, paths: Sequence[str], verb: str, work: Callable[[str], Outcome]
 ) -> list[Outcome]:
-    from profile_compiler.keyed.opening import for_each_file
-    from profile_compiler.keyed.repository import path_from_root
+    from profile_compiler.secrets.opening import for_each_file
+    from profile_compiler.secrets.repository import path_from_root
 
     files = repository.files_under([path_from_root(session.root, session.start, path) for path in paths])
     with progress(verb, len(files)) as advance:
@@ -241,7 +241,7 @@ def _summary(outcomes: Sequence[Outcome]) -> list[str]:
 
 
 def _exit(outcomes: Sequence[Outcome], has_errors: bool) -> None:
-    from profile_compiler.keyed.opening import GET_A_KEY
+    from profile_compiler.secrets.opening import GET_A_KEY
 
     lines = list(dict.fromkeys(outcome.failure for outcome in outcomes if outcome.failure))
     if locked := [outcome.path for outcome in outcomes if outcome.status == "no-key"]:

@@ -87,9 +87,9 @@ def command(
     # SciPy's linear algebra is not used, but its threads would start, and spin on DuckDB's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-    from profile_compiler.analytics.model import Selection
-    from profile_compiler.analytics.summary import summarise
-    from profile_compiler.analytics.text import as_text
+    from profile_compiler.stats.model import Selection
+    from profile_compiler.stats.summary import summarise
+    from profile_compiler.stats.text import as_text
 
     def open_project() -> Project | None:
         try:

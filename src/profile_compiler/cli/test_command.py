@@ -11,9 +11,9 @@ from profile_compiler.cli.completion import complete_agent, complete_environment
 from profile_compiler.diagnostics import InvalidSources, counted
 
 if TYPE_CHECKING:
+    from profile_compiler.cases.running import Outcome
     from profile_compiler.project.project import Project
     from profile_compiler.report.junit_report import Result
-    from profile_compiler.review.cases.running import Outcome
 
 
 @click.command("test")
@@ -34,7 +34,7 @@ def command(
       profile-compiler test
       profile-compiler test marketing --env prod --junit results.xml
     """
-    from profile_compiler.review.cases.reporting import error_results, outcome_result
+    from profile_compiler.cases.reporting import error_results, outcome_result
 
     project = session.project()
     try:
@@ -51,7 +51,7 @@ def command(
 
 
 def _run(project: Project, agents: Sequence[str], env: str | None) -> list[Outcome]:
-    from profile_compiler.review.cases.running import run_cases
+    from profile_compiler.cases.running import run_cases
 
     names = sorted(set(map(project.agent_named, agents))) or project.agent_names
     env = None if env is None else project.pick_environment(env)
@@ -65,8 +65,8 @@ def _run(project: Project, agents: Sequence[str], env: str | None) -> list[Outco
 
 
 def _report(project: Project, outcomes: list[Outcome], output_format: str) -> None:
+    from profile_compiler.cases.reporting import outcome_json
     from profile_compiler.report.json_report import as_json
-    from profile_compiler.review.cases.reporting import outcome_json
 
     diagnostics = project.diagnose(failure.problem for outcome in outcomes for failure in outcome.failures)
     cases = {outcome.written.place for outcome in outcomes}
@@ -87,7 +87,7 @@ def _report(project: Project, outcomes: list[Outcome], output_format: str) -> No
 
 
 def _write_junit(path: Path, results: list[Result]) -> None:
-    from profile_compiler.project.files import write_files
+    from profile_compiler.project.writing import write_files
     from profile_compiler.report.junit_report import as_junit
 
     write_files({path: as_junit(results)})

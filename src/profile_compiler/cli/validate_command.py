@@ -16,7 +16,7 @@ def command(session: Session, output_format: str, strict: bool) -> None:
       profile-compiler validate
       profile-compiler validate --strict --format github
     """
-    from profile_compiler.project.pipeline import compile_all, step_count
+    from profile_compiler.project.compilation import compile_all, step_count
 
     project = session.project()
     with progress("Checking", step_count(project, project.agent_names)) as advance:

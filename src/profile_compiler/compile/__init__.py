@@ -1,0 +1,1 @@
+"""From typed documents to resolved profiles and bundles, with no I/O."""

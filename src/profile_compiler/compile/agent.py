@@ -3,17 +3,17 @@
 from dataclasses import dataclass, field, replace
 
 from profile_compiler.compile.ancestry import Ancestry
-from profile_compiler.compile.expressions import check_dependencies
+from profile_compiler.compile.checks.constant_expressions import Trials
+from profile_compiler.compile.checks.expressions import check_dependencies
+from profile_compiler.compile.checks.scopes import check_inherited_secrets, check_scopes
+from profile_compiler.compile.checks.values import check_values
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
 from profile_compiler.compile.inputs import AgentSources, Common
 from profile_compiler.compile.integrations import check_own_records
 from profile_compiler.compile.model import Node, Resolved
 from profile_compiler.compile.prepare import Preparer
-from profile_compiler.compile.schema import Declarations, Schema
-from profile_compiler.compile.scopes import check_inherited_secrets, check_scopes
-from profile_compiler.compile.trials import Trials
-from profile_compiler.compile.value_faults import LACKING
-from profile_compiler.compile.values import check_values
+from profile_compiler.compile.schema.parameters import Declarations, Schema
+from profile_compiler.compile.schema.violations import LACKING
 from profile_compiler.diagnostics import Problem
 
 

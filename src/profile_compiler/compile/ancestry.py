@@ -7,7 +7,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Node
 from profile_compiler.diagnostics import Guesser, Note, Place, Problem
 from profile_compiler.sources.layout import PACKS, SHARED
-from profile_loader._names import fold
+from profile_loader._shared import fold
 
 MAX_DEPTH = 64
 

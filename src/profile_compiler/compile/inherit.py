@@ -7,7 +7,7 @@ from typing import Any
 from profile_compiler.compile.model import Layer, Node, ParamPath, Resolved, Section
 from profile_compiler.compile.paths import spelt_in, uncovered, value_at, without
 from profile_compiler.diagnostics import Place, Problem, did_you_mean, dotted
-from profile_loader._values import merge
+from profile_loader._shared import merge
 
 
 class Inheritance:

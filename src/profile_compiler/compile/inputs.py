@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from profile_compiler.compile.schema import Schema
-from profile_compiler.compile.schema_links import SchemaLinks
-from profile_compiler.secrets.model import SecretsFile
+from profile_compiler.compile.schema.links import SchemaLinks
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings
-from profile_loader._time import to_seconds
+from profile_loader._shared import to_seconds
 
 # By environment; the file under None holds in all of them.
 SecretsFiles = Mapping[str | None, SecretsFile]

@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 
 from profile_compiler.compile.inputs import Common, Record
 from profile_compiler.compile.model import Resolved, Source
-from profile_compiler.compile.schema import Declarations, plaintext_secret
+from profile_compiler.compile.schema.parameters import Declarations, plaintext_secret
 from profile_compiler.diagnostics import Note, Place, Problem, Severity, did_you_mean
-from profile_compiler.secrets.model import SecretsFile
+from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sources.layout import unknown_environment
 from profile_compiler.sources.models import IntegrationSource
 from profile_compiler.sources.wrong_type import must_be, what_to_write
-from profile_loader._names import fold
-from profile_loader._values import has_type
+from profile_loader._shared import fold, has_type
 
 
 class Field(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.paths import ParamPath as ParamPath
 from profile_compiler.diagnostics import Place
-from profile_compiler.secrets.model import SecretsFile
+from profile_compiler.sops.model import SecretsFile
 
 
 @dataclass(frozen=True, slots=True, eq=False)

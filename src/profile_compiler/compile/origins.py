@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from profile_compiler.compile.model import Layer, Node, Resolved, Source
 from profile_compiler.compile.paths import ABSENT, value_at
-from profile_compiler.compile.schema import Schema
+from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import KeyPath, Place
 
 # An overlay, with None; or an experiment, with one of its variants.

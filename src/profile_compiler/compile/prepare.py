@@ -7,18 +7,18 @@ from dataclasses import replace
 from math import fsum
 from typing import Any
 
-from profile_compiler.compile.expressions import Expressions, reads
+from profile_compiler.compile.checks.expressions import Expressions, reads
+from profile_compiler.compile.checks.rules import RuleMaker
 from profile_compiler.compile.inputs import Common, Document
 from profile_compiler.compile.integrations import check_source, source_spec
 from profile_compiler.compile.model import Layer, Node, ParamPath, Section, Source
-from profile_compiler.compile.rules import RuleMaker
-from profile_compiler.compile.schema import Declarations, Schema, plaintext_secret
+from profile_compiler.compile.schema.parameters import Declarations, Schema, plaintext_secret
 from profile_compiler.diagnostics import Note, Place, Problem, closest
 from profile_compiler.sources import models
 from profile_compiler.sources.layout import PACKS, secrets_beside, unknown_environment
 from profile_compiler.sources.typed import EVERYTHING
-from profile_compiler.sources.yaml_values import MAX_DEPTH
-from profile_loader._time import to_seconds
+from profile_compiler.sources.yaml.values import MAX_DEPTH
+from profile_loader._shared import to_seconds
 
 # While one of these has lost something, nothing can be said of what a profile lacks.
 _VALUE_KEYS = {EVERYTHING, "abstract", "extends", "company", "user", "environments"}

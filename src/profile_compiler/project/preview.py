@@ -6,9 +6,7 @@ from typing import Any
 from profile_compiler.diagnostics import RequestError
 from profile_compiler.project.project import Project
 from profile_loader import ProfileError, ProfileNotFound, Profiles, ProfileUnavailable, Run
-from profile_loader._names import fold
-from profile_loader._supplies import Supplies
-from profile_loader._values import Placeholder
+from profile_loader._shared import Placeholder, Supplies, fold
 
 
 class _Functions(dict[str, Callable[..., Any]]):

@@ -6,10 +6,10 @@ from functools import cached_property
 from time import time
 
 from profile_compiler.compile.agent import CompiledAgent, compile_agent
-from profile_compiler.compile.emit import bundle_bytes
+from profile_compiler.compile.bundle import bundle_bytes
+from profile_compiler.compile.checks.shared_files import check_common
 from profile_compiler.compile.inputs import Common
 from profile_compiler.compile.model import Resolved
-from profile_compiler.compile.shared import check_common
 from profile_compiler.diagnostics import (
     Diagnostic,
     InvalidSources,
@@ -19,14 +19,13 @@ from profile_compiler.diagnostics import (
     listing,
 )
 from profile_compiler.project.case_files import check_case_files
-from profile_compiler.project.locating import Locator
-from profile_compiler.project.packs import check_packs
+from profile_compiler.project.locate import Locator
+from profile_compiler.project.pack_lock import check_packs
 from profile_compiler.project.prompts import check_prompts
 from profile_compiler.project.reading import Reader
 from profile_compiler.sources.tree import Tree
 from profile_compiler.sources.typed import EVERYTHING
-from profile_loader._bundle import Bundle
-from profile_loader._names import fold, identity
+from profile_loader._shared import Bundle, fold, identity
 
 # What would follow from losing each of the settings, and so is not worth a message of its own.
 _FOLLOWS_FROM_SETTING = {

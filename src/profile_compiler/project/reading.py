@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from unicodedata import normalize
 
+from profile_compiler.compile.checks.values import check_defaults
 from profile_compiler.compile.inputs import AgentSources, Common, Document, Record, SecretsFiles
-from profile_compiler.compile.schema import Schema
-from profile_compiler.compile.schema_links import SchemaLinks
-from profile_compiler.compile.values import check_defaults
+from profile_compiler.compile.schema.links import SchemaLinks
+from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Guesser, Note, Place, Problem, RequestError, did_you_mean
-from profile_compiler.secrets.files import read_secrets_file
-from profile_compiler.secrets.rules import SopsRules, read_rules
+from profile_compiler.sops.files import read_secrets_file
+from profile_compiler.sops.rules import SopsRules, read_rules
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.layout import PACKS, Folder, company_of, read_layout
 from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings
 from profile_compiler.sources.tree import SETTINGS_FILES, Tree
 from profile_compiler.sources.typed import read_typed
-from profile_loader._names import fold, identity
+from profile_loader._shared import fold, identity
 
 _NO_SECRETS: SecretsFiles = {}
 

@@ -1,0 +1,1 @@
+"""Problems in words, for a terminal, JSON, GitHub and JUnit."""

@@ -1,0 +1,1 @@
+"""`secrets`: the commands that need keys."""

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from profile_compiler.sources.models import FileModel, Name, Names, Starts
-from profile_compiler.sources.yaml_values import TextShape
+from profile_compiler.sources.yaml.values import TextShape
 
 Reason = Literal["explicit", "user-default", "company-default", "agent-default", "none"]
 Error = Literal["ProfileNotFound", "ProfileUnavailable", "DataError", "IntegrationError", "ComputedError"]

@@ -6,7 +6,7 @@ from typing import Any
 from profile_compiler.diagnostics import Place, Problem, Refusal
 from profile_compiler.sources.text import decode
 from profile_compiler.sources.tree import Tree
-from profile_compiler.sources.yaml_values import MAX_DEPTH, MAX_NODES, TextShape, parse_yaml
+from profile_compiler.sources.yaml.values import MAX_DEPTH, MAX_NODES, TextShape, parse_yaml
 
 
 def read_text(tree: Tree, path: str) -> str:

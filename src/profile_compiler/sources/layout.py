@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from profile_compiler.diagnostics import Guesser, Note, Place, Problem, Refusal, did_you_mean
 from profile_compiler.sources.tree import SETTINGS_FILES, SOPS_CONFIG, link_problem
-from profile_loader._names import fold
+from profile_loader._shared import fold
 
 SHARED, PACKS, INTEGRATIONS, COMPANIES = "_shared", "_packs", "_integrations", "companies"
 AGENT_SCHEMA = re.compile(r"schemas/([^/]+)\.schema\.(?:json|ya?ml)")

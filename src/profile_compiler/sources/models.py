@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from profile_compiler.sources.yaml_values import TextShape
+from profile_compiler.sources.yaml.values import TextShape
 
 # What a bare date stands for, by the key that holds it.
 TIME_OF_A_DATE = {"starts": "T00:00:00Z", "expires": "T23:59:59.999999Z"}

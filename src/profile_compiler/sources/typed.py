@@ -11,7 +11,7 @@ from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.models import FileModel, Unacceptable
 from profile_compiler.sources.tree import Tree
 from profile_compiler.sources.wrong_type import TYPE_WORDS, what_to_write
-from profile_loader._values import clone, type_name
+from profile_loader._shared import clone, type_name
 
 M = TypeVar("M", bound=FileModel)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from profile_compiler.diagnostics import AS_WRITTEN, brief
-from profile_loader._values import type_name
+from profile_loader._shared import type_name
 
 TYPE_WORDS = {
     "string": "text",

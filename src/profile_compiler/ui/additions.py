@@ -7,7 +7,7 @@ from dataclasses import replace
 from profile_compiler.project.project import Project
 from profile_compiler.sources.layout import COMPANIES, Folder
 from profile_compiler.sources.tree import EditedTree, Tree
-from profile_loader._names import fold
+from profile_loader._shared import fold
 
 _COMPANY_FOLDER = re.compile(rf"profiles/[^/]+/{COMPANIES}/([^/]+)/")
 

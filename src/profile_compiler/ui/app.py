@@ -18,7 +18,7 @@ from profile_compiler.ui import words
 from profile_compiler.ui.guard import PAGE_POLICY, Guard
 from profile_compiler.ui.logs import Logs
 from profile_compiler.ui.pages import browse, compare, edit, history, profile, secret, trial, usage
-from profile_compiler.ui.visit import Site, render
+from profile_compiler.ui.request import Site, render
 from profile_compiler.ui.workspace import Workspace
 
 View = Callable[[], Response]

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from profile_compiler.diagnostics import OutsideError, RequestError, listing
-from profile_compiler.project.files import write_files
+from profile_compiler.project.writing import write_files
 from profile_compiler.ui.app import address, pages_of
 from profile_compiler.ui.logs import Logs
-from profile_compiler.ui.visit import Site
+from profile_compiler.ui.request import Site
 from profile_compiler.ui.workspace import Workspace
 
 # Lists the files of the last export, which are the only ones that the next may replace or remove.

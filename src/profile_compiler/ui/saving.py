@@ -5,7 +5,7 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from profile_compiler.diagnostics import Refusal, RequestError
-from profile_compiler.project.files import write_files
+from profile_compiler.project.writing import write_files
 from profile_compiler.sources.tree import WorkingTree
 
 

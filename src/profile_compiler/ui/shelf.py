@@ -11,15 +11,15 @@ from zlib import crc32
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.ancestry import parent_slug
+from profile_compiler.compile.checks.scopes import check_scopes
 from profile_compiler.compile.inputs import AgentSources, Document
-from profile_compiler.compile.scopes import check_scopes
 from profile_compiler.diagnostics import Problem
 from profile_compiler.project.case_files import check_case_files
 from profile_compiler.project.project import Project
 from profile_compiler.sources.layout import Folder, Layout
 from profile_compiler.ui.cards import Card, card_of
 from profile_compiler.ui.excerpts import excerpt
-from profile_loader._names import fold
+from profile_loader._shared import fold
 
 # Profiles are checked in batches of up to about this many, so that one edit checks one batch again.
 _BATCH = 100

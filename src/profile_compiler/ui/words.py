@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import ParamPath, Source
 from profile_compiler.compile.origins import Origin
-from profile_compiler.compile.schema import Schema
+from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.sources.models import TIME_OF_A_DATE
 
 _WORD_BREAK = re.compile(r"[_\s-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")

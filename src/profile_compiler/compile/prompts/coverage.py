@@ -9,9 +9,9 @@ from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.prompts.template import Template, Use
-from profile_compiler.compile.schema import Schema
+from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import KeyPath, Note, Problem, Refusal, did_you_mean, dotted
-from profile_loader._values import Placeholder, merge
+from profile_loader._shared import Placeholder, merge
 
 
 class _Has(Enum):

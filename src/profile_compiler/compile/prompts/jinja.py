@@ -26,7 +26,7 @@ from profile_compiler.compile.prompts.template import (
 )
 from profile_compiler.compile.prompts.unknown import Unknown
 from profile_compiler.diagnostics import Place, Problem, Refusal, did_you_mean
-from profile_loader._values import Placeholder, clone
+from profile_loader._shared import Placeholder, clone
 
 _REFERENCES = (nodes.Include, nodes.Extends, nodes.Import, nodes.FromImport)
 

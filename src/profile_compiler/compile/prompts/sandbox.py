@@ -18,7 +18,7 @@ from profile_compiler.compile.prompts.costs import ITEM, METHODS, STEP, TooMuchW
 from profile_compiler.compile.prompts.template import MAX_WORK
 from profile_compiler.compile.prompts.unknown import Unknown
 from profile_compiler.sources.wrong_type import TYPE_WORDS
-from profile_loader._values import type_name
+from profile_loader._shared import type_name
 
 # What Python raises when a template gives an operation the wrong values.
 WRONG_VALUES = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError, AssertionError)

@@ -4,16 +4,15 @@ from typing import Any
 
 from werkzeug.datastructures import MultiDict
 
-from profile_compiler.authoring.yaml_edit import edit_yaml
 from profile_compiler.compile.model import ParamPath
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.sources.models import ProfileFile
 from profile_compiler.sources.text import decode
-from profile_compiler.sources.yaml_values import parse_yaml
+from profile_compiler.sources.yaml.edit import edit_yaml
+from profile_compiler.sources.yaml.values import parse_yaml
 from profile_compiler.ui.form.controls import Mistyped, as_sent
 from profile_compiler.ui.form.fields import Field
-from profile_loader._format import canonical
-from profile_loader._values import clone
+from profile_loader._shared import canonical, clone
 
 _GO_WITHOUT_SAYING = {"active": True, "default": False, "abstract": False, "priority": 0}
 

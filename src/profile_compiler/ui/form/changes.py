@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.paths import ABSENT
-from profile_compiler.compile.schema import Schema
-from profile_compiler.review.diff import wording
-from profile_compiler.review.diff.model import AgentDiff, Change, Value
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.diff import wording
+from profile_compiler.diff.model import AgentDiff, Change, Value
 from profile_compiler.ui import words
 from profile_compiler.ui.shelf import Shelf
 from profile_compiler.ui.snapshot import Snapshot

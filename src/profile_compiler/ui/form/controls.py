@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from profile_compiler.compile.paths import ABSENT
-from profile_compiler.sources.yaml_values import MAX_DEPTH
+from profile_compiler.sources.yaml.values import MAX_DEPTH
 from profile_compiler.ui import words
-from profile_loader._format import canonical
+from profile_loader._shared import canonical
 
 Kind = Literal["text", "long", "number", "choice", "choices", "lines", "names", "switch", "json"]
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from unicodedata import normalize
 
-from profile_compiler.authoring.records.names import Numbering, is_reserved, slugify
-from profile_compiler.authoring.yaml_edit import dump_yaml
 from profile_compiler.compile.ancestry import can_see
 from profile_compiler.compile.inputs import Document
+from profile_compiler.sources.file_names import Numbering, is_reserved, slugify
 from profile_compiler.sources.layout import COMPANIES
+from profile_compiler.sources.yaml.edit import dump_yaml
 from profile_compiler.ui import words
 from profile_compiler.ui.shelf import Shelf
-from profile_loader._names import fold, identity
+from profile_loader._shared import fold, identity
 
 _LONGEST_NAME = 60
 

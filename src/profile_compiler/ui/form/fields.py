@@ -10,12 +10,12 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Node, ParamPath, Resolved, Section, Source
 from profile_compiler.compile.origins import last_origin
 from profile_compiler.compile.paths import ABSENT, spelt_in, value_at
-from profile_compiler.compile.schema import Schema
+from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Place
 from profile_compiler.sources.models import as_written
 from profile_compiler.ui import words
 from profile_compiler.ui.form.controls import Control, Kind, control_for
-from profile_loader._format import canonical
+from profile_loader._shared import canonical
 
 # Deeper maps are edited as JSON. A schema may refer to itself.
 _GROUP_DEPTH = 3

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import OutsideError, RequestError
-from profile_compiler.keyed.values import ValueChecker
-from profile_compiler.secrets.sops_calls import encrypt_new
+from profile_compiler.secrets.values import ValueChecker
+from profile_compiler.sops.calls import encrypt_new
 from profile_compiler.sources.layout import secrets_beside
 from profile_compiler.ui import words
 from profile_compiler.ui.form.controls import as_sent

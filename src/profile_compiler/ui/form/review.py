@@ -7,9 +7,9 @@ from typing import NamedTuple
 from profile_compiler.compile.ancestry import can_see
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Diagnostic, Problem
+from profile_compiler.diff.compare import compare
+from profile_compiler.diff.model import AgentDiff
 from profile_compiler.project.project import Project
-from profile_compiler.review.diff.compare import compare
-from profile_compiler.review.diff.model import AgentDiff
 from profile_compiler.sources.layout import stem_of
 from profile_compiler.ui import words
 from profile_compiler.ui.form.fields import Field

@@ -10,8 +10,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Resolved
 from profile_compiler.ui import words
 from profile_compiler.ui.cards import Card
-from profile_compiler.ui.shelf import Shelf
-from profile_compiler.ui.visit import (
+from profile_compiler.ui.request import (
     asked,
     asked_document,
     asked_environment,
@@ -22,6 +21,7 @@ from profile_compiler.ui.visit import (
     site,
     snapshot,
 )
+from profile_compiler.ui.shelf import Shelf
 
 _ROWS = 50
 _VALUES_SHOWN = 3

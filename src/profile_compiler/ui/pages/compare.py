@@ -8,10 +8,10 @@ from werkzeug.wrappers import Response
 
 from profile_compiler.compile.model import ParamPath, Resolved, Source
 from profile_compiler.compile.paths import ABSENT, value_at
-from profile_compiler.compile.schema import Schema
-from profile_compiler.project.explanation import leaves
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.explain.values import leaves
 from profile_compiler.ui.pages.browse import MENU_LIMIT
-from profile_compiler.ui.visit import (
+from profile_compiler.ui.request import (
     asked,
     asked_document,
     asked_environment,
@@ -20,7 +20,7 @@ from profile_compiler.ui.visit import (
     render,
     site,
 )
-from profile_loader._format import canonical
+from profile_loader._shared import canonical
 
 _COLUMNS = 6
 

@@ -16,8 +16,7 @@ from profile_compiler.ui.form.fields import Field, ParameterFields, detail_field
 from profile_compiler.ui.form.first_secrets import FirstSecrets
 from profile_compiler.ui.form.review import place_errors, review
 from profile_compiler.ui.pages.browse import MENU_LIMIT
-from profile_compiler.ui.shelf import Shelf
-from profile_compiler.ui.visit import (
+from profile_compiler.ui.request import (
     asked,
     asked_document,
     asked_shelf,
@@ -26,6 +25,7 @@ from profile_compiler.ui.visit import (
     site,
     snapshot,
 )
+from profile_compiler.ui.shelf import Shelf
 
 _QUESTIONS = ("name", "company", "user", "parent")
 

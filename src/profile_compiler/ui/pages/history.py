@@ -6,14 +6,14 @@ from flask import request
 from werkzeug.wrappers import Response
 
 from profile_compiler.compile.inputs import Document
-from profile_compiler.compile.schema import Schema
+from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import OutsideError, RequestError
-from profile_compiler.review.diff.sides import Marks
-from profile_compiler.review.history import Histories, HistoryEntry
+from profile_compiler.diff.before_after import Marks
+from profile_compiler.history.log import Histories, HistoryEntry
 from profile_compiler.sources.git_calls import Git
 from profile_compiler.ui.form.changes import Described, describe
+from profile_compiler.ui.request import asked, asked_document, asked_environment, asked_shelf, render, site
 from profile_compiler.ui.shelf import Shelf
-from profile_compiler.ui.visit import asked, asked_document, asked_environment, asked_shelf, render, site
 
 _AT_FIRST, _AT_A_TIME = 5, 25
 

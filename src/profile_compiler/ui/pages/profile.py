@@ -4,18 +4,18 @@ from collections import Counter
 
 from werkzeug.wrappers import Response
 
-from profile_compiler.compile.emit import version_of
+from profile_compiler.compile.bundle import version_of
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.paths import value_at
-from profile_compiler.compile.schema import Schema
+from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Diagnostic
-from profile_compiler.project.explanation import layer_stories, leaves, value_stories
+from profile_compiler.explain.values import layer_stories, leaves, value_stories
 from profile_compiler.project.project import Project
 from profile_compiler.ui import lineage_picture
 from profile_compiler.ui.pages.history import recent
+from profile_compiler.ui.request import asked_document, asked_environment, asked_shelf, render, site
 from profile_compiler.ui.shelf import Shelf
-from profile_compiler.ui.visit import asked_document, asked_environment, asked_shelf, render, site
 
 
 def show() -> Response:

@@ -6,12 +6,12 @@ from flask import abort, redirect, request
 from werkzeug.wrappers import Response
 
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, OutsideError, RequestError
-from profile_compiler.keyed.editing import set_secret
+from profile_compiler.secrets.editing import set_secret
 from profile_compiler.sources.layout import PACKS
 from profile_compiler.ui import saving, words
 from profile_compiler.ui.form.controls import as_sent
 from profile_compiler.ui.form.first_secrets import secrets_path
-from profile_compiler.ui.visit import (
+from profile_compiler.ui.request import (
     asked,
     asked_document,
     asked_shelf,

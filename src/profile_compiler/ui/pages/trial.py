@@ -14,19 +14,18 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.origins import Patch, last_origin
 from profile_compiler.compile.paths import value_at
 from profile_compiler.diagnostics import InvalidSources, Refusal
-from profile_compiler.project.explanation import leaves
+from profile_compiler.explain.reasons import run_verdicts
+from profile_compiler.explain.values import leaves
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project
 from profile_compiler.project.prompts import read_prompts
-from profile_compiler.project.verdicts import run_verdicts
 from profile_compiler.ui import words
 from profile_compiler.ui.form.controls import Mistyped, parse_json
 from profile_compiler.ui.pages.browse import MENU_LIMIT
+from profile_compiler.ui.request import asked, asked_environment, asked_shelf, render
 from profile_compiler.ui.shelf import Shelf
-from profile_compiler.ui.visit import asked, asked_environment, asked_shelf, render
 from profile_loader import ProfileError, Run
-from profile_loader._names import fold
-from profile_loader._time import to_seconds
+from profile_loader._shared import fold, to_seconds
 
 
 class Value(NamedTuple):

@@ -4,10 +4,10 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from werkzeug.wrappers import Response
 
-from profile_compiler.analytics.model import Selection, Usage
+from profile_compiler.stats.model import Selection, Usage
 from profile_compiler.ui import charts, words
+from profile_compiler.ui.request import asked, asked_shelf, named_environment, render, site, snapshot
 from profile_compiler.ui.shelf import Shelf
-from profile_compiler.ui.visit import asked, asked_shelf, named_environment, render, site, snapshot
 
 PERIODS = {"7": "7 days", "30": "30 days", "90": "90 days"}
 

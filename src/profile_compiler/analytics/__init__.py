@@ -1,1 +1,0 @@
-"""Usage and experiment results, from the events that the loader logs."""

@@ -1,0 +1,1 @@
+"""`build`: bringing a folder of bundles up to date."""

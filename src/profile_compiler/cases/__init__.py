@@ -1,0 +1,1 @@
+"""`test`: running the cases of *.test.yaml files through the real loader."""

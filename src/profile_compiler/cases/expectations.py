@@ -1,0 +1,101 @@
+"""Comparing what a run got with what its case expects."""
+
+from collections.abc import Iterator
+from os.path import commonprefix
+from typing import Any, NamedTuple
+
+from profile_compiler.compile.paths import ABSENT, spelt_in, value_at
+from profile_compiler.diagnostics import KeyPath, brief, dotted
+from profile_compiler.sources.case_models import Expect
+from profile_loader import ProfileError, Run
+from profile_loader._shared import Placeholder, fold, identity
+
+_SHOWN = 200
+
+
+class Mismatch(NamedTuple):
+    # Such as data.currency.
+    subject: str
+    # Where, below `expect`, it is written.
+    path: KeyPath
+    # Either may be ABSENT.
+    expected: Any
+    actual: Any
+    hint: str | None = None
+
+    @property
+    def sentence(self) -> str:
+        expected, actual = self.expected, self.actual
+        if isinstance(expected, str) and isinstance(actual, str):
+            # Long texts would otherwise be cut before they differ.
+            skipped = len(commonprefix([expected, actual])) - _SHOWN // 4
+            if skipped > 0 and max(len(expected), len(actual)) > _SHOWN - 2:
+                expected, actual = "…" + expected[skipped:], "…" + actual[skipped:]
+        return f"{self.subject}: expected {_shown(expected)}, got {_shown(actual)}"
+
+
+def _shown(value: Any) -> str:
+    return "nothing" if value is ABSENT else brief(value, _SHOWN)
+
+
+def mismatches(expect: Expect, result: Run | ProfileError) -> Iterator[Mismatch]:
+    if isinstance(result, ProfileError):
+        if type(result).__name__ != expect.error:
+            path = ("error",) if expect.error else ()
+            yield Mismatch("error", path, expect.error or ABSENT, type(result).__name__, str(result))
+        return
+    if expect.error:
+        chosen = f"the profile {result.profile.slug}" if result.profile else "no profile"
+        yield Mismatch("error", ("error",), expect.error, ABSENT, f"the run got {chosen} ({result.reason})")
+    if expect.profile is not None and not _is_called(result, expect.profile):
+        slug = result.profile.slug if result.profile else None
+        yield Mismatch(
+            "profile", ("profile",), expect.profile or None, slug, f"the reason was {result.reason}"
+        )
+    if expect.reason not in (None, result.reason):
+        yield Mismatch("reason", ("reason",), expect.reason, result.reason)
+    for name, expected in expect.data.items():
+        yield from _differences(("data", name), expected, result.data.get(name, ABSENT))
+    yield from _present(expect, result)
+    if expect.secrets is not None and set(expect.secrets) != set(result._secret_names()):
+        yield Mismatch("secrets", ("secrets",), sorted(expect.secrets), result._secret_names())
+
+
+def _is_called(run: Run, name: str) -> bool:
+    if run.profile is None:
+        return not name
+    is_named = fold(name) in (fold(run.profile.slug), fold(run.profile.name))
+    return is_named or identity(name.strip()) == identity(run.profile.id)
+
+
+def _present(expect: Expect, run: Run) -> Iterator[Mismatch]:
+    values = run.data | dict.fromkeys(run._secret_names(), "<secret>")
+    for index, name in enumerate(expect.absent):
+        path = spelt_in(values, tuple(name.split(".")))
+        # What a placeholder holds is not known, so nothing inside it can be shown to be absent.
+        actual = values[path[0]] if type(values.get(path[0])) is Placeholder else value_at(values, path)
+        if actual is not ABSENT:
+            yield Mismatch(name, ("absent", index), ABSENT, actual, _hint(actual))
+
+
+def _differences(path: KeyPath, expected: Any, actual: Any) -> Iterator[Mismatch]:
+    if expected and isinstance(expected, dict) and isinstance(actual, dict):
+        for key, inner in expected.items():
+            yield from _differences((*path, key), inner, actual.get(key, ABSENT))
+    elif not _is_equal(expected, actual):
+        yield Mismatch(dotted(path), path, expected, actual, _hint(actual))
+
+
+def _is_equal(expected: Any, actual: Any) -> bool:
+    """As JSON has it: 1 is 1.0, and is not true."""
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        return expected.keys() == actual.keys() and all(_is_equal(expected[k], actual[k]) for k in expected)
+    if isinstance(expected, list) and isinstance(actual, list):
+        return len(expected) == len(actual) and all(map(_is_equal, expected, actual))
+    return isinstance(expected, bool) == isinstance(actual, bool) and bool(expected == actual)
+
+
+def _hint(actual: Any) -> str | None:
+    if type(actual) is Placeholder:
+        return "the application gives this; put a stand-in in `given.functions` or `given.integrations`"
+    return None

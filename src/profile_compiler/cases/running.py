@@ -1,0 +1,84 @@
+"""Running test cases through the real loader, with no key and no application."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from profile_compiler.cases.expectations import Mismatch, mismatches
+from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.origins import last_origin
+from profile_compiler.compile.paths import ABSENT, value_at
+from profile_compiler.diagnostics import Note, Problem
+from profile_compiler.project.case_files import WrittenCase, read_cases
+from profile_compiler.project.preview import preview_loader
+from profile_compiler.project.project import Project
+from profile_compiler.sources.case_models import Given
+from profile_loader import ProfileError, Run
+
+
+class Failure(NamedTuple):
+    mismatch: Mismatch
+    problem: Problem
+
+
+class Outcome(NamedTuple):
+    """One case in one environment."""
+
+    agent: str
+    written: WrittenCase
+    env: str | None
+    failures: list[Failure]
+
+
+def run_cases(project: Project, name: str, only_env: str | None = None) -> Iterator[Outcome]:
+    """Raises InvalidSources if the agent has cases, and it or they have errors."""
+    folder = project.layout.agents[name]
+    if not folder.tests:
+        return
+    agent = project.valid_agent(name)
+    for written in read_cases(project.tree, folder, []):
+        named = written.case.given.env
+        for env in project.environments:
+            if only_env in (None, env) and (not named or env in named):
+                result = _resolve(project, name, env, written.case.given)
+                found = mismatches(written.case.expect, result)
+                yield Outcome(name, written, env, [_failure(m, written, agent, env, result) for m in found])
+
+
+def _resolve(project: Project, agent: str, env: str | None, given: Given) -> Run | ProfileError:
+    loader = preview_loader(project, agent, env, given.functions, given.integrations)
+    try:
+        return loader.resolve(
+            given.profile,
+            user=given.user,
+            company=given.company,
+            data=given.data,
+            context=given.context,
+            prefer=given.prefer,
+            fallback=given.fallback,
+            now=given.now,
+            unit=given.unit,
+        )
+    except ProfileError as error:
+        return error
+
+
+def _failure(
+    mismatch: Mismatch,
+    written: WrittenCase,
+    agent: CompiledAgent,
+    env: str | None,
+    result: Run | ProfileError,
+) -> Failure:
+    place = written.place.child("expect", *mismatch.path) if mismatch.path else written.place.key_of("expect")
+    notes = tuple(_origin(mismatch, agent, env, result)) if isinstance(result, Run) else ()
+    message = f"{written.name}: {mismatch.sentence}"
+    return Failure(mismatch, Problem("test-failed", message, place, mismatch.hint, notes, env=env))
+
+
+def _origin(mismatch: Mismatch, agent: CompiledAgent, env: str | None, run: Run) -> Iterator[Note]:
+    if mismatch.path[:1] != ("data",) or mismatch.actual is ABSENT or not (run.profile and agent.schema):
+        return
+    profile, path = agent.profiles[env][run.profile.slug], tuple(map(str, mismatch.path[1:]))
+    is_own = path[0] not in run.record["overridden"] and value_at(profile.params, path) == mismatch.actual
+    if is_own and (origin := last_origin(profile, path, agent.schema)):
+        yield Note(origin.place, "the value is set at")

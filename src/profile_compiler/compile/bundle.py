@@ -1,0 +1,238 @@
+"""A compiled agent as a bundle. docs/bundle-format.md describes the result."""
+
+import re
+from hashlib import sha256
+from typing import Any
+from unicodedata import normalize
+
+from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.checks.expressions import in_order
+from profile_compiler.compile.integrations import field_in, records_for
+from profile_compiler.compile.model import Layer, Resolved, Source
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.sops.model import SecretsFile
+from profile_loader._shared import FORMAT, canonical, digest_of, fold
+
+# A value whose JSON is longer than this is stored once, however many profiles have it.
+LONG = 200
+# JSON is at most twice as long as a value's repr, which is far quicker to make.
+_SURELY_SHORT = 90
+_POINT_ZERO = re.compile(r"\.0(?=[,\]}])")
+
+
+def _key(text: str) -> str:
+    """Long enough that no tenant can craft a value with the key of another's."""
+    return sha256(text.encode()).hexdigest()[:32]
+
+
+def bundle_document(agent: CompiledAgent, env: str | None) -> dict[str, Any]:
+    """The agent must have compiled without errors. The result shares its values, so do not change it."""
+    content = _content(agent, env)
+    return content | {"digest": f"sha256:{digest_of(canonical(content))}"}
+
+
+def bundle_bytes(agent: CompiledAgent, env: str | None) -> bytes:
+    text = canonical(_content(agent, env))
+    return f'{{"digest":"sha256:{digest_of(_without_whole_floats(text))}",{text[1:]}\n'.encode()
+
+
+def _without_whole_floats(text: str) -> str:
+    """1.0 as 1, outside strings. `digest_of` would get there too, but by parsing the whole bundle again."""
+    unescaped = text.replace("\\\\", "__").replace('\\"', "__")
+    pieces, kept_from, counted_to, quotes = [], 0, 0, 0
+    for match in _POINT_ZERO.finditer(unescaped):
+        quotes += unescaped.count('"', counted_to, match.start())
+        counted_to = match.start()
+        if quotes % 2 == 0 and not unescaped.endswith("-0", 0, counted_to):
+            pieces.append(text[kept_from:counted_to])
+            kept_from = match.end()
+    return "".join([*pieces, text[kept_from:]])
+
+
+def version_of(agent: CompiledAgent, profile: Resolved) -> str:
+    assert agent.schema is not None
+    return str(_Emitter(agent, agent.schema, profile.env).profile(profile)["version"])
+
+
+def _content(agent: CompiledAgent, env: str | None) -> dict[str, Any]:
+    assert agent.schema is not None
+    return _Emitter(agent, agent.schema, env).content()
+
+
+class _Emitter:
+    def __init__(self, agent: CompiledAgent, schema: Schema, env: str | None) -> None:
+        self._agent, self._schema, self._env = agent, schema, env
+        self._locked = sorted(name for name, parameter in schema.parameters.items() if parameter.is_locked)
+        self._values: dict[str, Any] = {}
+        self._layers: dict[str, Any] = {}
+        self._secret_files: dict[str, Any] = {}
+        self._records: dict[str, dict[str, dict[str, dict[str, Any]]]] = {}
+        self._has_cel = False
+        self._read_by_cel: set[str] = set()
+        # By identity: profiles share their ancestors' objects, which outlive this emitter.
+        self._keys: dict[int, str | None] = {}
+        self._served: dict[tuple[str, str, str | None], list[Any]] = {}
+
+    def content(self) -> dict[str, Any]:
+        profiles = [self.profile(profile) for profile in self._agent.concrete(self._env)]
+        owners = {profile["company"] for profile in profiles if "company" in profile} | self._records.keys()
+        return {
+            "format": FORMAT,
+            "agent": self._agent.name,
+            "env": self._env,
+            "cel": self._has_cel,
+            "parameters": {name: self._parameter(name) for name in self._schema.parameters},
+            "companies": self._companies(owners),
+            "only_listed_companies": self._agent.common.settings.only_listed_companies,
+            "profiles": profiles,
+            "layers": self._layers,
+            "values": self._values,
+            "integrations": self._records,
+            "secret_files": self._secret_files,
+        }
+
+    def _parameter(self, name: str) -> dict[str, Any]:
+        parameter = self._schema.parameters[name]
+        spec = {"types": parameter.types, "secret": parameter.is_secret, "locked": parameter.is_locked}
+        shape = self._schema.typing_of(name) if name in self._read_by_cel else {}
+        return {key: value for key, value in spec.items() if value} | shape
+
+    def _companies(self, owners: set[str]) -> dict[str, Any]:
+        common = self._agent.common
+        if common.settings.companies is None:
+            return {name: {} for name in owners}
+        listed = common.settings.companies.items()
+        return {
+            name: ({"id": company.id} if company.id else {}) | ({} if company.active else {"active": False})
+            for name, company in listed
+            if common.only_company in (None, name)
+        }
+
+    def profile(self, profile: Resolved) -> dict[str, Any]:
+        document, file = profile.document, profile.document.file
+        stored = self._behaviour(profile) if file.active else {"active": False, "params": {}}
+        for key, value in (
+            ("company", document.company),
+            ("user", document.user),
+            ("expires", file.expires),
+            ("default", file.default),
+        ):
+            if value:
+                stored[key] = value
+        stored["version"] = self._version(profile, stored)
+        stored["slug"] = document.slug
+        for key, fact in (
+            ("id", file.id),
+            ("name", file.name),
+            ("description", file.description),
+            ("tags", file.tags),
+            ("priority", file.priority),
+        ):
+            if fact:
+                stored[key] = fact
+        return stored
+
+    def _behaviour(self, profile: Resolved) -> dict[str, Any]:
+        stored = self._pack(profile.params)
+        if profile.layers:
+            stored["layers"] = [self._layer(layer) for layer in profile.layers]
+        is_computed = False
+        for name, source in profile.sources.items():
+            if source.secrets_file is not None:
+                stored.setdefault("secrets", {})[name] = self._secrets_key(
+                    source.secrets_file, source.document.company
+                )
+            elif source.kind == "integration":
+                stored.setdefault("integrations", {})[name] = source.spec
+                self._serve(source, profile.document.company)
+            else:
+                is_computed = True
+                self._has_cel |= source.kind == "expression"
+                self._read_by_cel.update(source.spec.get("reads", ()))
+        if is_computed:
+            stored["computed"] = [source.spec for source in in_order(profile.sources)]
+        return stored
+
+    def _version(self, profile: Resolved, stored: dict[str, Any]) -> str:
+        """A secret counts by its own ciphertext, so neither its neighbours nor a new recipient move it."""
+        facts = stored | {"locked": self._locked} if self._locked else stored
+        if "computed" in stored:
+            reads = (name for spec in stored["computed"] for name in spec.get("reads", ()))
+            facts = facts | {"types": {name: self._schema.types_of(name) for name in reads}}
+        if "secrets" in stored:
+            files = ((name, source.secrets_file) for name, source in profile.sources.items())
+            facts = facts | {"secrets": {name: file.entries[name] for name, file in files if file}}
+        if "integrations" in stored and (company := profile.document.company):
+            fields = {name: self._serve(profile.sources[name], company) for name in stored["integrations"]}
+            facts = facts | {"fields": fields}
+        return _key(canonical(facts))[:16]
+
+    def _pack(self, params: dict[str, Any]) -> dict[str, Any]:
+        long = {
+            name: key
+            for name, value in params.items()
+            if (len(value) > LONG if type(value) is str else type(value) in (dict, list))
+            and (key := self._long_key(value))
+        }
+        if not long:
+            return {"params": params}
+        return {"params": {name: value for name, value in params.items() if name not in long}, "long": long}
+
+    def _long_key(self, value: Any) -> str | None:
+        if id(value) not in self._keys:
+            if len(repr(value)) < _SURELY_SHORT:
+                self._keys[id(value)] = None
+                return None
+            # A map goes by its parts, so that a long part is kept once though its neighbours vary.
+            stored = self._pack(value) if type(value) is dict else {"value": value}
+            text = canonical(stored)
+            key = self._keys[id(value)] = _key(text) if len(text) > LONG or "long" in stored else None
+            if key:
+                self._values[key] = stored
+        return self._keys[id(value)]
+
+    def _layer(self, layer: Layer) -> str:
+        if key := self._keys.get(id(layer)):
+            return key
+        if layer.kind == "overlay":
+            stored = {"overlay": layer.name} | layer.terms | self._pack(layer.patches[None])
+            self._has_cel |= "when" in layer.terms
+        else:
+            variants = {
+                name: {"share": share} | self._pack(layer.patches[name])
+                for name, share in layer.terms.items()
+            }
+            stored = {"experiment": layer.name, "variants": variants}
+        key = self._keys[id(layer)] = _key(canonical(stored))
+        self._layers[key] = stored
+        return key
+
+    def _secrets_key(self, file: SecretsFile, company: str | None) -> str:
+        if key := self._keys.get(id(file)):
+            return key
+        # The owner is part of the key: a copied file must not find the original in the loader's cache.
+        stored = {"path": normalize("NFC", file.path), "text": file.text} | (
+            {"company": company} if company else {}
+        )
+        key = self._keys[id(file)] = _key(canonical(stored))
+        self._secret_files[key] = stored
+        return key
+
+    def _serve(self, source: Source, company: str | None) -> list[Any]:
+        """Adds the one field to the records of those who can reach it, and gives its values."""
+        name = source.spec["field"]
+        key = source.spec["integration"], name, company
+        if key in self._served:
+            return self._served[key]
+        served = self._served[key] = []
+        for record in records_for(source, company, self._agent.common):
+            if field := field_in(record, name, self._env):
+                stored = self._records.setdefault(record.company, {}).setdefault(fold(record.name), {})
+                if field.secrets_file is None:
+                    stored.setdefault("fields", {})[name] = field.value
+                else:
+                    stored.setdefault("secrets", {})[name] = self._secrets_key(
+                        field.secrets_file, record.company
+                    )
+                served.append(field.secrets_file.entries[name] if field.secrets_file else field.value)
+        return served

@@ -1,0 +1,50 @@
+"""Trying expressions at compile time, where a profile's own values decide them.
+
+A caller's data may yet change the outcome, so a failure is only a warning.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from profile_compiler.compile.model import Resolved, Source
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.diagnostics import Problem
+from profile_loader import ComputedError
+
+_READS_THE_CALLER = re.compile(r"(?<![\w.])(?:context|user|company|env|now)\b")
+_NO_CALLER: dict[str, Any] = {"context": {}}
+
+
+class Trials:
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        self._evaluator: Any = None
+        self._parameters: dict[str, dict[str, Any]] = {}
+        # By the identity of the values read: most profiles inherit the same ones.
+        self._failures: dict[tuple[Source, tuple[int, ...]], str | None] = {}
+
+    def check(self, profile: Resolved) -> Iterator[Problem]:
+        for source in profile.sources.values():
+            if source.kind == "expression" and all(name in profile.params for name in source.spec["reads"]):
+                key = source, tuple(id(profile.params[name]) for name in source.spec["reads"])
+                if key not in self._failures:
+                    self._failures[key] = self._failure(source, profile.params)
+                if failure := self._failures[key]:
+                    hint = "every run fails, unless the caller's data changes what this reads"
+                    yield Problem("invalid-expression", failure, source.place, hint, severity="warning")
+
+    def _failure(self, source: Source, params: dict[str, Any]) -> str | None:
+        from profile_loader._shared import Evaluator
+
+        if _READS_THE_CALLER.search(source.spec["expression"]):
+            return None
+        for name in source.spec["reads"]:
+            if name not in self._parameters:
+                self._parameters[name] = self._schema.typing_of(name)
+        self._evaluator = self._evaluator or Evaluator(self._parameters)
+        try:
+            self._evaluator.compute(source.spec, params, _NO_CALLER)
+        except ComputedError as error:
+            return str(error)
+        return None

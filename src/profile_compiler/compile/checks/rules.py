@@ -1,0 +1,117 @@
+"""A profile's `rules`: more JSON Schema that binds every descendant."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from hashlib import sha256
+from itertools import islice
+from typing import Any
+
+from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.model import ParamPath, Resolved, Rule
+from profile_compiler.compile.origins import Patch, last_origin, origins
+from profile_compiler.compile.paths import ABSENT, spellings, value_at
+from profile_compiler.compile.schema.links import SchemaLinks
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.violations import explain
+from profile_compiler.diagnostics import Note, Place, Problem, dotted
+
+
+class RuleMaker:
+    """Equal rules share one validator."""
+
+    def __init__(self, links: SchemaLinks) -> None:
+        self._links = links
+        self._faults: dict[str, list[Problem]] = {}
+
+    def make(
+        self, path: ParamPath, schema: Any, place: Place, document: Document, problems: list[Problem]
+    ) -> Rule | None:
+        # Named as a file in schemas/, so that its `$ref`s start from there.
+        name = "schemas/rule-" + sha256(json.dumps(schema, sort_keys=True).encode()).hexdigest()
+        if name not in self._faults:
+            self._faults[name] = self._links.open(name, schema)
+        for fault in self._faults[name]:
+            is_inside = fault.place.file == name
+            moved = fault.place._replace(file=place.file, path=place.path + fault.place.path)
+            problems.append(replace(fault, place=moved) if is_inside else fault)
+        if any(fault.severity == "error" for fault in self._faults[name]):
+            return None
+        return Rule(path, place, document, schema, Place(name))
+
+
+def check_rules(
+    profile: Resolved, params: dict[str, Any], patches: tuple[Patch, ...], schema: Schema
+) -> Iterator[Problem]:
+    """`params` are the profile's values with `patches` laid over them."""
+    for rule in profile.rules:
+        for path in list(spellings(params, rule.path)) or [rule.path]:
+            value = value_at(params, path)
+            is_gone = value is ABSENT or value is None
+            evasion = _evasion(profile, rule, path, patches, schema) if is_gone else None
+            if evasion is not None:
+                yield evasion
+            elif value is not ABSENT and not schema.links.validator(rule.node).is_valid(value):
+                yield from _violations(profile, rule, path, value, patches, schema)
+            elif isinstance(value, dict):
+                gone = (part for part in _named_parts(rule.schema, path) if value_at(params, part) is ABSENT)
+                yield from islice(
+                    filter(None, (_evasion(profile, rule, p, patches, schema) for p in gone)), 1
+                )
+
+
+def _violations(
+    profile: Resolved, rule: Rule, path: ParamPath, value: Any, patches: tuple[Patch, ...], schema: Schema
+) -> Iterator[Problem]:
+    for fault in explain(
+        schema.links, rule.node, value, schema.links.validator(rule.node).iter_errors(value)
+    ):
+        at = (*path, *fault.path)
+        origin = last_origin(profile, at, schema, patches)
+        place = origin.place._replace(key=fault.is_about_key) if origin else rule.place
+        note = _required_by(profile, rule)
+        if rule.document.company and origin and not (origin.node and origin.node.document.company):
+            # The value is fine for everyone else, and the company could not edit it.
+            place, note = note.place, Note(place, "the value is set at")
+        code = "limit-exceeded" if fault.code == "limit-exceeded" else "rule-violation"
+        yield Problem(code, fault.sentence(dotted(at), is_rule=True), place, fault.hint, (note,))
+
+
+def _named_parts(rule: Any, path: ParamPath) -> Iterator[ParamPath]:
+    """A rule on a map rules each key that it names, just as a dotted path would."""
+    for key, inner in rule.get("properties", {}).items() if isinstance(rule, dict) else ():
+        if inner is not False:
+            yield (*path, key)
+            yield from _named_parts(inner, (*path, key))
+
+
+def _evasion(
+    profile: Resolved, rule: Rule, path: ParamPath, patches: tuple[Patch, ...], schema: Schema
+) -> Problem | None:
+    """A value that no rule can be checked on, made so by a file that the rule's author did not build on."""
+    history = list(origins(profile, path, schema, patches))
+    if not history or history[-1].action == "default":
+        return None
+    origin, source = history[-1], history[-1].source
+    had_value = any(
+        old.source or (old.action in ("default", "set") and old.value is not None) for old in history
+    )
+    if not had_value or (source is not None and source.kind in ("secret", "faulty")):
+        return None
+    author = next(node for node in profile.node.lineage if node.document is rule.document)
+    if origin.node in author.lineage:
+        return None
+    deed = "take its value at run time" if source else "be unset" if origin.action == "unset" else "be null"
+    deed = "be removed" if origin.action == "replace" and origin.value is not None else deed
+    message = f"{dotted(path)} has a rule, so it cannot {deed}"
+    hint = "give it a value that the rule allows"
+    return Problem("rule-violation", message, origin.place, hint, (_required_by(profile, rule),))
+
+
+def _required_by(profile: Resolved, rule: Rule) -> Note:
+    for parent in profile.node.parents:
+        if any(node.document is rule.document for node in parent.ancestors):
+            return Note(
+                rule.place._replace(key=True), "required by", f", inherited through {parent.document.slug}"
+            )
+    return Note(rule.place._replace(key=True), "required by")

@@ -1,0 +1,88 @@
+"""Whether a failure stands whatever the run-time parameters turn out to be."""
+
+from collections.abc import Collection
+from typing import Any
+
+from profile_compiler.compile.paths import faulty_path
+from profile_compiler.compile.schema.links import IN_PLACE
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.violations import keyword_places, kind_of
+from profile_compiler.diagnostics import Place
+
+_ANNOTATIONS = {"title", "description", "default", "examples", "$comment", "x-secret", "x-locked"}
+
+
+class Certainty:
+    """`instance` holds a stand-in for each of the `unknown` names."""
+
+    def __init__(self, schema: Schema, instance: dict[str, Any], unknown: Collection[str]) -> None:
+        self._links = schema.links
+        self._root = schema.root
+        self._instance = instance
+        self._unknown = unknown
+
+    def is_certain(self, error: Any, root: Place | None = None) -> bool:
+        root = root or self._root
+        path, _ = faulty_path(self._instance, error)
+        kind = kind_of(error)
+        if path and path[0] in self._unknown and not (kind == "FalseSchema" and len(path) == 1):
+            return False
+        places = keyword_places(self._links, root, error)
+        if not self._is_surely_reached(places, error.evaluation_path[1:]):
+            return False
+        if path:
+            return True
+        if kind in ("AnyOf", "OneOfNotValid"):
+            return all(any(self.is_certain(inner, root) for inner in branch) for branch in error.kind.context)
+        if kind == "OneOfMultipleValid":
+            fitting = (
+                places[-1].child(index) for index, errors in enumerate(error.kind.context) if not errors
+            )
+            return sum(not self._depends(branch) for branch in fitting) > 1
+        if kind == "Not":
+            return not self._depends(places[-1])
+        if kind == "UnevaluatedProperties":
+            return not set(error.kind.unexpected) <= set(self._unknown) and not self._branches_depend(
+                places[-2]
+            )
+        return kind not in ("Constant", "Enum")
+
+    def _is_surely_reached(self, places: list[Place], steps: list[str | int]) -> bool:
+        """Whether each `if` on the way, while the subject is still the whole profile, is settled."""
+        is_name = False
+        for holder, step in zip(places, steps, strict=False):
+            if not is_name and isinstance(step, str) and step not in IN_PLACE:
+                break
+            if not is_name and step in ("then", "else") and self._depends(condition := holder.child("if")):
+                errors = self._links.validator(condition).iter_errors(self._instance)
+                if not any(self.is_certain(error, condition) for error in errors):
+                    return False
+            is_name = not is_name and step in ("dependentSchemas", "dependencies")
+        return True
+
+    def _branches_depend(self, node: Place) -> bool:
+        parts = self._links.closure([node])
+        branches = (
+            child
+            for part in parts
+            for key, child in self._links.children(part)
+            if key in ("if", "anyOf", "oneOf")
+        )
+        return any(map(self._depends, branches))
+
+    def _depends(self, node: Place) -> bool:
+        """Whether a schema for the whole profile may look at an unknown value."""
+        for part in self._links.closure([node], IN_PLACE):
+            schema = self._links.keywords(part)
+            named = schema.get("properties", {})
+            applying = [named[name] for name in self._unknown if name in named]
+            applying += schema.get("patternProperties", {}).values()
+            if any(name not in named for name in self._unknown):
+                applying += [schema.get("additionalProperties"), schema.get("unevaluatedProperties")]
+            if (
+                "const" in schema
+                or "enum" in schema
+                or any(isinstance(s, dict) and s.keys() - _ANNOTATIONS for s in applying)
+            ):
+                return True
+        return False

@@ -1,0 +1,148 @@
+"""Checks on who gets what: names, ids and defaults in each scope, and secrets that cross into a company."""
+
+from collections.abc import Iterable, Iterator
+
+from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.diagnostics import Note, Place, Problem
+from profile_compiler.sources.typed import EVERYTHING
+from profile_loader._shared import fold, identity
+
+# A company and a user.
+Scope = tuple[str | None, str | None]
+_SCOPE_KEYS = {"company", "user", "abstract", EVERYTHING}
+
+
+def scopes_of(company: str | None, user: str | None) -> list[Scope]:
+    """Those that a caller sees, in the loader's order: the narrowest first."""
+    return list(dict.fromkeys([(company, user), (None, user), (company, None), (None, None)]))
+
+
+def _whose(company: str | None, user: str | None) -> str:
+    owners = [f"the {kind} `{name}`" for kind, name in (("user", user), ("company", company)) if name]
+    return " in ".join(owners) or "the agent"
+
+
+def _at(document: Document, key: str) -> Place:
+    return Place(document.path, (key,))
+
+
+def check_scopes(documents: Iterable[Document], now: float) -> Iterator[Problem]:
+    served = []
+    for document in documents:
+        if document.file.abstract and document.file.default:
+            hint = "remove `default` or `abstract`"
+            yield Problem(
+                "invalid-value", "an abstract profile cannot be a default", _at(document, "default"), hint
+            )
+        if not document.is_abstract and _SCOPE_KEYS.isdisjoint(document.lost):
+            served.append(document)
+    yield from _duplicates(served)
+    yield from _captured_ids(served)
+    yield from _hidden_names(served)
+    for document in served:
+        if (expires := document.file.expires) and document.file.active and document.has_expired(now):
+            message = f"`{document.slug}` expired on {expires[:10]}, so no caller gets it"
+            hint = "remove it, set `active: false`, or move the date"
+            yield Problem("expired", message, _at(document, "expires"), hint, severity="warning")
+
+
+def _duplicates(served: list[Document]) -> Iterator[Problem]:
+    taken: dict[tuple[str, str, str | None, str | None], Document] = {}
+    for document in served:
+        file = document.file
+        claims = [("name", fold(file.name or document.slug)), ("id", identity(file.id or document.slug))]
+        if file.default and file.active and "active" not in document.lost:
+            claims.append(("default", ""))
+        for key, value in claims:
+            first = taken.setdefault((key, value, document.company, document.user), document)
+            if first is not document:
+                # The line to edit is one that was written, not a name that comes from a file's own.
+                yield _duplicate(key, *((document, first) if getattr(file, key) else (first, document)))
+
+
+def _duplicate(key: str, document: Document, other: Document) -> Problem:
+    owner = _whose(document.company, document.user)
+    note = Note(_at(other, key), f"`{other.slug}` is at")
+    if key == "default":
+        message = f"{owner} has two defaults: `{other.slug}` and `{document.slug}`"
+        return Problem(
+            "duplicate-default", message, _at(document, key), "keep `default: true` in one", (note,)
+        )
+    message = f"{owner} already has a profile with the {key} `{getattr(document.file, key)}`"
+    hint = "names match ignoring case and outer spaces" if key == "name" else "give it an id of its own"
+    return Problem("duplicate-name", message, _at(document, key), hint, (note,))
+
+
+def _captured_ids(served: list[Document]) -> Iterator[Problem]:
+    """An id is looked up first, so it could capture requests that are meant for another profile."""
+    if not any(document.file.id for document in served):
+        return
+    known: dict[tuple[Scope, str], list[Document]] = {}
+    for document in served:
+        for name in {fold(document.slug), fold(document.file.id or document.slug)}:
+            known.setdefault(((document.company, document.user), name), []).append(document)
+    for document in served:
+        own, own_id = (document.company, document.user), document.file.id or document.slug
+        for scope in scopes_of(*own):
+            others = (other for other in known.get((scope, fold(own_id)), ())[:3] if other is not document)
+            if scope == own:  # Equal ids are reported already; what is left is an id that hides a slug.
+                others = (
+                    o
+                    for o in others
+                    if o.slug == own_id and identity(o.file.id or o.slug) != identity(own_id)
+                )
+            if other := next(others, None):
+                yield Problem(
+                    "duplicate-name",
+                    f"the id `{own_id}` already names `{other.slug}`, which the same callers see",
+                    _at(document, "id"),
+                    "give it an id of its own",
+                    (Note(_at(other, "id"), f"`{other.slug}` is at"),),
+                    severity="warning" if scope == own else "error",
+                )
+
+
+def _hidden_names(served: list[Document]) -> Iterator[Problem]:
+    """A slug is looked up before a name, so whoever asks for this name gets another profile."""
+    # A profile with no other name has its slug for one, and equal names are reported already.
+    renamed = {
+        (document.company, document.user, fold(document.slug)): document
+        for document in served
+        if document.file.name and fold(document.file.name) != fold(document.slug)
+    }
+    for document in served:
+        name = document.file.name
+        if name and (other := renamed.get((document.company, document.user, fold(name)))):
+            yield Problem(
+                "duplicate-name",
+                f"a caller who asks for `{name}` gets the profile whose slug is `{other.slug}`",
+                _at(document, "name"),
+                "give it another name",
+                (Note(Place(other.path), f"`{other.slug}` is at"),),
+                severity="warning",
+            )
+
+
+def check_inherited_secrets(profile: Resolved, schema: Schema) -> Iterator[Problem]:
+    """A company that could use a global key could also send it to an address of its own."""
+    for name, source in profile.sources.items():
+        if (
+            source.kind == "secret"
+            and source.document.company is None
+            and not schema.parameters[name].is_shared_secret
+        ):
+            heirs = (node for node in profile.node.lineage if node.document.company)
+            heir = next(
+                node for node in heirs if any(above.document is source.document for above in node.ancestors)
+            )
+            index = next(
+                i
+                for i, parent in enumerate(heir.parents)
+                if any(n.document is source.document for n in parent.lineage)
+            )
+            message = f"a profile of `{profile.document.company}` inherits the global secret `{name}`"
+            hint = "give the company its own, `unset` it, or mark it `x-secret: shared` in the schema"
+            place = Place(heir.document.path, ("extends", index))
+            yield Problem("isolation", message, place, hint, (Note(source.place, "it is set at"),))

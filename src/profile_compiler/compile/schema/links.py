@@ -1,0 +1,296 @@
+"""JSON Schema documents, with each `$ref` tied to a file under schemas/ and to nothing else."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
+
+import jsonschema_rs
+
+from profile_compiler.compile.paths import matching_step
+from profile_compiler.compile.schema.mistakes import check_document, check_keywords, invalid_schema
+from profile_compiler.diagnostics import Place, Problem, Refusal, did_you_mean
+from profile_loader._shared import clone
+
+_ONE = {"additionalProperties", "unevaluatedProperties", "items", "additionalItems", "unevaluatedItems"}
+_ONE |= {"contains", "propertyNames", "not", "if", "then", "else", "contentSchema"}
+_LISTS = {"allOf", "anyOf", "oneOf", "prefixItems", "items"}
+_MAPS = {"properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies"}
+# These apply to the value itself, not to a part of it.
+IN_PLACE = {
+    "$ref",
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "if",
+    "then",
+    "else",
+    "dependentSchemas",
+    "dependencies",
+}
+_EVERY = _ONE | _LISTS | _MAPS | {"$ref"}
+_DATA = ("default", "const", "enum", "examples")
+_MAX_CHAIN = 64
+_MAX_EXPANSION = 10_000
+_PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=100_000)
+
+
+def _uri(node: Place) -> str:
+    pointer = "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in node.path)
+    return f"file:///{quote(node.file)}#{quote(pointer)}"
+
+
+class SchemaLinks:
+    """A subschema is named by its Place. `fetch` gives a file's value, or raises Refusal."""
+
+    def __init__(self, paths: Iterable[str], fetch: Callable[[str], Any]) -> None:
+        self._paths = set(paths)
+        self._fetch = fetch
+        self._documents: dict[str, Any] = {}
+        self._faults: dict[str, list[Problem]] = {}
+        self._targets: dict[Place, Place] = {}
+        self._held: dict[Place, list[tuple[str, Place]]] = {}
+        self._reaches: dict[str, set[str]] = {}
+        self._names: dict[str, dict[str, Place]] = {}
+        self._schemas: set[Place] = set()
+        self._linked: set[Place] = set()
+        self._expansions: dict[Place, int] = {}
+        self._validators: dict[Place, Any] = {}
+
+    def at(self, node: Place) -> Any:
+        value = self._documents[node.file]
+        for step in node.path:
+            value = value[step]
+        return value
+
+    def keywords(self, node: Place) -> dict[str, Any]:
+        schema = self.at(node)
+        return schema if isinstance(schema, dict) else {}
+
+    def children(self, node: Place) -> list[tuple[str, Place]]:
+        """Each subschema that a schema holds or refers to, with its keyword."""
+        if node not in self._held:
+            self._held[node] = list(self._subschemas(node))
+        return (
+            [("$ref", self._targets[node]), *self._held[node]] if node in self._targets else self._held[node]
+        )
+
+    def _subschemas(self, node: Place) -> Iterator[tuple[str, Place]]:
+        for keyword, value in self.keywords(node).items():
+            if keyword in _LISTS and isinstance(value, list):
+                yield from ((keyword, node.child(keyword, index)) for index in range(len(value)))
+            elif keyword in _MAPS and isinstance(value, dict):
+                yield from (
+                    (keyword, node.child(keyword, key)) for key in value if type(value[key]) is not list
+                )
+            elif keyword in _ONE:
+                yield keyword, node.child(keyword)
+
+    def closure(self, nodes: Iterable[Place], through: Iterable[str] = ("$ref", "allOf")) -> list[Place]:
+        """The nodes and all that they bring through some keywords, nearest first."""
+        found = list(nodes)
+        seen, keywords = set(found), set(through)
+        for node in found:
+            for keyword, child in self.children(node):
+                if keyword in keywords and child not in seen:
+                    seen.add(child)
+                    found.append(child)
+        return found
+
+    def files_from(self, node: Place) -> set[str]:
+        """The files that hold a subschema and all that it reaches."""
+        return {reached.file for reached in self.closure([node], _EVERY)}
+
+    def merged(self, nodes: Sequence[Place]) -> dict[str, Any]:
+        """The keywords of several subschemas, where the first wins."""
+        return {key: value for node in reversed(nodes) for key, value in self.keywords(node).items()}
+
+    def properties(self, nodes: Iterable[Place]) -> dict[str, list[Place]]:
+        """By name, where these subschemas declare each property."""
+        declared: dict[str, list[Place]] = {}
+        for node in nodes:
+            for name in self.keywords(node).get("properties", ()):
+                declared.setdefault(name, []).append(node.child("properties", name))
+        return declared
+
+    def follow(self, node: Place, steps: Sequence[str | int]) -> Iterator[Place]:
+        """The places along a validator's evaluation path."""
+        for step in steps:
+            holder = self.at(node)
+            if step == "$ref" and node in self._targets:
+                node = self._targets[node]
+            elif (key := matching_step(holder, step)) is not None:
+                node = node.child(key)
+            else:
+                return
+            yield node
+
+    def validator(self, node: Place) -> Any:
+        if node not in self._validators:
+            files = sorted(self._reach(node.file))
+            registry = jsonschema_rs.Registry(
+                [(_uri(Place(file))[:-1], self._documents[file]) for file in files]
+            )
+            self._validators[node] = jsonschema_rs.validator_for(
+                {"$ref": _uri(node)},
+                registry=registry,
+                offline=True,
+                validate_formats=True,
+                pattern_options=_PATTERNS,
+            )
+        return self._validators[node]
+
+    def open(self, file: str, document: Any = ...) -> list[Problem]:
+        """The faults of a file, or of a rule given as `document`, and of all that it refers to."""
+        self._load(file, document)
+        self._link_all(Place(file))
+        faults = [fault for reached in sorted(self._reach(file)) for fault in self._faults[reached]]
+        if not any(fault.severity == "error" for fault in faults):
+            try:
+                for node in self.closure([Place(file)], _EVERY):
+                    self._expansion(node, [])
+                self.validator(Place(file))
+            except Refusal as refusal:
+                faults.append(refusal.problem)
+            except ValueError:
+                faults.append(invalid_schema("this cannot be used as a JSON Schema", Place(file)))
+        return faults
+
+    def _reach(self, file: str) -> set[str]:
+        found = [file]
+        for reached in found:
+            found += sorted(self._reaches[reached].difference(found))
+        return set(found)
+
+    def _load(self, file: str, document: Any = ...) -> None:
+        if file in self._documents:
+            return
+        self._reaches[file], self._names[file] = set(), {}
+        try:
+            document = clone(self._fetch(file) if document is ... else document)
+            document = {} if document is None and file in self._paths else document
+            self._faults[file] = check_document(file, document)
+        except Refusal as refusal:
+            self._faults[file] = [refusal.problem]
+        self._documents[file] = {} if self._faults[file] else document
+        for node in self.closure([Place(file)], _ONE | _LISTS | _MAPS):
+            self._schemas.add(node)
+            self._take_names(node)
+
+    def _take_names(self, node: Place) -> None:
+        """`$id` is taken out: the validator would resolve every path against a remote one."""
+        schema, names = self.keywords(node), self._names[node.file]
+        is_draft_4 = "draft-04" in str(self.keywords(Place(node.file)).get("$schema"))
+        if isinstance(name := schema.pop("id" if is_draft_4 else "$id", None), str):
+            names[name.removesuffix("#")] = node
+        for keyword in ("$anchor", "$dynamicAnchor"):
+            if keyword in schema:
+                names[f"#{schema[keyword]}"] = node
+
+    def _link_all(self, start: Place) -> None:
+        pending = [start]
+        while pending:
+            node = pending.pop()
+            if node in self._linked:
+                continue
+            self._linked.add(node)
+            schema = self.keywords(node)
+            self._faults[node.file] += check_keywords(node, schema, strictly=node.file not in self._paths)
+            for keyword in ("$dynamicRef", "$recursiveRef"):
+                if keyword in schema:
+                    message = f"`{keyword}` is not supported"
+                    self._faults[node.file].append(
+                        invalid_schema(message, node.key_of(keyword), "use `$ref`")
+                    )
+            if isinstance(schema.get("$ref"), str):
+                pending += self._link(node, schema)
+            pending += [child for _, child in self.children(node)]
+
+    def _link(self, node: Place, schema: dict[str, Any]) -> list[Place]:
+        address, _, fragment = schema["$ref"].partition("#")
+        try:
+            resource = self._resource(node, address)
+            self._reaches[node.file].add(resource.file)
+            if any(fault.severity == "error" for fault in self._faults[resource.file]):
+                return []
+            target = self._within(resource, unquote(fragment), node)
+        except Refusal as refusal:
+            self._faults[node.file].append(refusal.problem)
+            return []
+        self._targets[node] = target
+        schema["$ref"] = _uri(target)
+        return [Place(target.file), target]
+
+    def _resource(self, node: Place, address: str) -> Place:
+        own = {name: place for name, place in self._names[node.file].items() if not name.startswith("#")}
+        if not address:
+            around = [place for place in own.values() if node.path[: len(place.path)] == place.path]
+            return max(around, key=lambda place: len(place.path), default=Place(node.file))
+        file = posixpath.normpath(posixpath.join(posixpath.dirname(node.file), unquote(address)))
+        if file in self._paths:
+            self._load(file)
+            return Place(file)
+        if found := own.get(address) or self._by_id(address, own):
+            return found
+        if ":" in address or not file.startswith("schemas/"):
+            hint = "copy the schema into schemas/_shared/, and give its path from this file"
+            raise Refusal(
+                invalid_schema("`$ref` reaches only files under schemas/", node.child("$ref"), hint)
+            )
+        nearby = (posixpath.relpath(f"/{path}", f"/{posixpath.dirname(node.file)}") for path in self._paths)
+        raise Refusal(
+            invalid_schema(f"there is no file {file}", node.child("$ref"), did_you_mean(address, nearby))
+        )
+
+    def _by_id(self, address: str, bases: Iterable[str]) -> Place | None:
+        try:
+            wanted = [urldefrag(urljoin(base, address))[0] for base in (*bases, "")]
+            wanted = [name for name in wanted if urlsplit(name).scheme]
+        except ValueError:
+            return None
+        for file in sorted(self._paths) if wanted else ():
+            self._load(file)
+            for name in wanted:
+                if name in self._names[file]:
+                    return self._names[file][name]
+        return None
+
+    def _within(self, resource: Place, fragment: str, node: Place) -> Place:
+        target: Place | None = resource
+        hint = None
+        if fragment and not fragment.startswith("/"):
+            target = self._names[resource.file].get(f"#{fragment}")
+        for step in fragment.split("/")[1:] if fragment.startswith("/") else ():
+            if step in _DATA and target in self._schemas:
+                # Linking rewrites what it reaches, and this is a value that callers are served.
+                raise Refusal(invalid_schema(f"`$ref` cannot point into `{step}`", node.child("$ref")))
+            holder = self.at(target) if target else None
+            key = matching_step(holder, step.replace("~1", "/").replace("~0", "~"))
+            hint = did_you_mean(step, holder) if key is None and isinstance(holder, dict) else hint
+            target = None if key is None or target is None else target.child(key)
+        if target is None or not isinstance(self.at(target), dict | bool):
+            raise Refusal(invalid_schema(f"there is no schema at `#{fragment}`", node.child("$ref"), hint))
+        return target
+
+    def _expansion(self, node: Place, chain: list[Place]) -> int:
+        """How many schemas one value meets here. A loop would never end, and doubling would not soon."""
+        if node in chain:
+            loop = [step for step in chain[chain.index(node) :] if step in self._targets]
+            names = " -> ".join(_short(self._targets[step]) for step in (loop[-1], *loop))
+            raise Refusal(invalid_schema(f"`$ref` goes round in a loop: {names}", loop[-1].child("$ref")))
+        if node not in self._expansions:
+            if len(chain) > _MAX_CHAIN:
+                raise Refusal(
+                    Problem("limit-exceeded", "schemas refer to each other more than 64 deep", node)
+                )
+            inner = (child for keyword, child in self.children(node) if keyword in IN_PLACE)
+            count = 1 + sum(self._expansion(child, [*chain, node]) for child in inner)
+            if count > _MAX_EXPANSION:
+                raise Refusal(Problem("limit-exceeded", "`$ref` expands this to over 10,000 schemas", node))
+            self._expansions[node] = count
+        return self._expansions[node]
+
+
+def _short(node: Place) -> str:
+    return "/".join(map(str, ("#", *node.path))) if node.path else posixpath.basename(node.file)

@@ -1,0 +1,229 @@
+"""What an agent's schema says about its parameters."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import jsonschema_rs
+
+from profile_compiler.compile.schema.links import IN_PLACE, SchemaLinks
+from profile_compiler.compile.schema.mistakes import invalid_schema
+from profile_compiler.diagnostics import Place, Problem, did_you_mean
+from profile_compiler.sources.yaml.values import MAX_DEPTH
+from profile_loader._shared import type_name
+
+_FLAGS: dict[str, tuple[Any, ...]] = {"x-secret": (True, False, "shared"), "x-locked": (True, False)}
+_SHAPE_BUDGET = 2000
+_PARTS = {"items": ("items", "prefixItems"), "others": ("additionalProperties", "patternProperties")}
+
+
+@dataclass(slots=True)
+class Parameter:
+    name: str
+    # Every subschema that always applies to it; the first is where it is declared.
+    nodes: list[Place] = field(default_factory=list)
+    # Empty when any type will do.
+    types: list[str] = field(default_factory=list)
+    description: str | None = None
+    is_secret: bool = False
+    is_shared_secret: bool = False
+    is_locked: bool = False
+    is_required: bool = False
+    default_place: Place | None = None
+
+
+class Declarations:
+    """The names that files may use."""
+
+    def __init__(
+        self, parameters: dict[str, Parameter], patterns: Iterable[str] = (), is_open: bool = False
+    ) -> None:
+        self.parameters = parameters
+        self.secret_names = {name for name, parameter in parameters.items() if parameter.is_secret}
+        self.plain_names = parameters.keys() - self.secret_names
+        self.integer_names = [
+            name for name, parameter in parameters.items() if parameter.types == ["integer"]
+        ]
+        self.patterns = list(patterns)
+        self.is_open = is_open
+        self._matchers = [jsonschema_rs.validator_for({"pattern": pattern}) for pattern in self.patterns]
+
+    def declares(self, name: str) -> bool:
+        return name in self.parameters or any(matcher.is_valid(name) for matcher in self._matchers)
+
+    def allows(self, name: str) -> bool:
+        return self.is_open or self.declares(name)
+
+    def with_integers(self, values: dict[str, Any]) -> dict[str, Any]:
+        """1e3 is an integer to JSON Schema, but an application could not count to it."""
+        for name in self.integer_names:
+            if type(value := values.get(name)) is float and value.is_integer():
+                values = values | {name: int(value)}
+        return values
+
+    def types_of(self, name: str) -> list[str]:
+        return self.parameters[name].types if name in self.parameters else []
+
+
+def any_of(schemas: Iterable[Declarations]) -> Declarations:
+    """What holds for a shared file whichever agent uses it."""
+    parameters: dict[str, Parameter] = {}
+    patterns: list[str] = []
+    for schema in schemas:
+        patterns += schema.patterns
+        for name, own in schema.parameters.items():
+            parameters.setdefault(name, Parameter(name, own.nodes, is_secret=True)).is_secret &= own.is_secret
+    return Declarations(parameters, dict.fromkeys(patterns))
+
+
+class Schema(Declarations):
+    def __init__(self, links: SchemaLinks, path: str) -> None:
+        self.links = links
+        self.root = Place(path)
+        self.validator = links.validator(self.root)
+        self._tops = links.closure([self.root])
+        tops = [links.keywords(node) for node in self._tops]
+        required = {name for top in tops for name in top.get("required", ())}
+        declared = self.links.properties(self._tops)
+        super().__init__(
+            {name: self._parameter(name, nodes, name in required) for name, nodes in declared.items()},
+            [pattern for top in tops for pattern in top.get("patternProperties", ())],
+            any(
+                top.get(key, False) is not False
+                for top in tops
+                for key in ("additionalProperties", "unevaluatedProperties")
+            ),
+        )
+        self.defaults: dict[str, Any] = {
+            name: links.at(parameter.default_place)
+            for name, parameter in self.parameters.items()
+            if parameter.default_place and not parameter.is_secret
+        }
+        self.defaults = self.with_integers(self.defaults)
+
+    def _parameter(self, name: str, declared_at: list[Place], is_required: bool) -> Parameter:
+        nodes = self.links.closure(declared_at)
+        schemas = [self.links.keywords(node) for node in nodes]
+        secrecy = [schema["x-secret"] for schema in schemas if schema.get("x-secret")]
+        defaults = (node.child("default") for node in nodes if "default" in self.links.keywords(node))
+        return Parameter(
+            name,
+            nodes,
+            types=self.types_at(nodes),
+            description=next((schema["description"] for schema in schemas if "description" in schema), None),
+            is_secret=bool(secrecy),
+            is_shared_secret=secrecy[:1] == ["shared"],
+            is_locked=any(schema.get("x-locked") for schema in schemas),
+            is_required=is_required,
+            default_place=next(defaults, None),
+        )
+
+    def types_at(self, nodes: list[Place]) -> list[str]:
+        """The types that all of these subschemas allow. Empty when they do not say."""
+        allowed: set[str] | None = None
+        for node in nodes:
+            for types in self._type_limits(node):
+                types |= {"integer"} if "number" in types else set()
+                allowed = types if allowed is None else allowed & types
+        return sorted((allowed or set()) - ({"integer"} if "number" in (allowed or ()) else set()))
+
+    def _type_limits(self, node: Place) -> Iterator[set[str]]:
+        schema = self.links.keywords(node)
+        if "type" in schema:
+            yield {schema["type"]} if isinstance(schema["type"], str) else set(schema["type"])
+        elif "const" in schema or "enum" in schema:
+            yield set(map(type_name, schema.get("enum", [schema.get("const")])))
+        for keyword in schema.keys() & {"anyOf", "oneOf"}:
+            branches = [child for key, child in self.links.children(node) if key == keyword]
+            choices = [self.types_at(self.links.closure([branch])) for branch in branches]
+            if choices and all(choices):
+                yield {name for choice in choices for name in choice}
+
+    def path_fault(self, path: tuple[str, ...]) -> tuple[str, str | None] | None:
+        """Why no value can lie at a dotted path, and a hint."""
+        nodes = self.parameters[path[0]].nodes if path[0] in self.parameters else []
+        for depth in range(1, len(path)):
+            holder, members = ".".join(path[:depth]), self.links.properties(nodes)
+            if "object" not in (self.types_at(nodes) or ["object"]):
+                return f"`{holder}` is not a map, so it has no `{path[depth]}`", None
+            if path[depth] not in members and not any("." in name for name in members):
+                schemas = [self.links.keywords(node) for node in nodes]
+                is_closed = any(
+                    s.get("additionalProperties") is False and "patternProperties" not in s for s in schemas
+                )
+                if is_closed:
+                    return f"`{holder}` cannot have the key `{path[depth]}`", did_you_mean(
+                        path[depth], members
+                    )
+            nodes = self.links.closure(members.get(path[depth], ()))
+        return None
+
+    def typing_of(self, name: str) -> dict[str, Any]:
+        """A parameter's types, and where its parts are numbers, which expressions are given as doubles."""
+        nodes = self.parameters[name].nodes if name in self.parameters else []
+        return ({"types": types} if (types := self.types_of(name)) else {}) | self._number_shape(
+            nodes, set(), iter(range(_SHAPE_BUDGET))
+        )
+
+    def _number_shape(self, nodes: list[Place], above: set[Place], budget: Iterator[int]) -> dict[str, Any]:
+        """A recursive schema is followed once round, and a huge one only so far."""
+        nodes = self.links.closure(nodes, ("$ref", "allOf", "anyOf", "oneOf"))
+        if not nodes or len(above) > MAX_DEPTH or not above.isdisjoint(nodes) or next(budget, None) is None:
+            return {}
+
+        def inner(declared_at: list[Place]) -> dict[str, Any]:
+            is_number = "number" in self.types_at(self.links.closure(declared_at))
+            return ({"types": ["number"]} if is_number else {}) | self._number_shape(
+                declared_at, above | {*nodes}, budget
+            )
+
+        children = [pair for node in nodes for pair in self.links.children(node)]
+        shape = {key: inner([child for via, child in children if via in _PARTS[key]]) for key in _PARTS}
+        members = sorted(self.links.properties(nodes).items())
+        properties = {name: inner(places) for name, places in members}
+        shape["properties"] = {name: part for name, part in properties.items() if part or shape["others"]}
+        return {key: part for key, part in shape.items() if part}
+
+    def faults(self) -> Iterator[Problem]:
+        if "object" not in (self.types_at(self._tops) or ["object"]) or self.links.at(self.root) is False:
+            yield invalid_schema(
+                "the schema must describe an object: the parameters", self.root.child("type")
+            )
+        yield from self._misplaced_flags()
+        for parameter in self.parameters.values():
+            places = self.links.closure(parameter.nodes, IN_PLACE) if parameter.is_secret else ()
+            for node in places:
+                if "default" in self.links.keywords(node):
+                    yield plaintext_secret(parameter.name, node.child("default"), "remove the default")
+        for node in self._tops:
+            whole = self.links.keywords(node).get("default")
+            for name in self.secret_names.intersection(whole if isinstance(whole, dict) else ()):
+                yield plaintext_secret(name, node.child("default", name), "remove the default")
+
+    def _misplaced_flags(self) -> Iterator[Problem]:
+        """A flag counts on a parameter's own schema, reached by nothing but `$ref` and `allOf`."""
+        pending = [(self.root, "top")]
+        seen = set(pending)
+        for node, level in pending:
+            yield from _flag_faults(node, self.links.keywords(node), is_parameter=level == "parameter")
+            for keyword, child in self.links.children(node):
+                below = "parameter" if (level, keyword) == ("top", "properties") else "nested"
+                step = child, level if keyword in ("$ref", "allOf") else below
+                if keyword not in ("$defs", "definitions") and step not in seen:
+                    seen.add(step)
+                    pending.append(step)
+
+
+def _flag_faults(node: Place, schema: Mapping[str, Any], *, is_parameter: bool) -> Iterator[Problem]:
+    for flag, allowed in _FLAGS.items():
+        if flag in schema and not is_parameter:
+            hint = "make this a parameter of its own, in the schema's top-level `properties`"
+            yield invalid_schema(f"`{flag}` counts only on a parameter", node.key_of(flag), hint)
+        elif flag in schema and (schema[flag] not in allowed or not isinstance(schema[flag], bool | str)):
+            choices = "true, false or shared" if flag == "x-secret" else "true or false"
+            yield invalid_schema(f"`{flag}` must be {choices}", node.child(flag))
+
+
+def plaintext_secret(name: str, place: Place, cure: str) -> Problem:
+    hint = f"{cure}. If this value was ever pushed, it has leaked: replace it"
+    return Problem("plaintext-secret", f"`{name}` is a secret, and is written here in plaintext", place, hint)

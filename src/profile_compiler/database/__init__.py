@@ -1,0 +1,1 @@
+"""`import` and `export`: between profiles and the rows of two database tables."""

@@ -1,0 +1,145 @@
+"""One column's value, in the forms that databases and their tools write. Each raises Unreadable."""
+
+import json
+import re
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from profile_compiler.database.json_text import Unreadable, checked, embedded
+from profile_compiler.diagnostics import brief
+from profile_compiler.sources.models import TIME_OF_A_DATE, as_written
+
+_NUMBER = re.compile(
+    r"[-+]?(?:\d+(?P<point>\.\d*)?|(?P<fraction>\.\d+))(?P<power>[eE][-+]?\d{1,9})?", re.ASCII
+)
+_BITS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
+# What MySQL, PostgreSQL, Python and their tools print for NULL.
+_OTHER_NULLS = ("null", "(null)", "\\N", "None", "nan")
+# The first days of .NET, SQL Server and Unix, which tools put where a date is NULL.
+_FIRST_DAY = re.compile(r"(?<!\d)(0001|1753|1900|1970)(?!\d)|/Date\(-")
+_BRACED_GUID = re.compile(r"\{([0-9a-fA-F-]{36})\}")
+_ISO_MOMENT = re.compile(
+    r"(?P<day>\d{4}-\d\d-\d\d|\d{4}/\d\d/\d\d|\d{8})"
+    r"(?:[T ](?P<time>\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:UTC|(?P<zone>Z|[-+]\d\d(?::?\d\d)?))?)?",
+    re.ASCII,
+)
+_DOTNET_MOMENT = re.compile(r"\\?/DATE\((-?\d{1,15})(?:[-+]\d{4})?\)\\?/", re.ASCII)
+# What CONVERT gives with no style, and with the styles 109 and 113.
+_SPELT_MOMENTS = ("%b %d %Y %I:%M%p", "%b %d %Y %I:%M:%S:%f%p", "%d %b %Y %H:%M:%S:%f")
+_WRITE_NULL = "where there is none, write null without quotes"
+
+
+def text(cell: Any) -> str:
+    if isinstance(cell, bool) or not isinstance(cell, str | int):
+        raise Unreadable("must be text", "put it in quotes")
+    return str(checked(cell))
+
+
+def key(cell: Any) -> str:
+    trimmed = text(cell).strip()
+    if trimmed in _OTHER_NULLS:
+        raise Unreadable(f"is the text {brief(trimmed)}, which may stand for NULL", _WRITE_NULL)
+    braced = _BRACED_GUID.fullmatch(trimmed)
+    return braced[1] if braced else trimmed
+
+
+def bit(cell: Any) -> bool:
+    flag = _BITS.get(str(cell).strip().lower()) if isinstance(cell, str | int | float) else None
+    if flag is None:
+        raise Unreadable("must be true, false, 1 or 0")
+    return flag
+
+
+def number(cell: Any) -> int | float:
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        checked(cell)
+        return cell
+    match = _NUMBER.fullmatch(cell.strip()) if isinstance(cell, str) and len(cell) < 1000 else None
+    if match is None:
+        hint = "write digits with a point for decimals, and no commas, spaces or units"
+        raise Unreadable("is not a number", hint)
+    return number(float(match[0]) if any(match.groups()) else int(match[0]))
+
+
+def is_rounded(cell: Any, value: Any) -> bool:
+    """Whether a fraction has more digits than a JSON reader keeps."""
+    return isinstance(cell, str) and type(value) is float and Decimal(cell.strip()) != Decimal(repr(value))
+
+
+def integer(cell: Any) -> int:
+    value = number(cell)
+    if value != int(value):
+        raise Unreadable("must be a whole number")
+    return int(value)
+
+
+def json_value(cell: Any) -> Any:
+    return checked(embedded(cell))
+
+
+def json_object(cell: Any) -> dict[str, Any]:
+    value = json_value(cell)
+    if not isinstance(value, dict | None):
+        raise Unreadable("must be a JSON object")
+    return value or {}
+
+
+def schema(cell: Any) -> Any:
+    value = json_value(cell)
+    if not isinstance(value, dict | bool | None):
+        raise Unreadable("must be a JSON Schema", 'for example {"minimum": 0}')
+    return value
+
+
+def names(cell: Any) -> list[str]:
+    is_list = isinstance(cell, list) or isinstance(cell, str) and cell.lstrip().startswith(("[", "null"))
+    items = (json_value(cell) or []) if is_list else [None]
+    if not all(type(item) in (str, int) for item in items):
+        raise Unreadable("must be a JSON list of text", 'for example ["region", "emea"]')
+    return [name for item in items if (name := str(item).strip())]
+
+
+def deletion(cell: Any) -> bool:
+    """Any date will do, since only its presence counts. A stand-in for NULL must not drop a live row."""
+    written = str(cell) if isinstance(cell, str | int | float) else ""
+    if not re.search("[1-9]", written) or _FIRST_DAY.search(written[:11]):
+        raise Unreadable("is neither NULL nor the date of a deletion", _WRITE_NULL)
+    return True
+
+
+def moment(cell: Any) -> str:
+    """As a profile's file writes it. A time with no zone is UTC."""
+    try:
+        return as_written(_moment(" ".join(text(cell).upper().split())), "expires")
+    except (ValueError, OverflowError):
+        hint = "put the year first, as in 2027-01-31 or 2027-01-31 09:00:00: 01/02/2027 could be either month"
+        raise Unreadable(f"is not a date that can be read: {brief(cell)}", hint) from None
+
+
+def _moment(written: str) -> str:
+    if iso := _ISO_MOMENT.fullmatch(written):
+        day = iso["day"].replace("/", "-")
+        time = f"T{iso['time']}{iso['zone'] or ''}" if iso["time"] else TIME_OF_A_DATE["expires"]
+        return _in_utc(datetime.fromisoformat(day + time))
+    if dotnet := _DOTNET_MOMENT.fullmatch(written):
+        return _in_utc(datetime(1970, 1, 1) + timedelta(milliseconds=int(dotnet[1])))
+    for layout in _SPELT_MOMENTS:
+        try:
+            return _in_utc(datetime.strptime(written, layout))
+        except ValueError:
+            continue
+    raise ValueError
+
+
+def _in_utc(time: datetime) -> str:
+    return (time.astimezone(UTC) if time.tzinfo else time).replace(tzinfo=None).isoformat() + "Z"
+
+
+# How the Value of each Type is read.
+VALUE_READERS = {"string": text, "number": number, "boolean": bit, "json": json_value}
+
+
+def as_text(value: Any) -> str:
+    """A value as the Value column, or a secrets file, holds it."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

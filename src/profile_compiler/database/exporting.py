@@ -1,0 +1,183 @@
+"""An agent's resolved profiles as rows of the two tables, and what those cannot hold."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.model import Resolved, Rule, Source
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.database.exported_rules import Endless, rule_for
+from profile_compiler.diagnostics import listing
+from profile_loader._shared import type_name
+
+_COLUMN_TYPES = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean"}
+_SOURCES = {"integration": "integration", "expression": "computed", "function": "computed"}
+# What a schema that `import` writes would say again.
+_CARRIED_KEYWORDS = {"type", "description", "title", "default", "x-secret", "x-locked", "$ref", "allOf"}
+
+
+class Export(NamedTuple):
+    records: list[dict[str, Any]]
+    omissions: list[str]
+
+
+def export_agent(agent: CompiledAgent, env: str | None) -> Export:
+    """The agent must have compiled without errors."""
+    assert agent.schema is not None
+    exporter = _Exporter(agent, agent.schema)
+    profiles = agent.concrete(env)
+    records = [exporter.profile(profile) for profile in profiles]
+    omissions = [
+        *_omitted_from_profiles(profiles),
+        *exporter.omitted_from_rules(),
+        *_omitted_from_agent(agent, env),
+    ]
+    return Export(
+        records, [f"{what}: {listing(names)}" for what, found in omissions if (names := sorted(set(found)))]
+    )
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+class _Exporter:
+    def __init__(self, agent: CompiledAgent, schema: Schema) -> None:
+        self._agent, self._schema = agent, schema
+        self._idle_rules: set[str] = set()
+        self._endless_rules: set[str] = set()
+
+    def profile(self, profile: Resolved) -> dict[str, Any]:
+        file, company = profile.document.file, profile.document.company
+        listed = (self._agent.common.settings.companies or {}).get(company or "")
+        rules: dict[str, list[Rule]] = {}
+        for rule in profile.rules:
+            rules.setdefault(rule.path[0], []).append(rule)
+        names = [*profile.params, *profile.sources]
+        self._idle_rules |= rules.keys() - set(names)
+        return {
+            "ID": file.id or profile.slug,
+            "Name": file.name or profile.slug,
+            "Description": file.description,
+            "IsActive": file.active,
+            "IsDefault": file.default,
+            "Priority": file.priority,
+            "CompanyID": (listed and listed.id) or company,
+            "UserID": file.user,
+            "Tags": _json(file.tags) if file.tags else None,
+            "ExpirationDate": file.expires,
+            "Params": [self._param(profile, name, rules.get(name, [])) for name in names],
+        }
+
+    def _param(self, profile: Resolved, name: str, rules: list[Rule]) -> dict[str, Any]:
+        value, source = profile.params.get(name), profile.sources.get(name)
+        declared = self._schema.parameters.get(name)
+        return {
+            "Name": name,
+            "Value": value if value is None or isinstance(value, str) else _json(value),
+            "Type": self._type(name, value, is_stored=source is None or source.kind == "secret"),
+            "IsEncrypted": name in self._schema.secret_names,
+            "Description": declared and declared.description,
+            "ValidationRule": self._rule(name, rules, profile) if rules else None,
+            "Source": _SOURCES.get(source.kind, "manual") if source else "manual",
+            "SourceMetadata": _json(self._metadata(source)) if source and source.spec else None,
+        }
+
+    def _type(self, name: str, value: Any, *, is_stored: bool) -> str:
+        types = self._schema.types_of(name)
+        if name in self._schema.secret_names and (not types or "string" in types):
+            return "secure"
+        if value is not None:
+            return _COLUMN_TYPES.get(type_name(value), "json")
+        # A run-time value that may be null needs `json`, the one Type that lets anything through.
+        kinds = {_COLUMN_TYPES.get(kind, "json") for kind in types if not (is_stored and kind == "null")}
+        return kinds.pop() if len(kinds) == 1 else "json"
+
+    def _rule(self, name: str, rules: list[Rule], profile: Resolved) -> str | None:
+        try:
+            return _json(rule_for(rules, profile.params, self._schema.links))
+        except Endless:
+            self._endless_rules.add(name)
+            return None
+
+    def _metadata(self, source: Source) -> dict[str, Any]:
+        spec = source.spec
+        if source.kind == "integration":
+            metadata = {
+                "integrationName": spec["integration"],
+                "field": spec["field"],
+                "optional": spec.get("optional"),
+            }
+        elif source.kind == "function":
+            metadata = {"function": spec["function"], "args": spec["args"]}
+        else:
+            # CEL tells an integer from a double, which the Type column does not.
+            declared = self._schema.parameters
+            types = {name: self._shape(name) for name in spec["reads"] if name in declared}
+            inputs = [name for name in spec["reads"] if name in self._agent.sources.file.inputs]
+            metadata = {"expression": spec["expression"], "types": types, "inputs": inputs}
+        return {key: part for key, part in metadata.items() if part}
+
+    def _shape(self, name: str) -> dict[str, Any]:
+        typing = self._schema.typing_of(name)
+        types = typing.pop("types", [])
+        shape = _as_schema(typing)
+        return ({"type": types[0] if len(types) == 1 else types} if types else {}) | shape
+
+    def omitted_from_rules(self) -> Iterator[tuple[str, Iterable[str]]]:
+        yield "rules on parameters that have no value", self._idle_rules
+        yield "rules that refer to themselves, or to too much", self._endless_rules
+
+
+def _as_schema(shape: dict[str, Any]) -> dict[str, Any]:
+    """Where a value's parts are numbers, as JSON Schema."""
+    schema: dict[str, Any] = {"type": ["number", "null"]} if "types" in shape else {}
+    for key, keyword in (("items", "items"), ("others", "additionalProperties")):
+        if key in shape:
+            schema[keyword] = _as_schema(shape[key])
+    if "properties" in shape:
+        schema["properties"] = {name: _as_schema(part) for name, part in shape["properties"].items()}
+    return schema
+
+
+def _omitted_from_profiles(profiles: list[Resolved]) -> Iterator[tuple[str, Iterable[str]]]:
+    layers = [layer for profile in profiles for layer in profile.layers]
+    sources = [source for profile in profiles for source in profile.sources.values()]
+    yield "secret values", (source.name for source in sources if source.kind == "secret")
+    yield "overlays", (layer.name for layer in layers if layer.kind == "overlay")
+    yield "experiments", (layer.name for layer in layers if layer.kind == "experiment")
+    stored = (s for s in sources if s.kind == "integration" and not s.spec.get("external"))
+    yield "the companies' integration records", (source.spec["integration"] for source in stored)
+
+
+def _omitted_from_agent(agent: CompiledAgent, env: str | None) -> Iterator[tuple[str, Iterable[str]]]:
+    schema, settings = agent.schema, agent.common.settings
+    assert schema is not None
+    parameters = schema.parameters.values()
+    yield f"environments other than {env}", (other for other in settings.environments if other != env)
+    yield (
+        "abstract profiles, whose values are in their heirs",
+        (slug for slug, profile in agent.profiles[env].items() if profile.document.is_abstract),
+    )
+    yield "`x-locked`", (parameter.name for parameter in parameters if parameter.is_locked)
+    yield (
+        "the schema's constraints",
+        (
+            parameter.name
+            for parameter in parameters
+            if parameter.is_required
+            or any(schema.links.keywords(node).keys() - _CARRIED_KEYWORDS for node in parameter.nodes)
+        ),
+    )
+    yield (
+        "that companies are switched off",
+        (name for name, company in (settings.companies or {}).items() if not company.active),
+    )
+    owners = {profile.document.company for profile in agent.concrete(env)}
+    yield (
+        "the names of companies, whose records have only their ids",
+        (name for name, company in (settings.companies or {}).items() if company.id and name in owners),
+    )
+    yield "settings", ["only_listed_companies"] if settings.only_listed_companies else []
+    yield "prompts", (prompt.path for prompt in agent.sources.file.prompts)

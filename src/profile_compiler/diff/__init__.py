@@ -1,0 +1,1 @@
+"""`diff`: what changes for whom between two versions of the sources."""

@@ -1,0 +1,58 @@
+"""Comparing two compiled versions of one agent."""
+
+from collections.abc import Sequence
+
+from profile_compiler.diff.before_after import Pair, Sides
+from profile_compiler.diff.causes import Causes
+from profile_compiler.diff.findings import Finding, Findings
+from profile_compiler.diff.layers import compare_layers
+from profile_compiler.diff.profiles import Match, roster_findings
+from profile_compiler.diff.records import compare_records
+from profile_compiler.diff.safeguards import compare_rules, lock_findings, schema_findings
+from profile_compiler.diff.values import compare_values
+
+# An environment of the base, and the one that it is compared with.
+EnvPair = tuple[str | None, str | None]
+
+
+def compare_profiles(
+    sides: Sides,
+    matches: list[Match],
+    environments: Sequence[EnvPair],
+    findings: Findings,
+    *,
+    is_alone: bool = False,
+) -> dict[str | None, list[Pair]]:
+    """Returns the profiles that are served on both sides. `is_alone`: other profiles were not read."""
+    envs = [env for _, env in environments]
+    kept = []
+    for old, new in matches:
+        if old is not None and new is not None and not _is_readable(sides, old.slug, environments):
+            findings.add_everywhere(Finding("profile", "not-compared", ""), [new.slug])
+            continue
+        for finding in roster_findings(sides, (old, new), envs):
+            findings.add_everywhere(finding, [finding.subject])
+        if old is not None and new is not None and old.file.active and new.file.active:
+            kept.append((old.slug, new.slug))
+    pairs = {
+        env: [Pair(sides.old.profiles[old_env][old], sides.new.profiles[env][new]) for old, new in kept]
+        for old_env, env in environments
+    }
+    for served in filter(None, pairs.values()):
+        causes = Causes(sides, served)
+        compare_values(sides, served, causes, findings)
+        compare_layers(sides, served, causes, findings)
+        compare_rules(sides, served, findings)
+        compare_records(sides, served, findings, owned_only=is_alone)
+    old_schema, new_schema = sides.old.schema, sides.new.schema
+    if old_schema and new_schema and (kept or not is_alone):
+        for finding in lock_findings(old_schema, new_schema):
+            findings.add_everywhere(finding, [slug for _, slug in kept])
+        for finding in () if is_alone else schema_findings(sides, old_schema, new_schema):
+            findings.add_everywhere(finding)
+    return pairs
+
+
+def _is_readable(sides: Sides, slug: str, environments: Sequence[EnvPair]) -> bool:
+    profile = sides.old.profiles.get(environments[0][0], {}).get(slug)
+    return profile is not None and profile.node.is_whole

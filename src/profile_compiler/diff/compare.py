@@ -1,0 +1,136 @@
+"""What changes for whom between two projects."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.diagnostics import Diagnostic, InvalidSources, Problem
+from profile_compiler.diff.agent_diff import EnvPair, compare_profiles
+from profile_compiler.diff.before_after import Marks, Sides
+from profile_compiler.diff.captured_names import shadow_findings
+from profile_compiler.diff.defaults import compare_defaults
+from profile_compiler.diff.findings import Findings
+from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff
+from profile_compiler.diff.profiles import match_profiles
+from profile_compiler.diff.prompts import compare_prompts
+from profile_compiler.diff.reading import Edits, no_agent
+from profile_compiler.diff.repository import recipient_findings, settings_findings
+from profile_compiler.project.compilation import file_count
+from profile_compiler.project.project import Project
+from profile_compiler.project.prompts import read_prompts
+from profile_compiler.project.workers import collector_paused, map_agents
+
+
+def compare(
+    before: Project,
+    after: Project,
+    *,
+    agent: str | None = None,
+    env: str | None = None,
+    later: Mapping[str, Marks] | None = None,
+    advance: Callable[[int], None] = lambda _: None,
+) -> Diff:
+    """Raises InvalidSources for errors in `after`. `later`, by agent, names more secrets to hide."""
+    with collector_paused():
+        names = _agent_names(before, after, agent)
+        job = _Job(Edits(before, after, names), _environments(before, after, env), later or {})
+        names = [name for name in names if job.edits.may_affect(name)]
+        agents = tuple(job.agents(names, advance, is_everything=agent is None))
+        return Diff(job.repository_changes(), agents)
+
+
+def _agent_names(before: Project, after: Project, agent: str | None) -> list[str]:
+    if agent is None:
+        return sorted({*before.agent_names, *after.agent_names})
+    return [agent if agent in before.layout.agents else after.agent_named(agent)]
+
+
+def _environments(before: Project, after: Project, only: str | None) -> list[EnvPair]:
+    """Where one side declares none, its one set of values stands for each environment of the other."""
+    olds, news = before.environments, after.environments
+    if only is not None:
+        news = [after.pick_environment(only)]
+    if olds == [None] or not before.layout.agents:
+        return [(olds[0], env) for env in news]
+    return [(env, env) for env in news if env in olds] or [(olds[0], env) for env in news]
+
+
+def base_errors(project: Project, problems: Iterable[Problem]) -> tuple[BaseError, ...]:
+    places = {(problem.code, problem.place) for problem in problems if problem.severity == "error"}
+    found = {BaseError(code, place.file, project.locator.span(place).line) for code, place in places}
+    return tuple(sorted(found, key=lambda error: (error.file, error.line, error.code)))
+
+
+@dataclass(frozen=True)
+class _Job:
+    edits: Edits
+    environments: list[EnvPair]
+    later: Mapping[str, Marks]
+
+    def agents(
+        self, names: list[str], advance: Callable[[int], None], is_everything: bool
+    ) -> Iterator[AgentDiff]:
+        after = self.edits.after
+        faults = [p for p in after.common_problems if p.severity == "error" and is_everything]
+        errors = after.diagnose(faults)
+        sizes = [file_count(after, [name] if name in after.layout.agents else []) for name in names]
+        if names:
+            self.edits.before.common_problems  # noqa: B018 - read once, before any worker starts.
+        for size, result in zip(sizes, map_agents(self._agent, names, sum(sizes)), strict=True):
+            advance(size)
+            if isinstance(result, list):
+                errors += result
+            elif result.changes or result.base_errors:
+                yield result
+        if errors:
+            distinct = {(d.file, d.line, d.column, d.code, d.message): d for d in reversed(errors)}
+            raise InvalidSources([distinct[key] for key in sorted(distinct)])
+
+    def _agent(self, name: str) -> AgentDiff | list[Diagnostic]:
+        before, after = self.edits.before, self.edits.after
+        try:
+            new = after.valid_agent(name) if name in after.layout.agents else no_agent(after, name)
+        except InvalidSources as invalid:
+            return list(invalid.diagnostics)
+        old = self.edits.base(new)
+        if before.reader.lost_settings:
+            old.profiles = {}
+        sides = Sides(old, new, self.later.get(name))
+        findings = Findings([env for _, env in self.environments])
+        matches = match_profiles(old, new)
+        pairs = compare_profiles(sides, matches, self.environments, findings)
+        compare_defaults(sides, matches, self.environments, findings)
+        for finding in shadow_findings(matches):
+            findings.add_everywhere(finding, [finding.subject])
+        templates = read_prompts(before.tree, old, old.problems), read_prompts(after.tree, new)
+        compare_prompts(sides, templates, pairs, findings)
+        is_old, is_new = name in before.layout.agents, name in after.layout.agents
+        return AgentDiff(
+            name,
+            "changed" if is_old and is_new else "added" if is_new else "removed",
+            findings.changes(before, after),
+            len(matches),
+            base_errors(before, _problems_of(before, old)) if is_old else (),
+        )
+
+    def repository_changes(self) -> tuple[Change, ...]:
+        before, after = self.edits.before, self.edits.after
+        findings = Findings([None])
+        if self.edits.has_settings and not before.reader.lost_settings and before.layout.agents:
+            for finding in settings_findings(before, after):
+                findings.add_everywhere(finding)
+        for finding in recipient_findings(before, after, self.edits.paths):
+            findings.add_everywhere(finding)
+        return findings.changes(before, after)
+
+
+def _problems_of(project: Project, agent: CompiledAgent) -> list[Problem]:
+    """Its own, and those in what all agents share."""
+
+    def is_anothers(path: str) -> bool:
+        top, _, rest = path.partition("/")
+        owner = rest.partition("/")[0] if top == "profiles" else rest.rpartition(".schema.")[0]
+        return owner != agent.name and owner in project.layout.agents
+
+    shared = (p for p in project.common_problems if agent.schema is None or not is_anothers(p.place.file))
+    return [*shared, *agent.problems]

@@ -1,0 +1,90 @@
+"""Gathering what each profile's comparison finds, so that a change is reported once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, get_args
+
+from profile_compiler.diagnostics import Place
+from profile_compiler.diff.model import Action, Blocker, Change, Kind, Line, Value
+from profile_compiler.project.project import Project
+
+_KIND_ORDER = {kind: index for index, kind in enumerate(get_args(Kind))}
+
+
+class Cause(NamedTuple):
+    place: Place
+    is_old: bool = False
+
+
+class Finding(NamedTuple):
+    """A change, before it is known whom it reaches."""
+
+    kind: Kind
+    action: Action
+    subject: str
+    aspect: str = ""
+    before: Value | None = None
+    after: Value | None = None
+    cause: Cause | None = None
+    is_risky: bool = False
+    others: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class Reach:
+    profiles: set[str] = field(default_factory=set)
+    blocked: tuple[Blocker, ...] = ()
+    feeds: set[str] = field(default_factory=set)
+
+
+def action_between(before: object, after: object) -> Action:
+    return "added" if before is None else "removed" if after is None else "changed"
+
+
+class Findings:
+    def __init__(self, environments: Sequence[str | None]) -> None:
+        self._environments = environments
+        self._found: dict[Finding, dict[str | None, Reach]] = {}
+
+    def add(self, finding: Finding, env: str | None, profiles: Iterable[str] = ()) -> Reach:
+        by_env = self._found.setdefault(finding, {})
+        if env not in by_env:
+            by_env[env] = Reach()
+        by_env[env].profiles.update(profiles)
+        return by_env[env]
+
+    def add_everywhere(self, finding: Finding, profiles: Sequence[str] = ()) -> None:
+        for env in self._environments:
+            self.add(finding, env, profiles)
+
+    def changes(self, before: Project, after: Project) -> tuple[Change, ...]:
+        changes: list[Change] = []
+        for finding, by_env in self._found.items():
+            line = None
+            if (cause := finding.cause) is not None:
+                span = (before if cause.is_old else after).locator.span(cause.place)
+                line = Line(cause.place.file, span.line, cause.is_old)
+            changes += self._by_reach(finding, by_env, line)
+        return tuple(sorted(changes, key=self._order))
+
+    def _by_reach(
+        self, finding: Finding, by_env: dict[str | None, Reach], line: Line | None
+    ) -> Iterator[Change]:
+        groups: dict[tuple[tuple[str, ...], tuple[Blocker, ...], tuple[str, ...]], list[str | None]] = {}
+        for env, reach in by_env.items():
+            key = tuple(sorted(reach.profiles, key=widest_first)), reach.blocked, tuple(sorted(reach.feeds))
+            groups.setdefault(key, []).append(env)
+        facts: dict[str, Any] = finding._asdict() | {"cause": line}
+        for (profiles, blocked, feeds), envs in groups.items():
+            only = () if len(envs) == len(self._environments) else tuple(filter(None, envs))
+            yield Change(**facts, environments=only, profiles=profiles, blocked=blocked, feeds=feeds)
+
+    def _order(self, change: Change) -> tuple[object, ...]:
+        envs = [self._environments.index(env) for env in change.environments]
+        reach = 0 if (change.kind, change.aspect) == ("prompt", "various") else len(change.profiles)
+        return envs, _KIND_ORDER[change.kind], -reach, change.subject, change.profiles[:1]
+
+
+def widest_first(slug: str) -> tuple[bool, str]:
+    return "/" in slug, slug

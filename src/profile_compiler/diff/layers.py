@@ -1,0 +1,130 @@
+"""Changes to overlays and experiments."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from profile_compiler.compile.model import Layer, Node, ParamPath, Resolved
+from profile_compiler.compile.paths import ABSENT, value_at
+from profile_compiler.diagnostics import Place, dotted
+from profile_compiler.diff.before_after import Pair, Sides, is_same
+from profile_compiler.diff.causes import Causes, changed_ancestry, files_of
+from profile_compiler.diff.findings import Cause, Finding, Findings, action_between
+from profile_compiler.diff.model import Value
+from profile_compiler.diff.value_text import value_text
+from profile_compiler.sources.models import as_written
+
+
+def compare_layers(sides: Sides, pairs: list[Pair], causes: Causes, findings: Findings) -> None:
+    known: dict[object, list[Finding]] = {}
+    for pair in pairs:
+        old, new = pair
+        if not old.layers and not new.layers:
+            continue
+        is_heir = old.document is new.document and not new.node.layers
+        key = (id(old.layers), id(new.layers), old.node.parents, new.node.parents) if is_heir else pair
+        if key not in known:
+            known[key] = list(_LayerComparison(sides, pair, causes).findings())
+        for finding in known[key]:
+            findings.add(finding, new.env, [new.slug])
+
+
+def layer_lines(sides: Sides, layer: Layer) -> Iterator[str]:
+    """When it applies, and what it sets."""
+    if layer.kind == "overlay":
+        yield from (f"{term}: {value_text(_term(layer, term))}" for term in layer.terms)
+    for variant, patch in layer.patches.items():
+        label = "" if variant is None else f"{variant} ({layer.terms[variant]}%): "
+        deltas = list(sides.between({}, patch))
+        yield from (f"{label}{dotted(delta.path)} = {value_text(delta.after)}" for delta in deltas)
+        if label and not deltas:
+            yield f"{label}no values"
+
+
+def _term(layer: Layer, name: str) -> Value | None:
+    if name not in layer.terms:
+        return None
+    if layer.kind == "experiment":
+        return Value.of(layer.terms[name])
+    term = layer.terms[name]
+    return Value.of(term, "expression") if name == "when" else Value.of(as_written(term, name))
+
+
+def _unnarrowed(profile: Resolved, layer: Layer) -> Layer:
+    """Before descendants took their own values out of it."""
+    return _last_word(profile, layer)[1] or layer
+
+
+def _last_word(profile: Resolved, layer: Layer) -> tuple[Node | None, Layer | None]:
+    key = layer.kind, layer.name
+    node = next((node for node in reversed(profile.node.lineage) if key in node.layers), None)
+    return node, node.layers[key] if node else None
+
+
+def _names(layer: Layer) -> set[str]:
+    return {name for patch in layer.patches.values() for name in patch}
+
+
+class _LayerComparison:
+    def __init__(self, sides: Sides, pair: Pair, causes: Causes) -> None:
+        self._sides, self._pair, self._causes = sides, pair, causes
+
+    def findings(self) -> Iterator[Finding]:
+        olds, news = ({(layer.kind, layer.name): layer for layer in side.layers} for side in self._pair)
+        for key in news | olds:
+            if key not in olds or key not in news:
+                yield self._came_or_went(news.get(key) or olds[key], is_added=key in news)
+            else:
+                yield from self._terms(olds[key], news[key])
+                yield from self._patches(olds[key], news[key])
+        order = list(olds)
+        for first, second in combinations((key for key in news if key in olds), 2):
+            if order.index(first) > order.index(second) and _names(news[first]) & _names(news[second]):
+                layer, beaten = news[second], Value.of(first[1])
+                cause = Cause(layer.place._replace(key=True))
+                yield Finding(layer.kind, "changed", layer.name, "wins over", None, beaten, cause)
+
+    def _came_or_went(self, layer: Layer, *, is_added: bool) -> Finding:
+        details = tuple(f"{'+' if is_added else '-'} {line}" for line in layer_lines(self._sides, layer))
+        cause = self._why_only_one_has(layer, is_added)
+        return Finding(
+            layer.kind, "added" if is_added else "removed", layer.name, cause=cause, details=details
+        )
+
+    def _why_only_one_has(self, layer: Layer, is_added: bool) -> Cause | None:
+        lacking = self._pair.old if is_added else self._pair.new
+        node, written = _last_word(lacking, layer)
+        own = Cause(layer.place._replace(key=True), is_old=not is_added)
+        if node is not None and written is None:
+            return Cause(Place(node.document.path).key_of(f"{layer.kind}s", layer.name), is_old=is_added)
+        if written is not None and (covered := sorted(_names(layer) & _names(written))):
+            return self._causes.of(self._pair, (covered[0],)) or own
+        if layer.place.file not in files_of(lacking):
+            return changed_ancestry(self._pair, layer.place.file) or own
+        return own
+
+    def _terms(self, old: Layer, new: Layer) -> Iterator[Finding]:
+        for name in new.terms | old.terms:
+            if old.terms.get(name) != new.terms.get(name):
+                is_overlay = new.kind == "overlay"
+                steps = (name,) if is_overlay else (name, "share")
+                is_gone = name not in new.terms and old.place.file == new.place.file
+                cause = Cause((old if is_gone else new).place.child(*steps), is_gone)
+                aspect = name if is_overlay else f"{name}.share"
+                yield Finding(
+                    new.kind, "changed", new.name, aspect, _term(old, name), _term(new, name), cause
+                )
+
+    def _patches(self, old: Layer, new: Layer) -> Iterator[Finding]:
+        for variant, patch in new.patches.items():
+            for path, before, after in self._sides.between(old.patches.get(variant, {}), patch):
+                aspect = dotted([*([] if variant is None else [variant]), "params", *path])
+                cause = self._patch_cause(old, new, variant, path)
+                yield Finding(new.kind, action_between(before, after), new.name, aspect, before, after, cause)
+
+    def _patch_cause(self, old: Layer, new: Layer, variant: str | None, path: ParamPath) -> Cause | None:
+        was = value_at(_unnarrowed(self._pair.old, old).patches.get(variant, {}), path)
+        now = value_at(_unnarrowed(self._pair.new, new).patches.get(variant, {}), path)
+        if is_same(was, now):
+            return self._causes.of(self._pair, path)
+        is_gone = now is ABSENT and old.place.file == new.place.file
+        return Cause((old if is_gone else new).place_of(variant).child(*path), is_gone)

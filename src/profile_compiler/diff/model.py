@@ -1,0 +1,146 @@
+"""What changes for whom, apart from how it is shown. Nothing here ever holds a secret's value."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from profile_loader._shared import canonical
+
+# In the order that changes are shown.
+Kind = Literal[
+    "environment",
+    "company",
+    "setting",
+    "recipient",
+    "profile",
+    "default",
+    "lock",
+    "rule",
+    "value",
+    "computed",
+    "secret",
+    "integration",
+    "record",
+    "overlay",
+    "experiment",
+    "schema",
+    "prompt",
+]
+Action = Literal[
+    "added",
+    "removed",
+    "changed",
+    "renamed",
+    "switched-on",
+    "switched-off",
+    "loosened",
+    "tightened",
+    "not-compared",
+]
+# `hidden` is plain text that is, or once was, a secret. `invalid` is a source that did not compile.
+Form = Literal["value", "profile", "secret", "hidden", "expression", "function", "integration", "invalid"]
+
+
+class Value(NamedTuple):
+    """One side of a change. It is kept as JSON text, so that equal changes can be grouped."""
+
+    form: Form
+    text: str = "null"
+
+    @classmethod
+    def of(cls, data: Any, form: Form = "value") -> "Value":
+        return cls(form, canonical(data))
+
+    @property
+    def data(self) -> Any:
+        return json.loads(self.text)
+
+
+SECRET = Value("secret")
+HIDDEN = Value("hidden")
+
+
+class Line(NamedTuple):
+    file: str
+    line: int
+    # The line is gone, so this is where it was in the base.
+    is_old: bool = False
+
+
+class Blocker(NamedTuple):
+    """A descendant that a change does not reach, because the profile `by` sets the value itself."""
+
+    profile: str
+    by: str
+    # None when it is unset.
+    value: Value | None
+
+
+class BaseError(NamedTuple):
+    """It has no message, which could repeat a value that has since become a secret."""
+
+    code: str
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    kind: Kind
+    action: Action
+    # A parameter or a path into one; or the name of a profile, overlay, company, key or prompt.
+    subject: str
+    # Which part of the subject, such as a rule's `maximum` or an overlay's `expires`.
+    aspect: str = ""
+    before: Value | None = None
+    after: Value | None = None
+    # Empty when it is the same in all of them.
+    environments: tuple[str, ...] = ()
+    profiles: tuple[str, ...] = ()
+    cause: Line | None = None
+    blocked: tuple[Blocker, ...] = ()
+    # The computed parameters that read this one.
+    feeds: tuple[str, ...] = ()
+    # The files that a recipient opens, or the companies that a default reaches.
+    others: tuple[str, ...] = ()
+    # Lines that start with "+", "-" or " ". With several profiles, they are those of the first.
+    details: tuple[str, ...] = ()
+    # It takes a safeguard away, lets someone new in, or makes a caller's request fail.
+    is_risky: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class AgentDiff:
+    name: str
+    action: Literal["added", "removed", "changed"]
+    changes: tuple[Change, ...]
+    # How many profiles are served on either side.
+    profile_count: int
+    base_errors: tuple[BaseError, ...] = ()
+
+    @property
+    def profiles(self) -> list[str]:
+        """Those that some change reaches."""
+        return sorted({slug for change in self.changes for slug in change.profiles})
+
+
+@dataclass(frozen=True, slots=True)
+class Diff:
+    # Those that belong to no one agent.
+    changes: tuple[Change, ...]
+    # Only those with a change, or with a base that does not compile.
+    agents: tuple[AgentDiff, ...]
+
+    @property
+    def all_changes(self) -> list[Change]:
+        return [*self.changes, *(change for agent in self.agents for change in agent.changes)]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.all_changes
+
+    @property
+    def base_errors(self) -> list[BaseError]:
+        return sorted(
+            {error for agent in self.agents for error in agent.base_errors}, key=lambda e: e[1:] + e
+        )

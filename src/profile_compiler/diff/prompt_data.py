@@ -1,0 +1,122 @@
+"""The values that a profile's prompts are filled in with, when no overlay, variant or caller adds any."""
+
+import re
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.bundle import bundle_document
+from profile_compiler.compile.integrations import field_in, records_for
+from profile_compiler.compile.model import Layer, Resolved, Source
+from profile_compiler.diff.before_after import MASK, Sides
+from profile_compiler.sources.models import ProfileFile
+from profile_loader import ProfileError, Profiles
+from profile_loader._shared import Bundle, Placeholder, Supplies, canonical
+
+# What an expression that names one of these gives is not known before the run.
+_READS_THE_RUN = re.compile(r"(?<![\w.])(?:context|now|user|company)\b")
+
+
+def _is_known_ahead(source: Source) -> bool:
+    return source.kind == "expression" and not _READS_THE_RUN.search(source.spec["expression"])
+
+
+def varying_names(profiles: Iterable[Resolved]) -> set[str]:
+    """The parameters to which a run may give another value than a preview does."""
+    layers, sources = set[Layer](), set[Source]()
+    for profile in profiles:
+        layers.update(profile.layers)
+        sources.update(profile.sources.values())
+    names = {name for layer in layers for patch in layer.patches.values() for name in patch}
+    names.update(source.name for source in sources if not _is_known_ahead(source))
+    while more := {s.name for s in sources if not names.isdisjoint(s.spec.get("reads", ()))} - names:
+        names |= more
+    return names
+
+
+def _as_in_a_bundle(value: Any) -> Any:
+    """A bundle sorts the keys of a map, so a loop meets them in that order."""
+    if isinstance(value, dict):
+        return {key: _as_in_a_bundle(value[key]) for key in sorted(value)}
+    return list(map(_as_in_a_bundle, value)) if isinstance(value, list) else value
+
+
+class PromptData:
+    """For one side. `inputs` gives equal keys to profiles whose prompts must be equal."""
+
+    def __init__(self, sides: Sides, agent: CompiledAgent, names: Iterable[str]) -> None:
+        self._sides, self._agent, self._names = sides, agent, sorted(names)
+        self._texts: dict[int, str] = {}
+        self._first: dict[Hashable, tuple[Resolved, dict[str, Any]]] = {}
+
+    def inputs(self, profile: Resolved) -> Hashable:
+        held: dict[str, Any] = {}
+        names = list(self._names)
+        for name in names:
+            if name in profile.params:
+                held[name] = MASK if self._sides.hides(name) else self._sides.masked(profile.params[name])
+            elif source := profile.sources.get(name):
+                held[name] = self._ahead_of_the_run(source, profile)
+                if held[name] is source:
+                    names += [read for read in source.spec["reads"] if read not in names]
+        env = (
+            profile.env
+            if any(type(v) is Source and "env" in v.spec["expression"] for v in held.values())
+            else None
+        )
+        key = env, *((name, self._text(value)) for name, value in held.items())
+        self._first.setdefault(key, (profile, held))
+        return key
+
+    def _text(self, value: Any) -> Hashable:
+        if type(value) is Source:
+            return (value.spec["expression"],)
+        if type(value) is str or type(value) is int:
+            return value
+        if type(value) is Placeholder:
+            return "", value
+        if id(value) not in self._texts:
+            self._texts[id(value)] = canonical(value)
+        return None, self._texts[id(value)]
+
+    def _ahead_of_the_run(self, source: Source, profile: Resolved) -> Any:
+        if self._sides.hides(source.name):
+            return MASK
+        if _is_known_ahead(source):
+            return source
+        if source.kind == "integration" and (company := profile.document.company):
+            for record in records_for(source, company, self._agent.common):
+                field = field_in(record, source.spec["field"], profile.env)
+                if field and field.secrets_file is None:
+                    return MASK if self._sides.hides_field(source, company) else field.value
+        return Placeholder(f"<{source.name}>")
+
+    def values(self, keys: Iterable[Hashable]) -> dict[Hashable, dict[str, Any]]:
+        found = {key: _as_in_a_bundle(self._first[key][1]) for key in keys}
+        waiting: dict[str | None, list[Hashable]] = {}
+        for key, held in found.items():
+            if any(type(value) is Source for value in held.values()):
+                waiting.setdefault(self._first[key][0].env, []).append(key)
+        for env, batch in waiting.items():
+            loader = self._loader(env, [(self._first[key][0], found[key]) for key in batch])
+            for index, key in enumerate(batch):
+                try:
+                    found[key] = loader.resolve(str(index)).data
+                except ProfileError:  # It reads one of the caller's inputs.
+                    items = found[key].items()
+                    found[key] = {n: Placeholder(f"<{n}>") if type(v) is Source else v for n, v in items}
+        return found
+
+    def _loader(self, env: str | None, wanted: list[tuple[Resolved, dict[str, Any]]]) -> Profiles:
+        """Only the loader evaluates expressions. It gets just these values, in numbered profiles."""
+        blank, profiles = ProfileFile.model_construct(), {}
+        for index, (profile, held) in enumerate(wanted):
+            document = replace(profile.document, slug=str(index), file=blank, company=None, user=None)
+            sources = {name: value for name, value in held.items() if type(value) is Source}
+            params = {name: value for name, value in held.items() if name not in sources}
+            profiles[document.slug] = Resolved(
+                replace(profile.node, document=document), env, params, sources, (), ()
+            )
+        document_of_all = bundle_document(replace(self._agent, profiles={env: profiles}), env)
+        return Profiles(Bundle(document_of_all), Supplies(None, None, None))

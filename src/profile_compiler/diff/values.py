@@ -1,0 +1,58 @@
+"""Changes to parameters: plain values, secrets, computed values and integration sources."""
+
+from profile_compiler.compile.model import ParamPath, Resolved
+from profile_compiler.diagnostics import dotted
+from profile_compiler.diff.before_after import Delta, Pair, Sides, holdings
+from profile_compiler.diff.causes import Causes
+from profile_compiler.diff.findings import Cause, Finding, Findings, Reach, action_between
+from profile_compiler.diff.model import Kind
+
+_KINDS: dict[str, Kind] = {
+    "secret": "secret",
+    "hidden": "secret",
+    "integration": "integration",
+    "expression": "computed",
+    "function": "computed",
+}
+
+
+def compare_values(sides: Sides, pairs: list[Pair], causes: Causes, findings: Findings) -> None:
+    reaches: dict[tuple[Delta, Cause | None], Reach] = {}
+    readers: dict[tuple[int, str], set[str]] = {}
+    for pair in pairs:
+        profile = pair.new
+        for delta in sides.between(holdings(pair.old), holdings(profile)):
+            key = delta, causes.of(pair, delta.path)
+            if key not in reaches:
+                reaches[key] = findings.add(_finding(*key), profile.env)
+            reaches[key].profiles.add(profile.slug)
+            if (read := (id(profile.sources), delta.path[0])) not in readers:
+                readers[read] = readers_of(profile, delta.path[0])
+            reaches[key].feeds |= readers[read]
+    by_line: dict[tuple[Cause, ParamPath], list[Reach]] = {}
+    for (delta, cause), reach in reaches.items():
+        sides.moved |= {delta.path[0], *reach.feeds}
+        if cause is not None:
+            by_line.setdefault((cause, delta.path), []).append(reach)
+    for (cause, path), group in by_line.items():
+        reached = set[str]().union(*(reach.profiles for reach in group))
+        max(group, key=lambda reach: len(reach.profiles)).blocked = causes.blockers(cause, path, reached)
+
+
+def _finding(delta: Delta, cause: Cause | None) -> Finding:
+    forms = [side.form for side in (delta.after, delta.before) if side]
+    kind: Kind = next((_KINDS[form] for form in forms if form in _KINDS), "value")
+    action = action_between(delta.before, delta.after)
+    return Finding(kind, action, dotted(delta.path), "", delta.before, delta.after, cause)
+
+
+def readers_of(profile: Resolved, name: str) -> set[str]:
+    """The expressions that read a parameter, directly or through each other."""
+    found = [name]
+    for read in found:
+        found += [
+            other
+            for other, source in profile.sources.items()
+            if read in source.spec.get("reads", ()) and other not in found
+        ]
+    return set(found[1:])

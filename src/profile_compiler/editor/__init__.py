@@ -1,0 +1,1 @@
+"""`editor`: the schemas and settings that give an editor completion and errors."""

@@ -1,0 +1,119 @@
+"""JSON Schemas for each kind of file, as it is typed rather than as the models hold it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic.json_schema import GenerateJsonSchema
+
+from profile_compiler.compile.inputs import Common
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.editor.params import Json, ParameterSchemas
+from profile_compiler.sources.models import FileModel, ProfileFile, _listed
+
+GENERATED = "Written by `profile-compiler editor`. Run that again instead of editing this file."
+# An editor reads `user: 1042` as a number; the compiler takes it as typed.
+_TEXT = ["string", "number", "boolean"]
+
+
+def _or_empty(schema: Json) -> Json:
+    if "enum" in schema:
+        schema = schema | {"enum": [*dict.fromkeys([*schema["enum"], None])]}
+    if "type" in schema:
+        types = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
+        return schema | {"type": [*dict.fromkeys([*types, "null"])]}
+    if "anyOf" in schema:
+        return schema | {"anyOf": [*schema["anyOf"], {"type": "null"}]}
+    if "$ref" in schema:
+        beside = {key: value for key, value in schema.items() if key != "$ref"}
+        return beside | {"anyOf": [{"$ref": schema["$ref"]}, {"type": "null"}]}
+    return schema
+
+
+def _may_be_empty(model: type[FileModel], name: str) -> bool:
+    try:
+        model.model_validate({name: None})
+    except ValidationError:
+        return False
+    return True
+
+
+class _AsTyped(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def str_schema(self, schema: Any) -> Json:
+        return {"type": _TEXT}
+
+    def nullable_schema(self, schema: Any) -> Json:
+        return _or_empty(self.generate_inner(schema["schema"]))
+
+    def tagged_union_schema(self, schema: Any) -> Json:
+        return {"anyOf": [self.generate_inner(choice) for choice in schema["choices"].values()]}
+
+    def function_before_schema(self, schema: Any) -> Json:
+        if schema["function"]["function"] is _listed:
+            return self.generate_inner(schema["schema"]) | {"type": ["array", *_TEXT]}
+        return super().function_before_schema(schema)
+
+    def model_schema(self, schema: Any) -> Json:
+        """A key with nothing after it counts as absent."""
+        made = super().model_schema(schema)
+        del made["title"]
+        for name, field in made["properties"].items():
+            if field.get("default", ...) is None:
+                del field["default"]
+            if name in schema["cls"].never_empty and not _may_be_empty(schema["cls"], name):
+                field["type"] = [kind for kind in field["type"] if kind != "null"]
+            elif name not in made.get("required", ()):
+                made["properties"][name] = _or_empty(field)
+        return made if "required" in made else _or_empty(made)
+
+
+def file_schema(title: str, model: Any) -> Json:
+    schema = TypeAdapter(model).json_schema(ref_template="#/definitions/{model}", schema_generator=_AsTyped)
+    definitions = schema.pop("$defs", {})
+    head = {"$schema": "http://json-schema.org/draft-07/schema#", "$comment": GENERATED, "title": title}
+    return head | _or_empty(schema) | {"definitions": definitions}
+
+
+def profile_schema(title: str, common: Common, schemas: Sequence[Schema], *, is_shared: bool = False) -> Json:
+    """For the profiles of one agent, or for shared files, which may serve any of several."""
+    document = file_schema(title, ProfileFile)
+    definitions = document["definitions"]
+    converter = ParameterSchemas(common.links)
+    definitions["params"] = params = converter.params(schemas, may_be_open=not is_shared)
+    definitions |= converter.definitions
+    for section in (document, *(definitions[name] for name in ("Section", "Overlay", "Variant"))):
+        fields = section["properties"]
+        fields["params"] = {
+            "description": fields["params"]["description"],
+            "allOf": [{"$ref": "#/definitions/params"}],
+        }
+    for section in (document, definitions["Section"]):
+        _name_parameters(section["properties"], schemas, params)
+    _restrict(document["properties"]["environments"], dict.fromkeys(common.settings.environments))
+    return document
+
+
+def _name_parameters(fields: Json, schemas: Sequence[Schema], params: Json) -> None:
+    """The other sections that are keyed by parameter."""
+    declared = [parameter for schema in schemas for parameter in schema.parameters.values()]
+    names = {parameter.name: parameter.description for parameter in declared}
+    plain = {parameter.name: parameter.description for parameter in declared if not parameter.is_secret}
+    for section, described in ((fields["integrations"], names), (fields["computed"], plain)):
+        section["patternProperties"] = dict.fromkeys(
+            params["patternProperties"], section["additionalProperties"]
+        )
+        _restrict(section, described, is_open=params["additionalProperties"])
+    _restrict(fields["rules"], names, is_open=True)
+    fields["unset"]["items"]["examples"] = [*names]
+
+
+def _restrict(section: Json, described: dict[str, str | None], *, is_open: bool = False) -> None:
+    entry = section["additionalProperties"]
+    section["properties"] = {
+        name: {"allOf": [entry]} | ({"description": description} if description else {})
+        for name, description in described.items()
+    }
+    section["additionalProperties"] = is_open and entry

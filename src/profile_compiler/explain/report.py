@@ -1,0 +1,180 @@
+"""What `explain` prints."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from click import style
+
+from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.bundle import version_of
+from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.origins import Origin
+from profile_compiler.compile.paths import value_at
+from profile_compiler.diagnostics import Place, RequestError, did_you_mean
+from profile_compiler.explain.reasons import Verdict, default_verdicts, layer_verdicts
+from profile_compiler.explain.tables import shown, verdict_table, where, where_as_json
+from profile_compiler.explain.values import Story, layer_stories, leaves, source_text, value_stories
+from profile_compiler.project.preview import preview_choice
+from profile_compiler.project.project import Project
+from profile_compiler.report.terminal import printable, table
+from profile_loader._shared import Placeholder
+
+
+def _masked(story: Story) -> Story:
+    origin, *overridden = (
+        old._replace(value=Placeholder("<secret>")) for old in (story.origin, *story.overridden)
+    )
+    return Story(story.path, origin, overridden)
+
+
+class Explanation:
+    def __init__(
+        self,
+        project: Project,
+        agent: CompiledAgent,
+        profile: Resolved,
+        param: str | None,
+        caller: dict[str, Any],
+        hidden: Collection[str],
+    ) -> None:
+        assert agent.schema is not None
+        self._project, self._agent, self._param = project, agent, param
+        self._profile = profile
+        stories = [_masked(s) if s.path[0] in hidden else s for s in value_stories(profile, agent.schema)]
+        self._stories = [story for story in stories if self._is_wanted(story.path)]
+        self._rules = [
+            rule for rule in profile.rules if self._is_wanted(rule.path) and rule.path[0] not in hidden
+        ]
+        self._patches = [
+            (layer, variant, path)
+            for layer in profile.layers
+            for variant, patch in layer.patches.items()
+            for path in leaves(patch)
+            if self._is_wanted(path) and path[0] not in hidden
+        ]
+        if param is not None and not (self._stories or self._patches):
+            guess = did_you_mean(param, (".".join(story.path) for story in stories))
+            raise RequestError(f"`{profile.slug}` has no `{param}`" + (f"; {guess}" if guess else ""))
+        self._version = None if profile.document.is_abstract else version_of(agent, profile)
+        self._verdicts = list(self._judge(caller))
+
+    def _is_wanted(self, path: tuple[str, ...]) -> bool:
+        own, wanted = f"{'.'.join(path)}.", f"{self._param}."
+        return self._param is None or own.startswith(wanted) or wanted.startswith(own)
+
+    def _judge(self, caller: dict[str, Any]) -> Iterator[Verdict]:
+        project, agent, profile = self._project, self._agent, self._profile
+        document = profile.document
+        caller = caller | {
+            "user": caller["user"] or document.user,
+            "company": caller["company"] or document.company,
+        }
+        if self._param is None and (run := preview_choice(project, agent.name, profile.env, None, **caller)):
+            yield from default_verdicts(agent, run)
+        wanted = {
+            (story.layer.kind, story.layer.name)
+            for story in layer_stories(profile)
+            if any(self._is_wanted(path) for patch in story.layer.patches.values() for path in leaves(patch))
+        }
+        run = preview_choice(project, agent.name, profile.env, document.file.id or document.slug, **caller)
+        if run and run.profile and run.profile.slug == document.slug:
+            yield from (
+                v for v in layer_verdicts(agent, run) if self._param is None or (v.kind, v.name) in wanted
+            )
+
+    def paragraphs(self) -> Iterator[str]:
+        project, profile = self._project, self._profile
+        file = profile.document.file
+        facts = [f"in {profile.env}"] if profile.env else []
+        facts += [f"version {self._version}" if self._version else "abstract"]
+        facts += [] if file.active else ["switched off"]
+        title = style(printable(f"{file.name} ({profile.slug})" if file.name else profile.slug), bold=True)
+        lineage = printable(
+            " < ".join(["the schema", *(node.document.slug for node in profile.node.lineage)])
+        )
+        yield f"{title}: {', '.join(facts)}\n{lineage}"
+        if rows := list(self._value_rows()):
+            yield table(("PARAMETER", "VALUE", "AT"), rows)
+        if self._patches:
+            yield table(("PARAMETER", "BECOMES", "WITH", "AT"), list(self._patch_rows()))
+        if self._rules:
+            rules = [
+                (".".join(rule.path), shown(rule.schema), where(project, rule.place)) for rule in self._rules
+            ]
+            yield table(("PARAMETER", "RULE", "AT"), rules)
+        if self._verdicts:
+            yield verdict_table(project, self._verdicts)
+
+    def _text(self, origin: Origin) -> str:
+        if origin.source is not None:
+            return source_text(origin.source)
+        return "<unset>" if origin.action == "unset" else shown(origin.value, whole=self._param is not None)
+
+    def _value_rows(self) -> Iterator[tuple[str, str, str]]:
+        for story in self._stories:
+            yield ".".join(story.path), self._text(story.origin), where(self._project, story.origin.place)
+            for earlier in story.overridden:
+                yield "  overrides", self._text(earlier), where(self._project, earlier.place)
+
+    def _patch_rows(self) -> Iterator[tuple[str, str, str, str]]:
+        for layer, variant, path in self._patches:
+            cause = (
+                f"overlay {layer.name}"
+                if variant is None
+                else f"{layer.name}: {variant}, {layer.terms[variant]}%"
+            )
+            place = layer.place_of(variant).child(*path)
+            yield (
+                ".".join(path),
+                shown(value_at(layer.patches[variant], path)),
+                cause,
+                where(self._project, place),
+            )
+
+    def _at(self, place: Place | None) -> dict[str, Any]:
+        return where_as_json(self._project, place)
+
+    def _origin_json(self, origin: Origin) -> dict[str, Any]:
+        if origin.source is not None:
+            spec = {key: item for key, item in origin.source.spec.items() if key not in ("name", "reads")}
+            what = {"source": origin.source.kind, **spec}
+        elif origin.action == "unset":
+            what = {"source": "unset"}
+        else:
+            what = {"source": "default" if origin.node is None else "manual", "value": origin.value}
+        return what | {"profile": origin.node and origin.node.document.slug} | self._at(origin.place)
+
+    def as_json(self) -> dict[str, Any]:
+        profile = self._profile
+        return {
+            "agent": self._agent.name,
+            "env": profile.env,
+            "profile": profile.slug,
+            "version": self._version,
+            "lineage": [node.document.slug for node in profile.node.lineage],
+            "values": [
+                {
+                    "path": ".".join(story.path),
+                    **self._origin_json(story.origin),
+                    "overrides": list(map(self._origin_json, story.overridden)),
+                }
+                for story in self._stories
+            ],
+            "conditional": [
+                {
+                    "path": ".".join(path),
+                    "value": value_at(layer.patches[variant], path),
+                    layer.kind: layer.name,
+                    "variant": variant,
+                }
+                | self._at(layer.place_of(variant).child(*path))
+                for layer, variant, path in self._patches
+            ],
+            "rules": [
+                {"path": ".".join(r.path), "schema": r.schema} | self._at(r.place) for r in self._rules
+            ],
+            "verdicts": [
+                {"kind": v.kind, "name": v.name, "applied": v.applied, "why": v.why} | self._at(v.place)
+                for v in self._verdicts
+            ],
+        }

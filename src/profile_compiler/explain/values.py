@@ -1,0 +1,87 @@
+"""Where each value of a resolved profile came from, and what it overrode."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from profile_compiler.compile.model import Layer, Node, ParamPath, Resolved, Source
+from profile_compiler.compile.origins import Origin, origins
+from profile_compiler.compile.paths import ABSENT, value_at
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.diagnostics import Place
+from profile_loader._shared import canonical
+
+
+class Story(NamedTuple):
+    """One parameter, or one leaf of a map. It never holds a secret's value."""
+
+    path: ParamPath
+    # What holds. Its action is "unset" for a value that was removed.
+    origin: Origin
+    # The nearest first.
+    overridden: list[Origin]
+
+
+class LayerStory(NamedTuple):
+    """An overlay or experiment of the ancestry. `ended_by` says why it plays no part in this profile."""
+
+    layer: Layer
+    author: Node
+    ended_by: tuple[str, Place] | None
+
+
+def leaves(value: Any, path: ParamPath = ()) -> Iterator[ParamPath]:
+    if isinstance(value, dict) and (value or not path):
+        for key, item in value.items():
+            yield from leaves(item, (*path, key))
+    else:
+        yield path
+
+
+def value_stories(profile: Resolved, schema: Schema) -> list[Story]:
+    """In the schema's order."""
+    paths = [*leaves(profile.params), *((name,) for name in profile.sources)]
+    sections = (section for node in profile.node.lineage for section in node.sections_in(profile.env))
+    removed = (path for section in sections for path, _ in section.unset)
+    paths += [
+        path
+        for path in removed
+        if value_at(profile.params, path) is ABSENT and path[0] not in profile.sources
+    ]
+    rank = {name: index for index, name in enumerate(schema.parameters)}
+    stories = []
+    for path in sorted(set(paths), key=lambda path: (rank.get(path[0], len(rank)), path)):
+        if history := list(origins(profile, path, schema)):
+            stories.append(Story(path, history[-1], history[-2::-1]))
+    return stories
+
+
+def layer_stories(profile: Resolved) -> list[LayerStory]:
+    """The live ones hold only the values that no descendant has set since."""
+    live = {layer.place: layer for layer in profile.layers}
+    lineage = profile.node.lineage
+    stories = []
+    for index, author in enumerate(lineage):
+        for key, layer in author.layers.items():
+            if layer is not None:
+                ended_by = None if layer.place in live else _ending(key, lineage[index + 1 :], profile)
+                stories.append(LayerStory(live.get(layer.place, layer), author, ended_by))
+    return stories
+
+
+def _ending(key: tuple[str, str], later: tuple[Node, ...], profile: Resolved) -> tuple[str, Place]:
+    for node in later:
+        if key in node.layers:
+            deed = "replaces it" if node.layers[key] else "opts out of it"
+            return f"{node.document.slug} {deed}", Place(node.document.path).key_of(f"{key[0]}s", key[1])
+    return "everything that it changes is set after it", Place(profile.document.path).key_of("params")
+
+
+def source_text(source: Source) -> str:
+    """A run-time source in a few words."""
+    spec = source.spec
+    if source.kind == "integration":
+        return f"<{spec['integration']}.{spec['field']}{', optional' if spec.get('optional') else ''}>"
+    if source.kind == "function":
+        arguments = ", ".join(f"{name}={canonical(value)}" for name, value in spec["args"].items())
+        return f"<function {spec['function']}({arguments})>"
+    return f"<computed: {spec['expression']}>" if source.kind == "expression" else f"<{source.kind}>"

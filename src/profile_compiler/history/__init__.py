@@ -1,0 +1,1 @@
+"""`log`: the commits that changed one resolved profile."""

@@ -1,0 +1,278 @@
+"""The commits that changed one resolved profile, through its parents, schema and settings too."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from time import time
+from typing import NamedTuple
+
+from profile_compiler.compile.agent import CompiledAgent, compile_agent
+from profile_compiler.compile.bundle import version_of
+from profile_compiler.compile.model import Resolved
+from profile_compiler.diagnostics import Problem, RequestError
+from profile_compiler.diff.agent_diff import compare_profiles
+from profile_compiler.diff.before_after import Marks, Sides
+from profile_compiler.diff.compare import base_errors
+from profile_compiler.diff.findings import Finding, Findings
+from profile_compiler.diff.model import BaseError, Change, Value
+from profile_compiler.diff.profiles import Match, default_mark
+from profile_compiler.diff.reading import no_agent
+from profile_compiler.diff.repository import company_findings
+from profile_compiler.history.commits import Commit, Commits, Step
+from profile_compiler.history.dependencies import Slice, Slicer
+from profile_compiler.history.secrecy import marks_now
+from profile_compiler.project.locate import Locator
+from profile_compiler.project.project import Project, find_profile
+from profile_compiler.sources.git import GitTree
+from profile_compiler.sources.git_calls import Git
+from profile_compiler.sources.layout import AGENT_SCHEMA, INTEGRATIONS, PACKS, SHARED
+from profile_compiler.sources.tree import SETTINGS_FILES, EditedTree
+
+# A profile's values do not depend on .sops.yaml, so it is not read.
+_ABOUT_KEYS = "recipient-drift"
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryEntry:
+    commit: str
+    author: str
+    date: str
+    subject: str
+    # What the two were called then.
+    agent: str
+    slug: str
+    # None when the profile is not in the bundle, or the commit does not compile.
+    version: str | None
+    changes: tuple[Change, ...]
+    # When there are some, the commit is passed over: its changes show in the next one that compiles.
+    errors: tuple[BaseError, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    agent: str
+    profile: str
+    env: str | None
+    # Newest first.
+    entries: tuple[HistoryEntry, ...]
+    is_shallow: bool
+
+
+class _State(NamedTuple):
+    project: Project
+    agent: CompiledAgent
+    # None when the environment is not declared.
+    profile: Resolved | None
+    errors: tuple[BaseError, ...]
+
+    @property
+    def version(self) -> str | None:
+        is_served = self.profile is not None and not self.profile.document.is_abstract
+        return version_of(self.agent, self.profile) if self.profile and is_served else None
+
+
+def history(
+    root: Path,
+    agent: str,
+    profile: str,
+    *,
+    env: str | None = None,
+    revision: str = "HEAD",
+    limit: int | None = None,
+) -> History:
+    histories = Histories(root, agent, revision)
+    if not histories.has(profile):
+        try:
+            name, profile = _by_any_name(root, histories.tip, agent, profile)
+            histories = histories if name == agent else Histories(root, name, histories.tip)
+        except RequestError as error:
+            if not histories.ever_had(profile):
+                raise RequestError(f"{error}\n`log` reads commits, not the working tree") from None
+    return histories.of(profile, env, limit)
+
+
+def _by_any_name(root: Path, tip: str, agent: str, request: str) -> tuple[str, str]:
+    """Unlike a slug, a name or an id calls for reading all of the agent's profiles."""
+    project = Project(GitTree(root, tip))
+    compiled = project.agent(agent)
+    return compiled.name, find_profile(compiled.profiles.get(project.environments[0], {}), request).slug
+
+
+class Histories:
+    """Those of one agent's profiles. Without `marks`, the working tree's are read."""
+
+    def __init__(self, root: Path, agent: str, revision: str = "HEAD", marks: Marks | None = None) -> None:
+        git = Git(root)
+        self.agent = agent
+        self.tip = git.commit(revision)
+        self._is_shallow = git.is_shallow()
+        self._marks = marks or marks_now(root, agent).get(agent)
+        self._commits = Commits(git, self.tip, _paths_of([agent]))
+        if former := _former_agents(self._commits, agent):
+            self._commits = Commits(git, self.tip, _paths_of([agent, *former]))
+        self._slicers = {name: Slicer(self._commits, name) for name in (agent, *former)}
+
+    def has(self, slug: str) -> bool:
+        return self._slicers[self.agent].find(self._commits.at_tip(), slug) is not None
+
+    def ever_had(self, slug: str) -> bool:
+        return self._commits.ever_had(f"profiles/{self.agent}/{slug}")
+
+    def of(self, slug: str, env: str | None = None, limit: int | None = None) -> History:
+        slices = _slices(self._commits, self._slicers, _Name(self.agent, slug))
+        newest = next(filter(None, map(slices.get, self._commits.by_id)), None)
+        if newest is None:
+            if slug.startswith(("_shared/", "_packs/")):
+                raise RequestError(
+                    f"`{slug}` is only a parent; name a profile that extends it, or use `git log`"
+                )
+            raise RequestError(f"no commit has a profile `{slug}` of `{self.agent}`")
+        env = _project(newest).pick_environment(env)
+        entries = _Reader(self._commits, slices, env, self._marks).entries()
+        return History(self.agent, newest.slug, env, tuple(islice(entries, limit)), self._is_shallow)
+
+
+def _paths_of(agents: list[str]) -> list[str]:
+    names = (name for name in agents if name.isprintable() and "/" not in name and name.strip("."))
+    return [
+        *(f"profiles/{name}" for name in (*names, SHARED, PACKS, INTEGRATIONS)),
+        "schemas",
+        *SETTINGS_FILES,
+    ]
+
+
+def _former_agents(commits: Commits, agent: str) -> list[str]:
+    """Those whose schema is gone. This one may have been any of them."""
+    matches = filter(None, map(AGENT_SCHEMA.fullmatch, commits.removed()))
+    return sorted({match[1] for match in matches} - {agent})
+
+
+class _Name(NamedTuple):
+    agent: str
+    slug: str
+
+
+def _earlier_name(slicers: Mapping[str, Slicer], name: _Name, step: Step) -> _Name:
+    """What a profile that the parent commit lacks was called there."""
+    slug = slicers[name.agent].earlier_slug(name.slug, step)
+    came = slicers[name.agent].moves(slug, step)[1]
+    if slug != name.slug or came is None:
+        return name._replace(slug=slug)
+    moves = {agent: slicer.moves(slug, step) for agent, slicer in slicers.items()}
+    gone = {agent: old for agent, (old, new) in moves.items() if old and not new}
+    agents = [agent for agent, old in gone.items() if old == came] or list(gone)
+    return _Name(agents[0], slug) if len(agents) == 1 else name
+
+
+def _slices(commits: Commits, slicers: Mapping[str, Slicer], name: _Name) -> dict[str, Slice | None]:
+    names: dict[str | None, _Name] = {None: name}
+    slices: dict[str, Slice | None] = {}
+    for commit, child, step, listing in commits.walk():
+        name = names[child]
+        found = slicers[name.agent].slice(listing, name.slug)
+        if found is None and (name := _earlier_name(slicers, name, step)) != names[child]:
+            found = slicers[name.agent].slice(listing, name.slug)
+        slices[commit], names[commit] = found, _Name(found.agent, found.slug) if found else name
+    return slices
+
+
+def _project(files: Slice) -> Project:
+    project = Project(EditedTree(files, dict([files.settings] if files.settings else [])))
+    project.locator = Locator(files, ())  # Lines are those of the settings as they were written.
+    return project
+
+
+class _Reader:
+    """Compiles a commit only when its slice differs from those of all its parents."""
+
+    def __init__(
+        self,
+        commits: Commits,
+        slices: dict[str, Slice | None],
+        env: str | None,
+        marks: Marks | None,
+    ) -> None:
+        self._commits, self._slices, self._env = commits.by_id, slices, env
+        # The secrets grow on the way back in time: what is marked today was a secret before it was marked.
+        self._marks = marks
+        self._state = lru_cache(maxsize=64)(self._compile)
+
+    def _compile(self, files: Slice) -> _State:
+        project = _project(files)
+        # As in a build for one company, an integration need not have any other company's record.
+        common = replace(project.common, only_company=files.company or "")
+        problems: list[Problem] = list(project.reader.problems)
+        agent = no_agent(project, files.agent)
+        if files.agent in project.layout.agents:
+            agent = compile_agent(common, project.reader.agent(files.agent, problems), time())
+        if agent.schema is not None:
+            marks = self._marks or Marks.of(agent.schema)
+            self._marks = marks._replace(secret=marks.secret | agent.schema.secret_names)
+        errors = base_errors(project, (p for p in (*problems, *agent.problems) if p.code != _ABOUT_KEYS))
+        env = self._env if self._env in project.environments else None
+        if self._env is None:
+            env = project.environments[0]
+        return _State(project, agent, agent.profiles.get(env, {}).get(files.slug), errors)
+
+    def _last_good(self, commit: str | None) -> _State | None:
+        while commit is not None and (files := self._slices[commit]) is not None:
+            if not (state := self._state(files)).errors:
+                return state
+            commit = next(iter(self._commits[commit].parents), None)
+        return None
+
+    def entries(self) -> Iterator[HistoryEntry]:
+        for commit in self._commits.values():
+            earlier = [self._slices[parent] for parent in commit.parents] or [None]
+            if self._slices[commit.id] not in earlier and (entry := self._entry(commit)):
+                yield entry
+
+    def _entry(self, commit: Commit) -> HistoryEntry | None:
+        files = self._slices[commit.id]
+        facts = commit.id, commit.author, commit.date, commit.subject
+        new = self._state(files) if files else None
+        if files and new and new.errors:
+            return HistoryEntry(*facts, files.agent, files.slug, None, (), new.errors)
+        olds = [self._last_good(parent) for parent in commit.parents] or [None]
+        version = new.version if new else None
+        found = [self._changes(old, new) for old in olds]
+        # As in `git log`, a merge counts only when it differs from each of its sides.
+        if any(
+            not changes and (old and old.version) == version for old, changes in zip(olds, found, strict=True)
+        ):
+            return None
+        names = next((s.agent.name, s.profile.slug) for s in (new, *olds) if s and s.profile)
+        return HistoryEntry(*facts, *names, version, found[0])
+
+    def _changes(self, old: _State | None, new: _State | None) -> tuple[Change, ...]:
+        was, now = old.profile if old else None, new.profile if new else None
+        if (either := new or old) is None or (was is None and now is None):
+            return ()
+        before, after = (state.project if state else either.project for state in (old, new))
+        agents = (
+            state.agent if state else no_agent(either.project, either.agent.name) for state in (old, new)
+        )
+        sides = Sides(next(agents), next(agents), self._marks)
+        envs = was.env if was else None, now.env if now else None
+        findings = Findings([envs[1]])
+        compare_profiles(sides, [_match(was, now)], [envs], findings, is_alone=True)
+        if was and now:
+            if sides.old.name != sides.new.name:
+                names = Value.of(sides.old.name), Value.of(sides.new.name)
+                findings.add_everywhere(Finding("profile", "changed", now.slug, "agent", *names))
+            company = now.document.company
+            about_company = company_findings(before, after, company) if company else ()
+            for finding in (*default_mark(was.document, now.document), *about_company):
+                if finding.action not in ("added", "removed"):
+                    findings.add_everywhere(finding)
+        return findings.changes(before, after)
+
+
+def _match(was: Resolved | None, now: Resolved | None) -> Match:
+    """A profile that becomes abstract leaves the bundle. One that always was still has a history."""
+    old, new = was.document if was else None, now.document if now else None
+    if old and new and old.is_abstract != new.is_abstract:
+        return (None, new) if old.is_abstract else (old, None)
+    return old, new

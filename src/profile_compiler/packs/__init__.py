@@ -1,0 +1,1 @@
+"""`pack`: vendoring shared files from another repository."""

@@ -1,0 +1,93 @@
+"""Which files of another repository make the pack."""
+
+import re
+from typing import NamedTuple
+from unicodedata import normalize
+
+from profile_compiler.diagnostics import Refusal, RequestError
+from profile_compiler.packs.remote import Entry, Remote
+from profile_compiler.sources.file_names import is_device
+from profile_compiler.sources.layout import COMPANIES, INTEGRATIONS, SHARED
+from profile_compiler.sources.text import decode
+from profile_compiler.sources.tree import MAX_FILE_BYTES
+from profile_compiler.sources.yaml.values import parse_yaml
+
+DEFAULT_PATH = f"profiles/{SHARED}"
+MAX_FILES = 5000
+MAX_BYTES = 50 * 1024 * 1024
+_NOTICE = re.compile(r"(README|LICEN[CS]E|NOTICE|COPYING)(\.(md|txt|rst))?", re.IGNORECASE)
+_YAML = re.compile(r".*\.ya?ml", re.DOTALL)
+_NOT_A_PARENT = re.compile(r"(_agent|.*\.test)\.ya?ml")
+_UNPORTABLE = re.compile(r'[\\:*?"<>|]|^\s|[\s.]$|^$|(?i:^git~\d)')
+_OWNED_FOLDERS = (COMPANIES, "company", INTEGRATIONS)
+
+
+class Selection(NamedTuple):
+    # Both are by path inside the pack.
+    files: dict[str, bytes]
+    skipped: dict[str, str]
+
+
+def select(remote: Remote, path: str) -> Selection:
+    """`path` is the folder to copy, or one that holds a profiles/_shared."""
+    entries = _entries_under(remote, path)
+    skipped = {name: why for name, entry in entries.items() if (why := _why_not(name, entry))}
+    wanted = {name: entry for name, entry in entries.items() if name not in skipped}
+    _check_size(wanted)
+    files = {}
+    for name, content in zip(wanted, remote.read(list(wanted.values())), strict=True):
+        if _YAML.fullmatch(name) and (why := _why_private(name, content)):
+            skipped[name] = why
+        else:
+            files[name] = content
+    if not any(map(_YAML.fullmatch, files)):
+        raise RequestError(f"{remote.shown_url} has no profile that can be shared in `{path}`")
+    return Selection(files, dict(sorted(skipped.items())))
+
+
+def _entries_under(remote: Remote, path: str) -> dict[str, Entry]:
+    everything = sorted(remote.entries())
+    folder = "" if path == "." else f"{path}/"
+    for prefix in (f"{folder}{DEFAULT_PATH}/", folder):
+        inside = (entry for entry in everything if entry.path.startswith(prefix))
+        if found := {normalize("NFC", entry.path[len(prefix) :]): entry for entry in inside}:
+            return found
+    others = (entry.path.partition(f"/{DEFAULT_PATH}/") for entry in everything)
+    guess = next((before for before, found, _ in others if found), None)
+    hint = f"try --path {guess}" if guess else "name the folder to copy with --path"
+    raise RequestError(f"{remote.shown_url} has no folder `{path}` at {remote.commit[:12]}; {hint}")
+
+
+def _why_not(name: str, entry: Entry) -> str | None:
+    parts = name.split("/")
+    if any(folder.lower() in _OWNED_FOLDERS for folder in entry.path.split("/")[:-1]):
+        return "in a company's folder"
+    if not entry.mode.startswith("100"):
+        return "a symbolic link" if entry.mode == "120000" else "a submodule"
+    if ".sops." in parts[-1].lower():
+        return "secrets"
+    is_parent = _YAML.fullmatch(name) and not _NOT_A_PARENT.fullmatch(parts[-1])
+    if not (is_parent or _NOTICE.fullmatch(parts[-1])) or any(part.startswith(".") for part in parts):
+        return "not a profile"
+    if not name.isprintable() or any(is_device(part) or _UNPORTABLE.search(part) for part in parts):
+        return "a name that not every system can hold"
+    return None
+
+
+def _check_size(entries: dict[str, Entry]) -> None:
+    for name, entry in entries.items():
+        if entry.size > MAX_FILE_BYTES:
+            raise RequestError(f"the pack's `{name}` is larger than 10 MB")
+    if len(entries) > MAX_FILES or sum(entry.size for entry in entries.values()) > MAX_BYTES:
+        raise RequestError("a pack holds at most 5,000 files and 50 MB; name a smaller folder with --path")
+
+
+def _why_private(name: str, content: bytes) -> str | None:
+    try:
+        document = parse_yaml(name, decode(name, content), True)[0]
+    except Refusal:
+        return None  # The compiler reports it, at its line.
+    keys = document if isinstance(document, dict) else {}
+    if "sops" in keys:
+        return "secrets"
+    return next((f"belongs to a {owner}" for owner in ("company", "user") if owner in keys), None)

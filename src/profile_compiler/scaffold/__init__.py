@@ -1,0 +1,1 @@
+"""`init` and `new`: the first files of a repository or a profile."""

@@ -1,0 +1,1 @@
+"""YAML text: reading it strictly, and editing only the lines that change."""

@@ -1,0 +1,1 @@
+"""`stats`: usage and experiment results, from the events that the loader logs."""

@@ -1,0 +1,108 @@
+"""What every page starts from: the sources, and the agent, environment and profile that its address names."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from flask import abort, current_app, g, render_template, request
+from werkzeug.wrappers import Response
+
+from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.history.log import Histories
+from profile_compiler.ui.logs import Logs
+from profile_compiler.ui.shelf import Shelf
+from profile_compiler.ui.snapshot import Snapshot
+from profile_compiler.ui.workspace import Workspace
+
+T = TypeVar("T")
+# A page that has taken less than this goes on to check files that it does not show.
+_QUICK_SECONDS = 0.12
+# Up to this many files are always checked whole.
+_FEW_FILES = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    workspace: Workspace
+    logs: Logs | None
+    # From a page's name and arguments to a relative address.
+    link: Callable[..., str]
+    # An export is of one moment, and is read-only.
+    exported: Snapshot | None = None
+    # By agent, with the schema that says which values they hide.
+    histories: dict[str, tuple[Schema, Histories]] = field(default_factory=dict)
+
+
+class Page(NamedTuple, Generic[T]):
+    items: Sequence[T]
+    number: int
+    last: int
+    total: int
+
+
+def site() -> Site:
+    found: Site = current_app.extensions["site"]
+    return found
+
+
+def snapshot() -> Snapshot:
+    if "snapshot" not in g:
+        g.started = monotonic()
+        g.snapshot = site().exported or site().workspace.current()
+    found: Snapshot = g.snapshot
+    return found
+
+
+def asked(name: str) -> str:
+    return request.args.get(name, "").strip()
+
+
+def asked_shelf() -> Shelf:
+    if asked("agent") not in snapshot().project.layout.agents:
+        abort(404, f"There is no agent `{asked('agent')}`. It may have been renamed or removed.")
+    return snapshot().shelf(asked("agent"))
+
+
+def asked_document(shelf: Shelf, slug: str | None = None) -> Document:
+    slug = asked("slug") if slug is None else slug
+    return shelf.find(slug) or abort(
+        404, f"There is no profile `{slug}`. It may have been renamed or removed."
+    )
+
+
+def named_environment() -> str | None:
+    env = asked("env") or None
+    if env and env not in snapshot().project.environments:
+        abort(404, f"There is no environment `{env}`.")
+    return env
+
+
+def asked_environment() -> str | None:
+    return named_environment() or snapshot().project.environments[0]
+
+
+def paged(items: Sequence[T], size: int) -> Page[T]:
+    last = max(1, -(-len(items) // size))
+    number = min(max(request.args.get("page", 1, int), 1), last)
+    return Page(items[(number - 1) * size : number * size], number, last, len(items))
+
+
+def is_checked_soon(sources: Snapshot, *, insist: bool = False) -> bool:
+    """With `insist`, some checking is done however late the page is."""
+    deadline = float("inf") if len(sources.stamps) <= _FEW_FILES else g.started + _QUICK_SECONDS
+    return sources.check_until(deadline) if insist or monotonic() < deadline else sources.is_checked
+
+
+def render(template: str, status: int = 200, /, **context: Any) -> Response:
+    sources: Snapshot | None = g.get("snapshot")
+    is_checked = sources is not None and is_checked_soon(sources)
+    html = render_template(
+        template,
+        found=sources.diagnostics if sources and is_checked else [],
+        environments=sources.project.settings.environments if sources else [],
+        **context,
+    )
+    # A file's name can hold bytes that are not text.
+    return Response(html.encode(errors="replace"), status, {"Cache-Control": "no-store"}, "text/html")

@@ -1,0 +1,1 @@
+"""What the tests share: scratch repositories, small agents, and real servers."""
