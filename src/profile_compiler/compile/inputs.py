@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.sops.model import SecretsFile
+from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings
 from profile_loader._shared import to_seconds
 
@@ -53,6 +54,7 @@ class Common:
     """What all agents share."""
 
     settings: Settings
+    companies: Companies
     links: SchemaLinks
     # None for an agent whose schema is broken.
     schemas: Mapping[str, Schema | None]

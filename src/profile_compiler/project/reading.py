@@ -8,9 +8,10 @@ from profile_compiler.compile.checks.values import check_defaults
 from profile_compiler.compile.inputs import AgentSources, Common, Document, Record, SecretsFiles
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.diagnostics import Guesser, Note, Place, Problem, RequestError, did_you_mean
+from profile_compiler.diagnostics import Note, Place, Problem, RequestError, did_you_mean
 from profile_compiler.sops.files import read_secrets_file
 from profile_compiler.sops.rules import SopsRules, read_rules
+from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.layout import PACKS, Folder, company_of, read_layout
 from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings
@@ -31,16 +32,18 @@ class Reader:
         self.settings, self.lost_settings = Settings.model_construct(), frozenset[str]()
         if self.settings_path is not None:
             self.settings, self.lost_settings = read_typed(tree, self.settings_path, Settings, self.problems)
-        self._guess = Guesser()
-        self._aliases: dict[str, str] = {}
         self.problems += self._check_settings(Place(self.settings_path or SETTINGS_FILES[0]))
-        self.only_company = only_company and self._aliases.get(identity(only_company), only_company)
+        self.companies = Companies(self.settings.companies)
+        self.only_company = only_company and (self.companies.find(only_company) or only_company)
         self.layout = read_layout(
             tree.files, self.settings.environments, self.settings.ignore, self.only_company
         )
         self.problems += self.layout.problems
+        if not self.companies.are_listed:
+            self.companies = Companies(None, self.layout.companies)
         for company, path in self.layout.companies.items():
-            self._check_folder(company, Place(path, at=(1, 1)))
+            if company not in self.companies.names:
+                self.problems.append(self._unknown_company(company, Place(path, at=(1, 1))))
         if self.only_company is not None and not self._is_company(self.only_company):
             guess = did_you_mean(self.only_company, self.settings.companies or self._every_company_folder())
             hint = guess or "if it has no files yet, list it under `companies` in profile-compiler.yaml"
@@ -76,24 +79,15 @@ class Reader:
             [(n, n, top.key_of("external_integrations", n)) for n in settings.external_integrations],
         )
         settings.environments = list(dict.fromkeys(settings.environments))
-        self._aliases = {identity(alias): name for alias, name, _ in reversed(known_as)}
         if settings.only_listed_companies and settings.companies is None and not self.lost_settings:
             message = "no company is listed, so every company's callers would be refused"
             yield Problem(
                 "invalid-value", message, top.child("only_listed_companies"), "list them under `companies`"
             )
 
-    def _check_folder(self, company: str, place: Place) -> None:
-        if self.settings.companies is None:
-            self._aliases[identity(company)] = company
-        elif company not in self.settings.companies:
-            self.problems.append(self._unknown_company(company, place))
-
     def _unknown_company(self, company: str, place: Place) -> Problem:
-        listed = self._aliases.get(identity(company))
-        guess = (
-            f"name the folder `{listed}`" if listed else self._guess(company, self.settings.companies or ())
-        )
+        listed = self.companies.find(company)
+        guess = f"name the folder `{listed}`" if listed else self.companies.did_you_mean(company)
         hint = guess or f"list it under `companies` in {self.settings_path}"
         return Problem("unknown-company", f"the company `{company}` is not listed", place, hint)
 
@@ -114,7 +108,9 @@ class Reader:
         schemas = {name: self._schema(links, self.layout.schemas.get(name)) for name in sorted(names)}
         self.sops_rules  # noqa: B018 - its faults belong with these, whichever agent needs it first.
         shared = self._documents(self.layout.shared, self.problems)
-        return Common(self.settings, links, schemas, shared, self._records(), self.only_company)
+        return Common(
+            self.settings, self.companies, links, schemas, shared, self._records(), self.only_company
+        )
 
     def _schema(self, links: SchemaLinks, path: str | None) -> Schema | None:
         if path is None:
@@ -163,8 +159,7 @@ class Reader:
     def _owner(
         self, written: str, folder: str | None, slug: str, place: Place, problems: list[Problem]
     ) -> str | None:
-        key = identity(normalize("NFC", written))
-        company = self._aliases.get(key, key)
+        company = self.companies.name_of(written)
         if slug.startswith(PACKS):
             problems.append(Problem("isolation", "a pack's file cannot belong to a company", place))
         elif folder is not None:
@@ -172,15 +167,11 @@ class Reader:
                 message = f"this file is in the folder of `{folder}`, so it cannot belong to `{written}`"
                 problems.append(Problem("isolation", message, place, "remove this line, or move the file"))
             return folder
-        elif key not in self._aliases and self.settings.companies is not None:
+        elif self.companies.are_listed and company not in self.companies.names:
             problems.append(self._unknown_company(written, place))
-        elif key not in self._aliases and (twin := self._folded_companies.get(fold(written))):
+        elif twin := self.companies.case_twin(written):
             problems.append(_misspelt_company(written, twin, place))
         return company
-
-    @cached_property
-    def _folded_companies(self) -> dict[str, str]:
-        return {fold(name): name for name in self.layout.companies}
 
     def _secrets(
         self, folder: Folder, slug: str, company: str | None, problems: list[Problem]

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from profile_compiler.project.project import Project
+from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.layout import COMPANIES, Folder
 from profile_compiler.sources.tree import EditedTree, Tree
 from profile_loader._shared import fold
@@ -35,7 +36,7 @@ def with_additions(before: Project, tree: Tree, added: Collection[str]) -> Proje
         old, agents=folders, companies=near.companies | old.companies
     )
     project.tree = project.reader.tree = tree
-    project.reader._aliases |= before.reader._aliases
+    project.reader.companies = Companies(project.settings.companies, project.layout.companies)
     return project
 
 
