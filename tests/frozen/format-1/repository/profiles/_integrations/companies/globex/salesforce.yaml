@@ -1,0 +1,2 @@
+fields:
+  AccessURL: https://globex.example.com

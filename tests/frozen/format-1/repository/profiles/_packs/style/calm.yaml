@@ -1,0 +1,3 @@
+params:
+  tone: friendly
+  outputFormat: brief

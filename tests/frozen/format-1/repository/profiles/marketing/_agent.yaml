@@ -1,0 +1,4 @@
+description: Plans campaigns and writes their copy.
+prompts:
+  - prompts/marketing.md
+inputs: [topic]

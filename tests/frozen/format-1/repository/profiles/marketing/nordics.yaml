@@ -1,0 +1,1 @@
+extends: [europe, _packs/style/calm]

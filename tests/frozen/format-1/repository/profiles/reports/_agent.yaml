@@ -1,0 +1,1 @@
+description: Turns warehouse data into reports.

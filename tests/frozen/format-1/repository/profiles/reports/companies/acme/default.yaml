@@ -1,0 +1,5 @@
+name: Acme
+default: true
+extends: standard
+params:
+  preferredLanguage: en-GB

@@ -1,0 +1,5 @@
+name: Standard
+default: true
+params:
+  outputFormat: brief
+  preferredLanguage: en-US
