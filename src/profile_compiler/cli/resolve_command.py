@@ -85,27 +85,18 @@ def _paragraphs(project: Project, agent: CompiledAgent, run: Run, secrets: list[
 
 
 def _source(agent: CompiledAgent, run: Run, name: str) -> str:
+    from profile_compiler.compile.layers import applied_patches
     from profile_compiler.compile.origins import last_origin
 
     record = run.record
     if run.profile is None or agent.schema is None or name in record["overridden"]:
         return "the caller"
     profile = agent.profiles[record["env"]][run.profile.slug]
-    for layer in reversed(profile.layers):
-        is_on = (
-            layer.name in record["overlays"]
-            if layer.kind == "overlay"
-            else layer.name in record["experiments"]
-        )
-        variant = record["experiments"].get(layer.name) if layer.kind == "experiment" else None
-        if is_on and name in layer.patches.get(variant, ()):
-            return f"{layer.kind} {layer.name}"
-    if source := profile.sources.get(name):
-        detail = {"integration": "{integration}.{field}", "function": "{function}"}.get(source.kind)
-        return (
-            f"{source.kind} {detail.format(**source.spec)}"
-            if detail
-            else f"{source.kind} in {source.document.slug}"
-        )
-    origin = last_origin(profile, (name,), agent.schema) if name in profile.params else None
-    return "the caller" if origin is None else origin.node.document.slug if origin.node else "the schema"
+    origin = last_origin(profile, (name,), agent.schema, applied_patches(profile.layers, record))
+    if origin is None or origin.action == "unset":
+        return "the caller"
+    if origin.patch is not None:
+        return f"{origin.patch.layer.kind} {origin.patch.layer.name}"
+    if origin.source is not None:
+        return origin.source.label
+    return origin.node.document.slug if origin.node else "the schema"

@@ -78,7 +78,7 @@ class Ancestry:
     def _finish(self, document: Document, found: list[Document | None]) -> Node:
         node = self._prepare(document)
         parents = tuple(dict.fromkeys(self._nodes[parent] for parent in found if parent is not None))
-        depth = self._depths[node] = 1 + max((self._depths[parent] for parent in parents), default=-1)
+        depth = 1 + max((self._depths[parent] for parent in parents), default=-1)
         if depth == MAX_DEPTH + 1:
             place = Place(document.path, ("extends",))
             self._problems.append(Problem("limit-exceeded", "inheritance is more than 64 deep", place))
@@ -86,11 +86,12 @@ class Ancestry:
             parents, found = (), [None]
         if parents not in self._lineages:
             self._lineages[parents] = tuple(dict.fromkeys(chain.from_iterable(p.lineage for p in parents)))
-        node.parents, node.ancestors = parents, self._lineages[parents]
-        node.is_whole &= None not in found
+        is_whole = node.is_whole and None not in found and all(parent.is_whole for parent in parents)
+        excused = node.excused
         for parent in parents:
-            node.is_whole &= parent.is_whole
-            node.excused = node.excused | parent.excused if parent.excused else node.excused
+            excused = excused | parent.excused if parent.excused else excused
+        node = Node(document, node.sections, node.layers, is_whole, excused, parents, self._lineages[parents])
+        self._depths[node] = depth
         return node
 
     def _parents(self, document: Document) -> Iterator[tuple[int, Document | None]]:

@@ -2,14 +2,23 @@
 
 import re
 from hashlib import sha256
-from typing import Any
+from typing import Any, assert_never
 from unicodedata import normalize
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.checks.expressions import in_order
 from profile_compiler.compile.integrations import field_in, records_for
-from profile_compiler.compile.model import Layer, Resolved, Source
+from profile_compiler.compile.layers import Layer
+from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.source_kinds import (
+    ExpressionSource,
+    FaultySource,
+    FunctionSource,
+    IntegrationSource,
+    SecretSource,
+    Source,
+)
 from profile_compiler.sops.model import SecretsFile
 from profile_loader._shared import FORMAT, canonical, digest_of, fold
 
@@ -136,34 +145,42 @@ class _Emitter:
         stored = self._pack(profile.params)
         if profile.layers:
             stored["layers"] = [self._layer(layer) for layer in profile.layers]
-        is_computed = False
-        for name, source in profile.sources.items():
-            if source.secrets_file is not None:
-                stored.setdefault("secrets", {})[name] = self._secrets_key(
-                    source.secrets_file, source.document.company
-                )
-            elif source.kind == "integration":
-                stored.setdefault("integrations", {})[name] = source.spec
-                self._serve(source, profile.document.company)
-            else:
-                is_computed = True
-                self._has_cel |= source.kind == "expression"
-                self._read_by_cel.update(source.spec.get("reads", ()))
-        if is_computed:
-            stored["computed"] = [source.spec for source in in_order(profile.sources)]
+        for source in profile.sources.values():
+            self._add_source(stored, source, profile)
         return stored
+
+    def _add_source(self, stored: dict[str, Any], source: Source, profile: Resolved) -> None:
+        match source:
+            case SecretSource():
+                key = self._secrets_key(source.file, source.document.company)
+                stored.setdefault("secrets", {})[source.name] = key
+            case IntegrationSource():
+                stored.setdefault("integrations", {})[source.name] = source.stored
+                self._serve(source, profile.document.company)
+            case ExpressionSource() | FunctionSource():
+                self._has_cel |= isinstance(source, ExpressionSource)
+                self._read_by_cel.update(source.reads)
+                if "computed" not in stored:
+                    stored["computed"] = [each.stored for each in in_order(profile.sources)]
+            case FaultySource():
+                pass
+            case _:
+                assert_never(source)
 
     def _version(self, profile: Resolved, stored: dict[str, Any]) -> str:
         """A secret counts by its own ciphertext, so neither its neighbours nor a new recipient move it."""
         facts = stored | {"locked": self._locked} if self._locked else stored
+        sources = profile.sources.values()
         if "computed" in stored:
-            reads = (name for spec in stored["computed"] for name in spec.get("reads", ()))
-            facts = facts | {"types": {name: self._schema.types_of(name) for name in reads}}
+            facts = facts | {
+                "types": {n: self._schema.types_of(n) for source in sources for n in source.reads}
+            }
         if "secrets" in stored:
-            files = ((name, source.secrets_file) for name, source in profile.sources.items())
-            facts = facts | {"secrets": {name: file.entries[name] for name, file in files if file}}
+            facts = facts | {
+                "secrets": {s.name: s.ciphertext for s in sources if isinstance(s, SecretSource)}
+            }
         if "integrations" in stored and (company := profile.document.company):
-            fields = {name: self._serve(profile.sources[name], company) for name in stored["integrations"]}
+            fields = {s.name: self._serve(s, company) for s in sources if isinstance(s, IntegrationSource)}
             facts = facts | {"fields": fields}
         return _key(canonical(facts))[:16]
 
@@ -194,15 +211,8 @@ class _Emitter:
     def _layer(self, layer: Layer) -> str:
         if key := self._keys.get(id(layer)):
             return key
-        if layer.kind == "overlay":
-            stored = {"overlay": layer.name} | layer.terms | self._pack(layer.patches[None])
-            self._has_cel |= "when" in layer.terms
-        else:
-            variants = {
-                name: {"share": share} | self._pack(layer.patches[name])
-                for name, share in layer.terms.items()
-            }
-            stored = {"experiment": layer.name, "variants": variants}
+        stored = layer.stored(lambda section: self._pack(section.params))
+        self._has_cel |= "when" in stored
         key = self._keys[id(layer)] = _key(canonical(stored))
         self._layers[key] = stored
         return key
@@ -218,10 +228,10 @@ class _Emitter:
         self._secret_files[key] = stored
         return key
 
-    def _serve(self, source: Source, company: str | None) -> list[Any]:
+    def _serve(self, source: IntegrationSource, company: str | None) -> list[Any]:
         """Adds the one field to the records of those who can reach it, and gives its values."""
-        name = source.spec["field"]
-        key = source.spec["integration"], name, company
+        name = source.field
+        key = source.integration, name, company
         if key in self._served:
             return self._served[key]
         served = self._served[key] = []

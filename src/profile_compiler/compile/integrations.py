@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.inputs import Common, Record
-from profile_compiler.compile.model import Resolved, Source
+from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Declarations, plaintext_secret
+from profile_compiler.compile.source_kinds import (
+    IntegrationSource,
+)
 from profile_compiler.diagnostics import Note, Place, Problem, Severity, did_you_mean
 from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sources.layout import unknown_environment
-from profile_compiler.sources.models import IntegrationSource
 from profile_compiler.sources.wrong_type import must_be, what_to_write
 from profile_loader._shared import fold, has_type
 
@@ -43,23 +45,15 @@ def _field_names(record: Record) -> set[str]:
     return {name for name in names if ":" not in name and "=" not in name}  # `APIKey:value` is no name.
 
 
-def _external_name(integration: str, common: Common) -> str | None:
+def external_name(integration: str, common: Common) -> str | None:
     return next(
         (name for name in common.settings.external_integrations if fold(name) == fold(integration)), None
     )
 
 
-def source_spec(wanted: IntegrationSource, common: Common) -> dict[str, Any]:
-    external = _external_name(wanted.integration, common)
-    flags = {"optional": wanted.optional, "external": external is not None}
-    return {"integration": external or wanted.integration, "field": wanted.field} | {
-        flag: True for flag, is_set in flags.items() if is_set
-    }
-
-
-def records_for(source: Source, company: str | None, common: Common) -> list[Record]:
+def records_for(source: IntegrationSource, company: str | None, common: Common) -> list[Record]:
     """The records that callers of a profile owned by `company` can reach through a source."""
-    by_company = common.records.get(fold(source.spec["integration"]), {})
+    by_company = common.records.get(fold(source.integration), {})
     if company is None:
         return list(by_company.values())
     return [by_company[company]] if company in by_company else []
@@ -68,7 +62,7 @@ def records_for(source: Source, company: str | None, common: Common) -> list[Rec
 def check_records(common: Common) -> Iterator[Problem]:
     declared = common.settings.environments
     for record in (record for by_company in common.records.values() for record in by_company.values()):
-        if _external_name(record.name, common):
+        if external_name(record.name, common):
             message = (
                 f"`{record.name}` is one of the external_integrations, so this record would never be read"
             )
@@ -86,10 +80,10 @@ def _plain_field(name: str, field: Field) -> Problem:
     return plaintext_secret(name, field.place, "move it to the record's secrets file with `secrets set`")
 
 
-def check_source(source: Source, common: Common, schema: Declarations) -> Iterator[Problem]:
-    integration, name = source.spec["integration"], source.spec["field"]
+def check_source(source: IntegrationSource, common: Common, schema: Declarations) -> Iterator[Problem]:
+    integration, name = source.integration, source.field
     is_secret = source.name in schema.secret_names
-    if source.spec.get("external"):
+    if source.is_external:
         if not is_secret and name not in common.settings.external_integrations[integration].public:
             yield _unmarked(source, f", or list `{name}` as `public` in external_integrations", ())
         return
@@ -120,17 +114,17 @@ def check_source(source: Source, common: Common, schema: Declarations) -> Iterat
             )
 
 
-def _unmarked(source: Source, other_cure: str, notes: tuple[Note, ...]) -> Problem:
-    origin = f"{source.spec['integration']}.{source.spec['field']}"
+def _unmarked(source: IntegrationSource, other_cure: str, notes: tuple[Note, ...]) -> Problem:
+    origin = f"{source.integration}.{source.field}"
     message = f"{origin} is a secret, but `{source.name}` is not marked as one"
     hint = f"add `x-secret: true` to `{source.name}` in the schema{other_cure}"
     return Problem("unmarked-secret", message, source.place.child("field"), hint, notes)
 
 
-def _never_found(source: Source, records: list[Record], common: Common) -> Iterator[Problem]:
+def _never_found(source: IntegrationSource, records: list[Record], common: Common) -> Iterator[Problem]:
     """No record has the field. That may be a typo, or only that no company is connected yet."""
-    integration, name = source.spec["integration"], source.spec["field"]
-    is_optional = source.spec.get("optional", False)
+    integration, name = source.integration, source.field
+    is_optional = source.is_optional
     if fold(integration) not in common.records:
         stored = (next(iter(by_company.values())).name for by_company in common.records.values())
         guess = did_you_mean(integration, [*stored, *common.settings.external_integrations])
@@ -153,9 +147,9 @@ def check_own_records(profile: Resolved, common: Common) -> Iterator[Problem]:
     company = profile.document.company
     absent = set()
     for source in profile.sources.values():
-        if source.kind != "integration" or source.spec.get("external") or source.spec.get("optional"):
+        if not isinstance(source, IntegrationSource) or source.is_external or source.is_optional:
             continue
-        integration, name = source.spec["integration"], source.spec["field"]
+        integration, name = source.integration, source.field
         record = next(iter(records_for(source, company, common)), None)
         if record is None and integration not in absent:
             absent.add(integration)
@@ -167,7 +161,7 @@ def check_own_records(profile: Resolved, common: Common) -> Iterator[Problem]:
             yield _gap(profile, source, "field", message, hint)
 
 
-def _gap(profile: Resolved, source: Source, key: str, message: str, hint: str) -> Problem:
+def _gap(profile: Resolved, source: IntegrationSource, key: str, message: str, hint: str) -> Problem:
     if source.document.company:
         return Problem("missing-integration", message, source.place.child(key), hint)
     note = Note(source.place._replace(key=True), f"`{source.name}` needs it at")

@@ -2,17 +2,26 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.compile.model import Resolved, Rule, Source
+from profile_compiler.compile.experiments import Experiment
+from profile_compiler.compile.model import Resolved, Rule
+from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.source_kinds import (
+    ExpressionSource,
+    FaultySource,
+    FunctionSource,
+    IntegrationSource,
+    SecretSource,
+    Source,
+)
 from profile_compiler.database.exported_rules import Endless, rule_for
 from profile_compiler.diagnostics import listing
 from profile_loader._shared import type_name
 
 _COLUMN_TYPES = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean"}
-_SOURCES = {"integration": "integration", "expression": "computed", "function": "computed"}
 # What a schema that `import` writes would say again.
 _CARRIED_KEYWORDS = {"type", "description", "title", "default", "x-secret", "x-locked", "$ref", "allOf"}
 
@@ -73,15 +82,18 @@ class _Exporter:
     def _param(self, profile: Resolved, name: str, rules: list[Rule]) -> dict[str, Any]:
         value, source = profile.params.get(name), profile.sources.get(name)
         declared = self._schema.parameters.get(name)
+        column, metadata = self._source(source)
         return {
             "Name": name,
             "Value": value if value is None or isinstance(value, str) else _json(value),
-            "Type": self._type(name, value, is_stored=source is None or source.kind == "secret"),
+            "Type": self._type(name, value, is_stored=column == "manual"),
             "IsEncrypted": name in self._schema.secret_names,
             "Description": declared and declared.description,
             "ValidationRule": self._rule(name, rules, profile) if rules else None,
-            "Source": _SOURCES.get(source.kind, "manual") if source else "manual",
-            "SourceMetadata": _json(self._metadata(source)) if source and source.spec else None,
+            "Source": column,
+            "SourceMetadata": _json({key: part for key, part in metadata.items() if part})
+            if metadata
+            else None,
         }
 
     def _type(self, name: str, value: Any, *, is_stored: bool) -> str:
@@ -101,23 +113,23 @@ class _Exporter:
             self._endless_rules.add(name)
             return None
 
-    def _metadata(self, source: Source) -> dict[str, Any]:
-        spec = source.spec
-        if source.kind == "integration":
-            metadata = {
-                "integrationName": spec["integration"],
-                "field": spec["field"],
-                "optional": spec.get("optional"),
-            }
-        elif source.kind == "function":
-            metadata = {"function": spec["function"], "args": spec["args"]}
-        else:
-            # CEL tells an integer from a double, which the Type column does not.
-            declared = self._schema.parameters
-            types = {name: self._shape(name) for name in spec["reads"] if name in declared}
-            inputs = [name for name in spec["reads"] if name in self._agent.sources.file.inputs]
-            metadata = {"expression": spec["expression"], "types": types, "inputs": inputs}
-        return {key: part for key, part in metadata.items() if part}
+    def _source(self, source: Source | None) -> tuple[str, dict[str, Any]]:
+        """The columns Source and SourceMetadata."""
+        match source:
+            case None | SecretSource() | FaultySource():
+                return "manual", {}
+            case IntegrationSource():
+                lookup = {"integrationName": source.integration, "field": source.field}
+                return "integration", lookup | {"optional": source.is_optional}
+            case FunctionSource():
+                return "computed", source.terms
+            case ExpressionSource():
+                # CEL tells an integer from a double, which the Type column does not.
+                types = {name: self._shape(name) for name in source.reads if name in self._schema.parameters}
+                inputs = [name for name in source.reads if name in self._agent.sources.file.inputs]
+                return "computed", source.terms | {"types": types, "inputs": inputs}
+            case _:
+                assert_never(source)
 
     def _shape(self, name: str) -> dict[str, Any]:
         typing = self._schema.typing_of(name)
@@ -144,11 +156,11 @@ def _as_schema(shape: dict[str, Any]) -> dict[str, Any]:
 def _omitted_from_profiles(profiles: list[Resolved]) -> Iterator[tuple[str, Iterable[str]]]:
     layers = [layer for profile in profiles for layer in profile.layers]
     sources = [source for profile in profiles for source in profile.sources.values()]
-    yield "secret values", (source.name for source in sources if source.kind == "secret")
-    yield "overlays", (layer.name for layer in layers if layer.kind == "overlay")
-    yield "experiments", (layer.name for layer in layers if layer.kind == "experiment")
-    stored = (s for s in sources if s.kind == "integration" and not s.spec.get("external"))
-    yield "the companies' integration records", (source.spec["integration"] for source in stored)
+    yield "secret values", (source.name for source in sources if isinstance(source, SecretSource))
+    yield "overlays", (layer.name for layer in layers if isinstance(layer, Overlay))
+    yield "experiments", (layer.name for layer in layers if isinstance(layer, Experiment))
+    stored = (s for s in sources if isinstance(s, IntegrationSource) and not s.is_external)
+    yield "the companies' integration records", (source.integration for source in stored)
 
 
 def _omitted_from_agent(agent: CompiledAgent, env: str | None) -> Iterator[tuple[str, Iterable[str]]]:

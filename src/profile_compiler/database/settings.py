@@ -3,6 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from profile_compiler.compile.source_kinds import (
+    IntegrationSource,
+)
 from profile_compiler.database.model import ParamRow
 from profile_compiler.diagnostics import KeyPath, listing
 from profile_compiler.project.project import Project
@@ -59,8 +62,8 @@ def _secret_fields(project: Project) -> Iterator[tuple[str, str]]:
         secret_names = agent.schema.secret_names if agent.schema else ()
         for profile in (profile for profiles in agent.profiles.values() for profile in profiles.values()):
             for name, source in profile.sources.items():
-                if source.kind == "integration" and name in secret_names:
-                    yield _field_of(source.spec)
+                if isinstance(source, IntegrationSource) and name in secret_names:
+                    yield source.lookup
 
 
 def agent_file_changes(project: Project, agent: str, rows: Sequence[ParamRow]) -> dict[str, bytes]:

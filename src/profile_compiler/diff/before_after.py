@@ -2,12 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.compile.model import ParamPath, Resolved, Source
+from profile_compiler.compile.model import ParamPath, Resolved
 from profile_compiler.compile.paths import ABSENT
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.source_kinds import (
+    ExpressionSource,
+    FaultySource,
+    FunctionSource,
+    IntegrationSource,
+    SecretSource,
+    Source,
+)
 from profile_compiler.diagnostics import closest
 from profile_compiler.diff.model import HIDDEN, SECRET, Value
 from profile_loader._shared import Placeholder, canonical, fold
@@ -62,12 +70,12 @@ class Sides:
             self._hidden[name] = is_suspect or name in self._secret_names
         return self._hidden[name]
 
-    def hides_field(self, source: Source, company: str) -> bool:
+    def hides_field(self, source: IntegrationSource, company: str) -> bool:
         """Whether the field that a source reads is a secret of the company's record, on either side."""
-        integration = fold(source.spec["integration"])
+        integration = fold(source.integration)
         records = (agent.common.records.get(integration, {}).get(company) for agent in (self.old, self.new))
         files = (file for record in records if record for file in record.secrets.values())
-        return any(source.spec["field"] in file.entries for file in files)
+        return any(source.field in file.entries for file in files)
 
     def shown(self, name: str, held: Any) -> Value | None:
         """`held` is a parameter's value, a part of it, its Source, or ABSENT."""
@@ -75,19 +83,20 @@ class Sides:
             return None
         if not isinstance(held, Source):
             return HIDDEN if self.hides(name) else Value.of(self.masked(held))
-        if held.kind == "secret":
-            return SECRET
-        if held.kind == "faulty":
-            return Value("invalid")
-        if held.kind == "integration":
-            return Value.of(held.spec, "integration")
-        if self.hides(name):
-            return HIDDEN
-        if held.kind == "expression":
-            return Value.of(held.spec["expression"], "expression")
-        return Value.of(
-            {"function": held.spec["function"], "args": self.masked(held.spec["args"])}, "function"
-        )
+        match held:
+            case SecretSource():
+                return SECRET
+            case FaultySource():
+                return Value("invalid")
+            case IntegrationSource():
+                return Value.of(held.terms, "integration")
+            case ExpressionSource():
+                return HIDDEN if self.hides(name) else Value.of(held.expression, "expression")
+            case FunctionSource():
+                terms = held.terms | {"args": self.masked(held.args)}
+                return HIDDEN if self.hides(name) else Value.of(terms, "function")
+            case _:
+                assert_never(held)
 
     def deltas(self, name: str, old: Any, new: Any) -> list[Delta]:
         """Where two values of a parameter differ, leaf by leaf."""
@@ -135,18 +144,10 @@ def is_same(old: Any, new: Any) -> bool:
     if old is new:
         return True
     if isinstance(old, Source) and isinstance(new, Source):
-        return is_same(_essence(old), _essence(new))
+        return old.identity == new.identity
     if type(old) is not type(new) or old != new:
         return False
     return not isinstance(old, dict | list) or canonical(old) == canonical(new)
-
-
-def _essence(source: Source) -> Any:
-    if source.secrets_file is not None:
-        return source.secrets_file.entries[source.name]
-    if source.kind == "integration" and not source.spec.get("external"):
-        return source.spec | {"integration": fold(source.spec["integration"])}
-    return source.spec
 
 
 def _leaves(path: ParamPath, old: Any, new: Any) -> Iterator[tuple[ParamPath, Any, Any]]:

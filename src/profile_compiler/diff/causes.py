@@ -34,7 +34,7 @@ def _slugs(nodes: tuple[Node, ...]) -> list[str]:
 
 
 def _mentions(node: Node, name: str) -> bool:
-    return any(name in s.params or name in s.sources or s.unset for s in node.sections.values())
+    return any(name in section.names for section in node.sections.values())
 
 
 def _is_alike(one: Origin, other: Origin) -> bool:

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import Any, assert_never
 
-from profile_compiler.compile.model import Layer, Node, ParamPath, Resolved
+from profile_compiler.compile.experiments import Experiment
+from profile_compiler.compile.layers import Layer, Patch, names_in
+from profile_compiler.compile.model import Node, ParamPath, Resolved
+from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.diagnostics import Place, dotted
 from profile_compiler.diff.before_after import Pair, Sides, is_same
@@ -30,23 +34,32 @@ def compare_layers(sides: Sides, pairs: list[Pair], causes: Causes, findings: Fi
 
 def layer_lines(sides: Sides, layer: Layer) -> Iterator[str]:
     """When it applies, and what it sets."""
-    if layer.kind == "overlay":
-        yield from (f"{term}: {value_text(_term(layer, term))}" for term in layer.terms)
-    for variant, patch in layer.patches.items():
-        label = "" if variant is None else f"{variant} ({layer.terms[variant]}%): "
-        deltas = list(sides.between({}, patch))
+    if isinstance(layer, Overlay):
+        yield from (f"{dotted(path)}: {value_text(term)}" for path, term in _terms(layer).items())
+    for variant, section in layer.sections.items():
+        label = f"{variant} ({layer.shares[str(variant)]}%): " if isinstance(layer, Experiment) else ""
+        deltas = list(sides.between({}, section.params))
         yield from (f"{label}{dotted(delta.path)} = {value_text(delta.after)}" for delta in deltas)
         if label and not deltas:
             yield f"{label}no values"
 
 
-def _term(layer: Layer, name: str) -> Value | None:
-    if name not in layer.terms:
-        return None
-    if layer.kind == "experiment":
-        return Value.of(layer.terms[name])
-    term = layer.terms[name]
-    return Value.of(term, "expression") if name == "when" else Value.of(as_written(term, name))
+def _terms(layer: Layer) -> dict[ParamPath, Value]:
+    """Who gets it and when, by the path that says so."""
+    match layer:
+        case Overlay():
+            return {
+                (key,): Value.of(term, "expression") if key == "when" else Value.of(as_written(term, key))
+                for key, term in layer.conditions.items()
+            }
+        case Experiment():
+            return {(variant, "share"): Value.of(share) for variant, share in layer.shares.items()}
+        case _:
+            assert_never(layer)
+
+
+def _params(layer: Layer, variant: str | None) -> dict[str, Any]:
+    return layer.sections[variant].params if variant in layer.sections else {}
 
 
 def _unnarrowed(profile: Resolved, layer: Layer) -> Layer:
@@ -58,10 +71,6 @@ def _last_word(profile: Resolved, layer: Layer) -> tuple[Node | None, Layer | No
     key = layer.kind, layer.name
     node = next((node for node in reversed(profile.node.lineage) if key in node.layers), None)
     return node, node.layers[key] if node else None
-
-
-def _names(layer: Layer) -> set[str]:
-    return {name for patch in layer.patches.values() for name in patch}
 
 
 class _LayerComparison:
@@ -78,7 +87,7 @@ class _LayerComparison:
                 yield from self._patches(olds[key], news[key])
         order = list(olds)
         for first, second in combinations((key for key in news if key in olds), 2):
-            if order.index(first) > order.index(second) and _names(news[first]) & _names(news[second]):
+            if order.index(first) > order.index(second) and names_in(news[first]) & names_in(news[second]):
                 layer, beaten = news[second], Value.of(first[1])
                 cause = Cause(layer.place._replace(key=True))
                 yield Finding(layer.kind, "changed", layer.name, "wins over", None, beaten, cause)
@@ -96,35 +105,31 @@ class _LayerComparison:
         own = Cause(layer.place._replace(key=True), is_old=not is_added)
         if node is not None and written is None:
             return Cause(Place(node.document.path).key_of(f"{layer.kind}s", layer.name), is_old=is_added)
-        if written is not None and (covered := sorted(_names(layer) & _names(written))):
+        if written is not None and (covered := sorted(names_in(layer) & names_in(written))):
             return self._causes.of(self._pair, (covered[0],)) or own
         if layer.place.file not in files_of(lacking):
             return changed_ancestry(self._pair, layer.place.file) or own
         return own
 
     def _terms(self, old: Layer, new: Layer) -> Iterator[Finding]:
-        for name in new.terms | old.terms:
-            if old.terms.get(name) != new.terms.get(name):
-                is_overlay = new.kind == "overlay"
-                steps = (name,) if is_overlay else (name, "share")
-                is_gone = name not in new.terms and old.place.file == new.place.file
-                cause = Cause((old if is_gone else new).place.child(*steps), is_gone)
-                aspect = name if is_overlay else f"{name}.share"
-                yield Finding(
-                    new.kind, "changed", new.name, aspect, _term(old, name), _term(new, name), cause
-                )
+        olds, news = _terms(old), _terms(new)
+        for path in news | olds:
+            if (before := olds.get(path)) != (after := news.get(path)):
+                is_gone = after is None and old.place.file == new.place.file
+                cause = Cause((old if is_gone else new).place.child(*path), is_gone)
+                yield Finding(new.kind, "changed", new.name, ".".join(path), before, after, cause)
 
     def _patches(self, old: Layer, new: Layer) -> Iterator[Finding]:
-        for variant, patch in new.patches.items():
-            for path, before, after in self._sides.between(old.patches.get(variant, {}), patch):
+        for variant, section in new.sections.items():
+            for path, before, after in self._sides.between(_params(old, variant), section.params):
                 aspect = dotted([*([] if variant is None else [variant]), "params", *path])
                 cause = self._patch_cause(old, new, variant, path)
                 yield Finding(new.kind, action_between(before, after), new.name, aspect, before, after, cause)
 
     def _patch_cause(self, old: Layer, new: Layer, variant: str | None, path: ParamPath) -> Cause | None:
-        was = value_at(_unnarrowed(self._pair.old, old).patches.get(variant, {}), path)
-        now = value_at(_unnarrowed(self._pair.new, new).patches.get(variant, {}), path)
+        was = value_at(_params(_unnarrowed(self._pair.old, old), variant), path)
+        now = value_at(_params(_unnarrowed(self._pair.new, new), variant), path)
         if is_same(was, now):
             return self._causes.of(self._pair, path)
         is_gone = now is ABSENT and old.place.file == new.place.file
-        return Cause((old if is_gone else new).place_of(variant).child(*path), is_gone)
+        return Cause(Patch(old if is_gone else new, variant).place.child(*path), is_gone)

@@ -8,7 +8,13 @@ from typing import Any
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.bundle import bundle_document
 from profile_compiler.compile.integrations import field_in, records_for
-from profile_compiler.compile.model import Layer, Resolved, Source
+from profile_compiler.compile.layers import Layer, names_in
+from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.source_kinds import (
+    ExpressionSource,
+    IntegrationSource,
+    Source,
+)
 from profile_compiler.diff.before_after import MASK, Sides
 from profile_compiler.sources.models import ProfileFile
 from profile_loader import ProfileError, Profiles
@@ -19,7 +25,7 @@ _READS_THE_RUN = re.compile(r"(?<![\w.])(?:context|now|user|company)\b")
 
 
 def _is_known_ahead(source: Source) -> bool:
-    return source.kind == "expression" and not _READS_THE_RUN.search(source.spec["expression"])
+    return isinstance(source, ExpressionSource) and not _READS_THE_RUN.search(source.expression)
 
 
 def varying_names(profiles: Iterable[Resolved]) -> set[str]:
@@ -28,9 +34,9 @@ def varying_names(profiles: Iterable[Resolved]) -> set[str]:
     for profile in profiles:
         layers.update(profile.layers)
         sources.update(profile.sources.values())
-    names = {name for layer in layers for patch in layer.patches.values() for name in patch}
+    names = names_in(*layers)
     names.update(source.name for source in sources if not _is_known_ahead(source))
-    while more := {s.name for s in sources if not names.isdisjoint(s.spec.get("reads", ()))} - names:
+    while more := {s.name for s in sources if not names.isdisjoint(s.reads)} - names:
         names |= more
     return names
 
@@ -59,10 +65,10 @@ class PromptData:
             elif source := profile.sources.get(name):
                 held[name] = self._ahead_of_the_run(source, profile)
                 if held[name] is source:
-                    names += [read for read in source.spec["reads"] if read not in names]
+                    names += [read for read in source.reads if read not in names]
         env = (
             profile.env
-            if any(type(v) is Source and "env" in v.spec["expression"] for v in held.values())
+            if any(type(v) is ExpressionSource and "env" in v.expression for v in held.values())
             else None
         )
         key = env, *((name, self._text(value)) for name, value in held.items())
@@ -70,8 +76,8 @@ class PromptData:
         return key
 
     def _text(self, value: Any) -> Hashable:
-        if type(value) is Source:
-            return (value.spec["expression"],)
+        if type(value) is ExpressionSource:
+            return (value.expression,)
         if type(value) is str or type(value) is int:
             return value
         if type(value) is Placeholder:
@@ -85,9 +91,9 @@ class PromptData:
             return MASK
         if _is_known_ahead(source):
             return source
-        if source.kind == "integration" and (company := profile.document.company):
+        if isinstance(source, IntegrationSource) and (company := profile.document.company):
             for record in records_for(source, company, self._agent.common):
-                field = field_in(record, source.spec["field"], profile.env)
+                field = field_in(record, source.field, profile.env)
                 if field and field.secrets_file is None:
                     return MASK if self._sides.hides_field(source, company) else field.value
         return Placeholder(f"<{source.name}>")
@@ -96,7 +102,7 @@ class PromptData:
         found = {key: _as_in_a_bundle(self._first[key][1]) for key in keys}
         waiting: dict[str | None, list[Hashable]] = {}
         for key, held in found.items():
-            if any(type(value) is Source for value in held.values()):
+            if any(type(value) is ExpressionSource for value in held.values()):
                 waiting.setdefault(self._first[key][0].env, []).append(key)
         for env, batch in waiting.items():
             loader = self._loader(env, [(self._first[key][0], found[key]) for key in batch])
@@ -105,7 +111,9 @@ class PromptData:
                     found[key] = loader.resolve(str(index)).data
                 except ProfileError:  # It reads one of the caller's inputs.
                     items = found[key].items()
-                    found[key] = {n: Placeholder(f"<{n}>") if type(v) is Source else v for n, v in items}
+                    found[key] = {
+                        n: Placeholder(f"<{n}>") if type(v) is ExpressionSource else v for n, v in items
+                    }
         return found
 
     def _loader(self, env: str | None, wanted: list[tuple[Resolved, dict[str, Any]]]) -> Profiles:
@@ -113,7 +121,7 @@ class PromptData:
         blank, profiles = ProfileFile.model_construct(), {}
         for index, (profile, held) in enumerate(wanted):
             document = replace(profile.document, slug=str(index), file=blank, company=None, user=None)
-            sources = {name: value for name, value in held.items() if type(value) is Source}
+            sources: dict[str, Source] = {n: v for n, v in held.items() if type(v) is ExpressionSource}
             params = {name: value for name, value in held.items() if name not in sources}
             profiles[document.slug] = Resolved(
                 replace(profile.node, document=document), env, params, sources, (), ()

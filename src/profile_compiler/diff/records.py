@@ -5,11 +5,13 @@ from typing import Any
 from profile_compiler.compile.inputs import Record
 from profile_compiler.compile.integrations import Field, field_in
 from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.source_kinds import (
+    IntegrationSource,
+)
 from profile_compiler.diff.before_after import Pair, Sides, is_same
 from profile_compiler.diff.findings import Cause, Finding, Findings, action_between
 from profile_compiler.diff.model import HIDDEN, SECRET, Value
 from profile_compiler.diff.values import readers_of
-from profile_loader._shared import fold
 
 
 def compare_records(sides: Sides, pairs: list[Pair], findings: Findings, *, owned_only: bool = False) -> None:
@@ -41,9 +43,9 @@ def compare_records(sides: Sides, pairs: list[Pair], findings: Findings, *, owne
 
 def _fields(profile: Resolved) -> list[tuple[tuple[str, str], str]]:
     return [
-        ((fold(source.spec["integration"]), source.spec["field"]), name)
+        (source.lookup, name)
         for name, source in profile.sources.items()
-        if source.kind == "integration" and not source.spec.get("external")
+        if isinstance(source, IntegrationSource) and not source.is_external
     ]
 
 

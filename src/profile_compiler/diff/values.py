@@ -51,8 +51,6 @@ def readers_of(profile: Resolved, name: str) -> set[str]:
     found = [name]
     for read in found:
         found += [
-            other
-            for other, source in profile.sources.items()
-            if read in source.spec.get("reads", ()) and other not in found
+            other for other, source in profile.sources.items() if read in source.reads and other not in found
         ]
     return set(found[1:])

@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.checks.scopes import Scope, scopes_of
+from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.overlays import Overlay
 from profile_compiler.diagnostics import Place
-from profile_compiler.explain.values import LayerStory, layer_stories
+from profile_compiler.explain.values import layer_stories
 from profile_compiler.sources.models import as_written
 from profile_loader import Run
 from profile_loader._shared import why_overlay_is_off
@@ -56,12 +58,12 @@ def layer_verdicts(agent: CompiledAgent, run: Run) -> Iterator[Verdict]:
             if story.ended_by:
                 yield Verdict(layer.kind, layer.name, False, *story.ended_by)
             else:
-                judge = _overlay if layer.kind == "overlay" else _experiment
-                yield Verdict(layer.kind, layer.name, *judge(story, run), layer.place._replace(key=True))
+                outcome = _overlay(layer, run) if isinstance(layer, Overlay) else _experiment(layer, run)
+                yield Verdict(layer.kind, layer.name, *outcome, layer.place._replace(key=True))
 
 
-def _overlay(story: LayerStory, run: Run) -> tuple[bool, str]:
-    name, terms = story.layer.name, story.layer.terms
+def _overlay(overlay: Overlay, run: Run) -> tuple[bool, str]:
+    name, terms = overlay.name, overlay.conditions
     assert run._entry is not None
     cause = why_overlay_is_off(
         run, next(layer for layer in run._entry.layers if layer.get("overlay") == name)
@@ -76,8 +78,8 @@ def _overlay(story: LayerStory, run: Run) -> tuple[bool, str]:
     return True, ", and ".join(reasons) or "it has no dates or condition"
 
 
-def _experiment(story: LayerStory, run: Run) -> tuple[bool, str]:
-    variant = run.record["experiments"].get(story.layer.name)
+def _experiment(experiment: Experiment, run: Run) -> tuple[bool, str]:
+    variant = run.record["experiments"].get(experiment.name)
     if variant is None:
         return False, "the run has no user, company or unit"
     return variant != "control", f"{run._unit or run._user or run._company} is in `{variant}`"

@@ -7,13 +7,15 @@ from click import style
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.bundle import version_of
+from profile_compiler.compile.experiments import Experiment
+from profile_compiler.compile.layers import Patch, patches_of
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.origins import Origin
 from profile_compiler.compile.paths import value_at
 from profile_compiler.diagnostics import Place, RequestError, did_you_mean
 from profile_compiler.explain.reasons import Verdict, default_verdicts, layer_verdicts
 from profile_compiler.explain.tables import shown, verdict_table, where, where_as_json
-from profile_compiler.explain.values import Story, layer_stories, leaves, source_text, value_stories
+from profile_compiler.explain.values import Story, layer_stories, leaves, value_stories
 from profile_compiler.project.preview import preview_choice
 from profile_compiler.project.project import Project
 from profile_compiler.report.terminal import printable, table
@@ -25,6 +27,13 @@ def _masked(story: Story) -> Story:
         old._replace(value=Placeholder("<secret>")) for old in (story.origin, *story.overridden)
     )
     return Story(story.path, origin, overridden)
+
+
+def _title(patch: Patch) -> str:
+    layer, variant = patch
+    if isinstance(layer, Experiment) and variant is not None:
+        return f"{layer.name}: {variant}, {layer.shares[variant]}%"
+    return f"overlay {layer.name}"
 
 
 class Explanation:
@@ -46,10 +55,9 @@ class Explanation:
             rule for rule in profile.rules if self._is_wanted(rule.path) and rule.path[0] not in hidden
         ]
         self._patches = [
-            (layer, variant, path)
-            for layer in profile.layers
-            for variant, patch in layer.patches.items()
-            for path in leaves(patch)
+            (patch, path)
+            for patch in patches_of(profile.layers)
+            for path in leaves(patch.section.params)
             if self._is_wanted(path) and path[0] not in hidden
         ]
         if param is not None and not (self._stories or self._patches):
@@ -72,9 +80,9 @@ class Explanation:
         if self._param is None and (run := preview_choice(project, agent.name, profile.env, None, **caller)):
             yield from default_verdicts(agent, run)
         wanted = {
-            (story.layer.kind, story.layer.name)
-            for story in layer_stories(profile)
-            if any(self._is_wanted(path) for patch in story.layer.patches.values() for path in leaves(patch))
+            (patch.layer.kind, patch.layer.name)
+            for patch in patches_of(story.layer for story in layer_stories(profile))
+            if any(map(self._is_wanted, leaves(patch.section.params)))
         }
         run = preview_choice(project, agent.name, profile.env, document.file.id or document.slug, **caller)
         if run and run.profile and run.profile.slug == document.slug:
@@ -107,7 +115,7 @@ class Explanation:
 
     def _text(self, origin: Origin) -> str:
         if origin.source is not None:
-            return source_text(origin.source)
+            return origin.source.placeholder
         return "<unset>" if origin.action == "unset" else shown(origin.value, whole=self._param is not None)
 
     def _value_rows(self) -> Iterator[tuple[str, str, str]]:
@@ -117,27 +125,16 @@ class Explanation:
                 yield "  overrides", self._text(earlier), where(self._project, earlier.place)
 
     def _patch_rows(self) -> Iterator[tuple[str, str, str, str]]:
-        for layer, variant, path in self._patches:
-            cause = (
-                f"overlay {layer.name}"
-                if variant is None
-                else f"{layer.name}: {variant}, {layer.terms[variant]}%"
-            )
-            place = layer.place_of(variant).child(*path)
-            yield (
-                ".".join(path),
-                shown(value_at(layer.patches[variant], path)),
-                cause,
-                where(self._project, place),
-            )
+        for patch, path in self._patches:
+            value, place = value_at(patch.section.params, path), patch.place.child(*path)
+            yield ".".join(path), shown(value), _title(patch), where(self._project, place)
 
     def _at(self, place: Place | None) -> dict[str, Any]:
         return where_as_json(self._project, place)
 
     def _origin_json(self, origin: Origin) -> dict[str, Any]:
         if origin.source is not None:
-            spec = {key: item for key, item in origin.source.spec.items() if key not in ("name", "reads")}
-            what = {"source": origin.source.kind, **spec}
+            what = {"source": origin.source.kind, **origin.source.terms}
         elif origin.action == "unset":
             what = {"source": "unset"}
         else:
@@ -163,12 +160,12 @@ class Explanation:
             "conditional": [
                 {
                     "path": ".".join(path),
-                    "value": value_at(layer.patches[variant], path),
-                    layer.kind: layer.name,
-                    "variant": variant,
+                    "value": value_at(patch.section.params, path),
+                    patch.layer.kind: patch.layer.name,
+                    "variant": patch.variant,
                 }
-                | self._at(layer.place_of(variant).child(*path))
-                for layer, variant, path in self._patches
+                | self._at(patch.place.child(*path))
+                for patch, path in self._patches
             ],
             "rules": [
                 {"path": ".".join(r.path), "schema": r.schema} | self._at(r.place) for r in self._rules

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from profile_compiler.compile.model import Layer, Node, ParamPath, Resolved, Source
+from profile_compiler.compile.layers import Layer
+from profile_compiler.compile.model import Node, ParamPath, Resolved
 from profile_compiler.compile.origins import Origin, origins
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Place
-from profile_loader._shared import canonical
 
 
 class Story(NamedTuple):
@@ -40,8 +40,7 @@ def leaves(value: Any, path: ParamPath = ()) -> Iterator[ParamPath]:
 def value_stories(profile: Resolved, schema: Schema) -> list[Story]:
     """In the schema's order."""
     paths = [*leaves(profile.params), *((name,) for name in profile.sources)]
-    sections = (section for node in profile.node.lineage for section in node.sections_in(profile.env))
-    removed = (path for section in sections for path, _ in section.unset)
+    removed = (unset.path for _, section in profile.sections() for unset in section.unset)
     paths += [
         path
         for path in removed
@@ -74,14 +73,3 @@ def _ending(key: tuple[str, str], later: tuple[Node, ...], profile: Resolved) ->
             deed = "replaces it" if node.layers[key] else "opts out of it"
             return f"{node.document.slug} {deed}", Place(node.document.path).key_of(f"{key[0]}s", key[1])
     return "everything that it changes is set after it", Place(profile.document.path).key_of("params")
-
-
-def source_text(source: Source) -> str:
-    """A run-time source in a few words."""
-    spec = source.spec
-    if source.kind == "integration":
-        return f"<{spec['integration']}.{spec['field']}{', optional' if spec.get('optional') else ''}>"
-    if source.kind == "function":
-        arguments = ", ".join(f"{name}={canonical(value)}" for name, value in spec["args"].items())
-        return f"<function {spec['function']}({arguments})>"
-    return f"<computed: {spec['expression']}>" if source.kind == "expression" else f"<{source.kind}>"

@@ -10,9 +10,14 @@ from typing import Any, NamedTuple
 from profile_compiler.compile.checks.run_time_values import Certainty
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.integrations import field_in, records_for
-from profile_compiler.compile.model import Resolved, Source
+from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.paths import ABSENT, spelt_in, value_at
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.source_kinds import (
+    IntegrationSource,
+    SecretSource,
+    Source,
+)
 from profile_compiler.diagnostics import Note, Place, Problem, dotted
 from profile_compiler.project.project import Project
 from profile_loader import SecretError
@@ -49,13 +54,13 @@ class ValueChecker:
         }
 
     def _entries_behind(self, source: Source, profile: Resolved) -> Iterator[tuple[str, str]]:
-        if source.secrets_file is not None:
-            yield source.secrets_file.path, source.name
-        elif source.kind == "integration":
+        if isinstance(source, SecretSource):
+            yield source.file.path, source.name
+        elif isinstance(source, IntegrationSource):
             for record in records_for(source, profile.document.company, self._project.common):
-                field = field_in(record, source.spec["field"], profile.env)
+                field = field_in(record, source.field, profile.env)
                 if field and field.secrets_file:
-                    yield field.secrets_file.path, source.spec["field"]
+                    yield field.secrets_file.path, source.field
 
     def _add_overridden(self, schema: Schema | None, documents: Iterable[Document]) -> None:
         """An entry that every environment replaces must still fit its schema."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from math import fsum
 from typing import TYPE_CHECKING
 
+from profile_compiler.compile.experiments import Experiment
 from profile_compiler.diagnostics import InvalidSources, listing
 from profile_loader._shared import CONTROL
 
@@ -55,6 +56,6 @@ def _add_shares(configured: Configured, agent: CompiledAgent) -> None:
     for env in agent.profiles:
         for profile in agent.concrete(env):
             for layer in profile.layers:
-                if layer.kind == "experiment":
-                    shares = {CONTROL: max(100 - fsum(layer.terms.values()), 0)} | layer.terms
+                if isinstance(layer, Experiment):
+                    shares = {CONTROL: max(100 - fsum(layer.shares.values()), 0)} | layer.shares
                     configured.shares.setdefault((agent.name, env, layer.name), {})[profile.slug] = shares

@@ -10,14 +10,13 @@ from typing import Any
 from markupsafe import Markup, escape
 
 from profile_compiler.compile.inputs import Document
-from profile_compiler.compile.model import ParamPath, Source
+from profile_compiler.compile.model import ParamPath
 from profile_compiler.compile.origins import Origin
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.sources.models import TIME_OF_A_DATE
 
 _WORD_BREAK = re.compile(r"[_\s-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _INITIALS = {"api", "url", "uri", "id", "llm", "ai", "sms", "crm", "eu", "uk"}
-_SOURCE_KINDS = {"secret": "the secret", "integration": "a record's field"}
 _LIMITS = {
     "const": "must be {}",
     "enum": "must be one of {}",
@@ -100,17 +99,6 @@ def rule(schema: Any) -> str:
     return f"Must match `{json.dumps(schema, ensure_ascii=False)}`"
 
 
-def source(origin: Source) -> str:
-    spec = origin.spec
-    if origin.kind == "integration":
-        return f"From the company's {spec['integration']} record: `{spec['field']}`"
-    if origin.kind == "function":
-        return f"Worked out by the application: `{spec['function']}`"
-    if origin.kind == "expression":
-        return f"Worked out as `{spec['expression']}`"
-    return "Secret, stored encrypted" if origin.kind == "secret" else "Has a problem"
-
-
 def name(document: Document) -> str:
     return document.file.name or full_name(document)
 
@@ -126,7 +114,7 @@ def replaced(origins: Iterable[Origin]) -> list[tuple[str, Document | None, bool
     """What a value overrides, whose that was, and whether it was for this environment only; each once."""
     told = (
         (
-            _SOURCE_KINDS.get(each.source.kind, "a formula") if each.source else short(each.value, 40),
+            each.source.noun if each.source else short(each.value, 40),
             each.node.document if each.node else None,
             each.place.path[:1] == ("environments",),
         )

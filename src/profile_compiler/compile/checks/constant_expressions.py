@@ -7,8 +7,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from profile_compiler.compile.model import Resolved, Source
+from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.source_kinds import (
+    ExpressionSource,
+    Source,
+)
 from profile_compiler.diagnostics import Problem
 from profile_loader import ComputedError
 
@@ -26,25 +30,25 @@ class Trials:
 
     def check(self, profile: Resolved) -> Iterator[Problem]:
         for source in profile.sources.values():
-            if source.kind == "expression" and all(name in profile.params for name in source.spec["reads"]):
-                key = source, tuple(id(profile.params[name]) for name in source.spec["reads"])
+            if isinstance(source, ExpressionSource) and all(name in profile.params for name in source.reads):
+                key = source, tuple(id(profile.params[name]) for name in source.reads)
                 if key not in self._failures:
                     self._failures[key] = self._failure(source, profile.params)
                 if failure := self._failures[key]:
                     hint = "every run fails, unless the caller's data changes what this reads"
                     yield Problem("invalid-expression", failure, source.place, hint, severity="warning")
 
-    def _failure(self, source: Source, params: dict[str, Any]) -> str | None:
+    def _failure(self, source: ExpressionSource, params: dict[str, Any]) -> str | None:
         from profile_loader._shared import Evaluator
 
-        if _READS_THE_CALLER.search(source.spec["expression"]):
+        if _READS_THE_CALLER.search(source.expression):
             return None
-        for name in source.spec["reads"]:
+        for name in source.reads:
             if name not in self._parameters:
                 self._parameters[name] = self._schema.typing_of(name)
         self._evaluator = self._evaluator or Evaluator(self._parameters)
         try:
-            self._evaluator.compute(source.spec, params, _NO_CALLER)
+            self._evaluator.compute(source.stored, params, _NO_CALLER)
         except ComputedError as error:
             return str(error)
         return None

@@ -5,8 +5,13 @@ from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from profile_compiler.compile.model import Resolved, Source
+from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Declarations
+from profile_compiler.compile.source_kinds import (
+    ExpressionSource,
+    FunctionSource,
+    Source,
+)
 from profile_compiler.diagnostics import Note, Place, Problem, did_you_mean
 from profile_compiler.sources.wrong_type import TYPE_WORDS
 
@@ -176,12 +181,13 @@ def _translate(text: str, error: str) -> _Fault:
 
 def in_order(sources: dict[str, Source]) -> list[Source]:
     """Expressions, each after those that it reads; then functions. Raises CycleError."""
-    expressions = {name: sources[name] for name in sorted(sources) if sources[name].kind == "expression"}
-    graph = {
-        name: [read for read in source.spec["reads"] if read in expressions]
-        for name, source in expressions.items()
+    expressions = {
+        name: sources[name] for name in sorted(sources) if isinstance(sources[name], ExpressionSource)
     }
-    functions = [sources[name] for name in sorted(sources) if sources[name].kind == "function"]
+    graph = {
+        name: [read for read in source.reads if read in expressions] for name, source in expressions.items()
+    }
+    functions = [sources[name] for name in sorted(sources) if isinstance(sources[name], FunctionSource)]
     return [expressions[name] for name in TopologicalSorter(graph).static_order()] + functions
 
 
@@ -189,9 +195,9 @@ def check_dependencies(profile: Resolved, inputs: Collection[str]) -> Iterator[P
     sources = profile.sources
     has_edges = False
     for source in sources.values():
-        for name in source.spec.get("reads", ()):
+        for name in source.reads:
             has_edges |= name in sources
-            if name in sources and sources[name].kind == "function":
+            if isinstance(sources.get(name), FunctionSource):
                 message = f"`{name}` comes from a function, and functions run after expressions"
                 yield Problem(
                     "invalid-expression", message, source.place, None, (Note(sources[name].place, "set at"),)

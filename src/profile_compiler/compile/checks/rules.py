@@ -8,12 +8,17 @@ from itertools import islice
 from typing import Any
 
 from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.layers import Patch
 from profile_compiler.compile.model import ParamPath, Resolved, Rule
-from profile_compiler.compile.origins import Patch, last_origin, origins
+from profile_compiler.compile.origins import last_origin, origins
 from profile_compiler.compile.paths import ABSENT, spellings, value_at
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.violations import explain
+from profile_compiler.compile.source_kinds import (
+    FaultySource,
+    SecretSource,
+)
 from profile_compiler.diagnostics import Note, Place, Problem, dotted
 
 
@@ -96,7 +101,7 @@ def _evasion(
     had_value = any(
         old.source or (old.action in ("default", "set") and old.value is not None) for old in history
     )
-    if not had_value or (source is not None and source.kind in ("secret", "faulty")):
+    if not had_value or (isinstance(source, SecretSource | FaultySource)):
         return None
     author = next(node for node in profile.node.lineage if node.document is rule.document)
     if origin.node in author.lineage:

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.source_kinds import (
+    SecretSource,
+)
 from profile_compiler.diagnostics import Note, Place, Problem
 from profile_compiler.sources.typed import EVERYTHING
 from profile_loader._shared import fold, identity
@@ -129,7 +132,7 @@ def check_inherited_secrets(profile: Resolved, schema: Schema) -> Iterator[Probl
     """A company that could use a global key could also send it to an address of its own."""
     for name, source in profile.sources.items():
         if (
-            source.kind == "secret"
+            isinstance(source, SecretSource)
             and source.document.company is None
             and not schema.parameters[name].is_shared_secret
         ):

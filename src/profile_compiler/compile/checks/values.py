@@ -6,12 +6,13 @@ from typing import Any
 
 from profile_compiler.compile.checks.rules import check_rules
 from profile_compiler.compile.checks.run_time_values import Certainty
+from profile_compiler.compile.layers import Patch, patches_of
 from profile_compiler.compile.model import Resolved
-from profile_compiler.compile.origins import Patch, last_origin
+from profile_compiler.compile.origins import last_origin
+from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.violations import LACKING, Fault, explain
 from profile_compiler.diagnostics import Note, Place, Problem, dotted
-from profile_loader._shared import merge
 
 _STAND_INS: dict[str, Any] = {
     "integer": 1,
@@ -40,12 +41,11 @@ def check_values(profile: Resolved, schema: Schema) -> list[Problem]:
 
 
 def _combinations(profile: Resolved) -> list[tuple[Patch, ...]]:
-    alone: list[tuple[Patch, ...]] = [
-        ((layer, variant),) for layer in profile.layers for variant in layer.patches
-    ]
-    overlays = tuple((layer, None) for layer in profile.layers if layer.kind == "overlay")
+    alone = [(patch,) for patch in patches_of(profile.layers)]
+    layers = [layer for layer in profile.layers if isinstance(layer, Overlay)]
+    overlays = tuple(patches_of(layers))
     # A last overlay whose condition never holds would otherwise hide a clash between the ones before it.
-    constant = tuple(patch for patch in overlays if not patch[0].terms)
+    constant = tuple(patches_of(layer for layer in layers if not layer.conditions))
     return [*alone, *(group for group in dict.fromkeys([overlays, constant]) if len(group) > 1)]
 
 
@@ -69,16 +69,14 @@ def _with_cause(problem: Problem, patches: tuple[Patch, ...]) -> Problem:
     return replace(
         problem,
         message=f"{problem.message}, with {cause}",
-        place=layer.place_of(variant)._replace(key=True),
+        place=patches[0].place._replace(key=True),
         notes=notes,
     )
 
 
 def _check(profile: Resolved, patches: tuple[Patch, ...], schema: Schema) -> list[Problem]:
-    params = instance = profile.params
-    for layer, variant in patches:
-        params = instance = merge(params, layer.patches[variant])
-    unknown = [name for name in profile.sources if name not in params] if profile.sources else ()
+    params, sources = profile.values_with(patches)
+    instance, unknown = params, list(sources)
     if unknown:
         instance = params | {
             name: _STAND_INS.get((schema.types_of(name) or [""])[0], "x") for name in unknown

@@ -6,12 +6,13 @@ from enum import Enum, auto
 from typing import Any
 
 from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.layers import names_in, patches_of
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.prompts.template import Template, Use
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import KeyPath, Note, Problem, Refusal, did_you_mean, dotted
-from profile_loader._shared import Placeholder, merge
+from profile_loader._shared import Placeholder
 
 
 class _Has(Enum):
@@ -64,7 +65,7 @@ def _explained(fault: Problem, use: Use, profile: Resolved) -> Problem:
     if source := profile.sources.get(use.name):
         return replace(fault, notes=(Note(source.place, "it comes from an optional integration at"),))
     for layer in profile.layers:
-        if any(use.name in patch for patch in layer.patches.values()):
+        if use.name in names_in(layer):
             note = Note(layer.place, f"the {layer.kind} at", " sets it for some runs only")
             return replace(fault, notes=(note,))
     return fault
@@ -114,7 +115,7 @@ def _is_covered(use: Use, profile: Resolved) -> bool:
 def _has(profile: Resolved, path: KeyPath) -> _Has:
     name = str(path[0])
     if source := profile.sources.get(name):
-        return _Has.SOMETIMES if source.spec.get("optional") else _Has.ALWAYS
+        return _Has.SOMETIMES if source.may_give_nothing else _Has.ALWAYS
     answers = {_holds(values, path) for values in _alternatives(profile, {name})}
     return _Has.SOMETIMES if len(answers) > 1 else _Has.ALWAYS if True in answers else _Has.NEVER
 
@@ -122,10 +123,9 @@ def _has(profile: Resolved, path: KeyPath) -> _Has:
 def _alternatives(profile: Resolved, names: set[str]) -> Iterator[dict[str, Any]]:
     """The profile's own values, and then those under each overlay or variant that touches the names."""
     yield profile.params
-    for layer in profile.layers:
-        for patch in layer.patches.values():
-            if not names.isdisjoint(patch):
-                yield merge(profile.params, patch)
+    for patch in patches_of(profile.layers):
+        if not names.isdisjoint(patch.section.names):
+            yield profile.values_with([patch]).params
 
 
 def _holds(values: dict[str, Any], path: KeyPath) -> bool:

@@ -1,16 +1,21 @@
 """The fields of a profile's form, made from its agent's schema."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
-from profile_compiler.compile.inherit import Inheritance
+from profile_compiler.compile.inherit import resolve_alone, resolve_below
 from profile_compiler.compile.inputs import Document
-from profile_compiler.compile.model import Node, ParamPath, Resolved, Section, Source
+from profile_compiler.compile.model import Node, ParamPath
 from profile_compiler.compile.origins import last_origin
-from profile_compiler.compile.paths import ABSENT, spelt_in, value_at
+from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.sections import Section
+from profile_compiler.compile.source_kinds import (
+    SecretSource,
+    Source,
+)
 from profile_compiler.diagnostics import Place
 from profile_compiler.sources.models import as_written
 from profile_compiler.ui import words
@@ -118,15 +123,11 @@ class ParameterFields:
 
     def __init__(self, node: Node, schema: Schema, env: str | None, environments: list[str]) -> None:
         self._schema, self._node = schema, node
-        self._own = node.sections.get(env) or _empty_section(node)
-        self._now = self._resolve(node, env)
-        kept: dict[str | None, Section] = {None: node.sections[None] if env else _empty_section(node)}
-        self._below = self._resolve(replace(node, sections=kept), env)
-        self._others = {} if env else {name: self._resolve(node, name) for name in environments}
-
-    def _resolve(self, node: Node, env: str | None) -> Resolved:
-        inheritance = Inheritance(self._schema.defaults, env)
-        return [inheritance.resolve(each) for each in node.lineage][-1]
+        self._own = node.sections.get(env) or Section(Place(node.document.path))
+        self._now = resolve_alone(node, schema.defaults, env)
+        self._below = resolve_below(node, schema.defaults, env)
+        others = () if env else environments
+        self._others = {name: resolve_alone(node, schema.defaults, name) for name in others}
 
     def fields(self) -> list[Field]:
         parameters = self._schema.parameters
@@ -156,13 +157,13 @@ class ParameterFields:
 
     def _add_inheritance(self, made: Field) -> None:
         path = made.path
-        removed = [spelt_in(self._below.params, gone) for gone, _ in self._own.unset]
+        removed = [unset.path_in(self._below.params) for unset in self._own.unset]
         source = self._own.sources.get(path[0]) if len(path) == 1 else None
         is_set = not made.children and value_at(self._own.params, path) is not ABSENT
         is_removed = any(
             gone == path or (gone[: len(path)] == path and not made.children) for gone in removed
         )
-        made.is_own = is_set or is_removed or (source is not None and source.kind != "secret")
+        made.is_own = is_set or is_removed or (source is not None and not isinstance(source, SecretSource))
         if not any(path[:depth] in removed for depth in range(1, len(path))):
             made.inherited = value_at(self._below.params, path)
             made.inherited_source = self._below.sources.get(path[0])
@@ -205,7 +206,3 @@ class ParameterFields:
         ]
         listed = [self._choices(links.closure([branch])) for branch in branches]
         return [choice for each in listed for choice in each] if all(listed) else []
-
-
-def _empty_section(node: Node) -> Section:
-    return Section(Place(node.document.path), {}, {}, [], ())

@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 from flask import request
 from werkzeug.wrappers import Response
 
-from profile_compiler.compile.model import ParamPath, Resolved, Source
+from profile_compiler.compile.model import ParamPath, Resolved
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.source_kinds import (
+    Source,
+)
 from profile_compiler.explain.values import leaves
 from profile_compiler.ui.pages.browse import MENU_LIMIT
 from profile_compiler.ui.request import (
@@ -95,9 +98,6 @@ def _rows(columns: Sequence[Resolved], schema: Schema) -> list[Row]:
 
 
 def _identity(value: Any, source: Source | None) -> object:
-    """With no key, two secrets are known to be equal only when they are the same stored one."""
     if source is not None:
-        return source.kind, source.secrets_file.entries[source.name] if source.secrets_file else canonical(
-            source.spec
-        )
+        return source.kind, source.identity
     return None if value is ABSENT else canonical(value)

@@ -11,8 +11,13 @@ from werkzeug.wrappers import Response
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.inputs import Document
-from profile_compiler.compile.origins import Patch, last_origin
+from profile_compiler.compile.layers import applied_patches
+from profile_compiler.compile.origins import last_origin
+from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.paths import value_at
+from profile_compiler.compile.source_kinds import (
+    ExpressionSource,
+)
 from profile_compiler.diagnostics import InvalidSources, Refusal
 from profile_compiler.explain.reasons import run_verdicts
 from profile_compiler.explain.values import leaves
@@ -121,8 +126,8 @@ def _candidates(shelf: Shelf) -> list[Document]:
 
 def _context_keys(agent: CompiledAgent) -> list[str]:
     profiles = [profile for each in agent.profiles.values() for profile in each.values()]
-    texts = [layer.terms.get("when", "") for p in profiles for layer in p.layers if layer.kind == "overlay"]
-    texts += [source.spec.get("expression", "") for p in profiles for source in p.sources.values()]
+    texts = [layer.when or "" for p in profiles for layer in p.layers if isinstance(layer, Overlay)]
+    texts += [s.expression for p in profiles for s in p.sources.values() if isinstance(s, ExpressionSource)]
     read = {key for text in texts for key in re.findall(r"\bcontext\.(\w+)(?![\w(])", text)}
     return sorted(read | {key for key, _ in _filled("context.")})
 
@@ -150,25 +155,16 @@ def _values(agent: CompiledAgent, run: Run, env: str | None) -> Iterator[Value]:
     rank = {name: index for index, name in enumerate(agent.schema.parameters)}
     profile = run.profile and agent.profiles[env][run.profile.slug]
     record = run.record
-    patches: tuple[Patch, ...] = tuple(
-        (layer, variant)
-        for layer in (profile.layers if profile else ())
-        for variant in layer.patches
-        if (
-            layer.name in record["overlays"]
-            if variant is None
-            else record["experiments"].get(layer.name) == variant
-        )
-    )
+    patches = applied_patches(profile.layers if profile else (), record)
     for path in sorted(leaves(run.data), key=lambda path: rank.get(path[0], len(rank))):
         is_callers = path[0] in record["overridden"]
         origin = None if is_callers or not profile else last_origin(profile, path, agent.schema, patches)
         if origin is None or origin.action == "unset":
             giver = "The caller"
         elif origin.source is not None:
-            giver = words.source(origin.source)
-        elif origin.node and origin.place.path[0] in ("overlays", "experiments"):
-            giver = f"The {str(origin.place.path[0])[:-1]} `{origin.place.path[1]}`"
+            giver = origin.source.sentence
+        elif origin.patch is not None:
+            giver = f"The {origin.patch.layer.kind} `{origin.patch.layer.name}`"
         else:
             giver = words.name(origin.node.document) if origin.node else "Built-in default"
         yield Value(path, value_at(run.data, path), giver)

@@ -1,0 +1,28 @@
+"""An experiment: sections that shares of callers get. prepare/experiments.py checks and makes it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal
+
+from profile_compiler.compile.sections import Section, Step
+from profile_compiler.diagnostics import Place
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Experiment:
+    kind: ClassVar[Literal["experiment"]] = "experiment"
+
+    name: str
+    place: Place
+    # Both by variant. Shares are in percent.
+    sections: dict[str | None, Section]
+    shares: dict[str, float]
+
+    def under(self, later: Step) -> "Experiment":
+        sections = {variant: section.under(later) for variant, section in self.sections.items()}
+        return self if sections == self.sections else replace(self, sections=sections)
+
+    def stored(self, pack: Callable[[Section], dict[str, Any]]) -> dict[str, Any]:
+        """As the bundle holds it."""
+        variants = {name: {"share": share} | pack(self.sections[name]) for name, share in self.shares.items()}
+        return {"experiment": self.name, "variants": variants}

@@ -1,0 +1,57 @@
+"""Layers: overlays and experiments, whose sections only some runs get."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from profile_compiler.compile.experiments import Experiment
+from profile_compiler.compile.overlays import Overlay
+from profile_compiler.compile.sections import Section, Step
+from profile_compiler.diagnostics import Place
+
+Layer = Overlay | Experiment
+
+
+class Patch(NamedTuple):
+    """An overlay, or one variant of an experiment."""
+
+    layer: Layer
+    variant: str | None
+
+    @property
+    def section(self) -> Section:
+        return self.layer.sections[self.variant]
+
+    @property
+    def place(self) -> Place:
+        """Where its values are written."""
+        return self.section.place.child("params")
+
+
+def patches_of(layers: Iterable[Layer]) -> Iterator[Patch]:
+    return (Patch(layer, variant) for layer in layers for variant in layer.sections)
+
+
+def applied_patches(layers: Iterable[Layer], record: Mapping[str, Any]) -> tuple[Patch, ...]:
+    """Those that a run got, by its record."""
+    return tuple(
+        patch
+        for patch in patches_of(layers)
+        if (
+            patch.layer.name in record["overlays"]
+            if isinstance(patch.layer, Overlay)
+            else record["experiments"].get(patch.layer.name) == patch.variant
+        )
+    )
+
+
+def names_in(*layers: Layer) -> set[str]:
+    """The parameters that they may change."""
+    return {name for layer in layers for section in layer.sections.values() for name in section.names}
+
+
+def narrowed(layers: tuple[Layer, ...], later: Step) -> tuple[Layer, ...]:
+    """A layer with nothing left to change is dropped. The same tuple if none is touched."""
+    rests = tuple([layer.under(later) for layer in layers])
+    if rests == layers:
+        return layers
+    return tuple(rest for rest, layer in zip(rests, layers, strict=True) if rest is layer or names_in(rest))

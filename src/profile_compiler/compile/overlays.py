@@ -1,0 +1,38 @@
+"""An overlay: a section that holds for a time or on a condition. prepare/overlays.py checks and makes it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal
+
+from profile_compiler.compile.sections import Section, Step
+from profile_compiler.diagnostics import Place
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Overlay:
+    kind: ClassVar[Literal["overlay"]] = "overlay"
+
+    name: str
+    place: Place
+    section: Section
+    starts: str | None
+    expires: str | None
+    when: str | None
+
+    @property
+    def sections(self) -> dict[str | None, Section]:
+        return {None: self.section}
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        """All that must hold for it to apply, by the key that says so."""
+        written = {"starts": self.starts, "expires": self.expires, "when": self.when}
+        return {key: condition for key, condition in written.items() if condition}
+
+    def under(self, later: Step) -> "Overlay":
+        section = self.section.under(later)
+        return self if section is self.section else replace(self, section=section)
+
+    def stored(self, pack: Callable[[Section], dict[str, Any]]) -> dict[str, Any]:
+        """As the bundle holds it."""
+        return {"overlay": self.name, **self.conditions, **pack(self.section)}

@@ -1,0 +1,31 @@
+"""An experiment's keys: its variants and their shares."""
+
+from collections.abc import Iterator
+from math import fsum
+
+from profile_compiler.compile.experiments import Experiment
+from profile_compiler.compile.prepare.context import Context
+from profile_compiler.compile.prepare.sections import prepare_patch
+from profile_compiler.compile.sections import Section
+from profile_compiler.diagnostics import Place, Problem
+from profile_compiler.sources import models
+
+
+def prepare_experiment(context: Context, name: str, variants: dict[str, models.Variant]) -> Experiment:
+    place = Place(context.document.path, ("experiments", name))
+    shares = {label: int(v.share) if v.share.is_integer() else v.share for label, v in variants.items()}
+    context.problems += _check_shares(name, shares, place)
+    sections: dict[str | None, Section] = {
+        label: prepare_patch(context, variant, place.child(label)) for label, variant in variants.items()
+    }
+    return Experiment(name, place, sections, shares)
+
+
+def _check_shares(name: str, shares: dict[str, float], place: Place) -> Iterator[Problem]:
+    if "control" in shares:
+        hint = "remove it, or give the variant another name"
+        message = "`control` is whoever is in no variant, so no variant can have that name"
+        yield Problem("invalid-value", message, place.key_of("control"), hint)
+    elif (total := round(fsum(shares.values()), 9)) > 100:
+        message = f"the shares of `{name}` add up to {total:g}, which is over 100"
+        yield Problem("invalid-value", message, place._replace(key=True))

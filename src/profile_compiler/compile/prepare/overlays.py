@@ -1,0 +1,37 @@
+"""An overlay's keys: its condition and its dates."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from profile_compiler.compile.overlays import Overlay
+from profile_compiler.compile.prepare.context import Context
+from profile_compiler.compile.prepare.sections import prepare_patch
+from profile_compiler.diagnostics import Place, Problem
+from profile_compiler.sources import models
+from profile_compiler.sources.layout import unknown_environment
+from profile_loader._shared import to_seconds
+
+_COMPARED_ENVIRONMENT = re.compile(r"""(?<![\w.])env\s*[=!]=\s*["']([\w-]*)["']""")
+
+
+def prepare_overlay(context: Context, name: str, written: models.Overlay) -> Overlay:
+    place = Place(context.document.path, ("overlays", name))
+    if written.when is not None:
+        context.problems += _check_condition(context, written.when, place.child("when"))
+    if written.starts and written.expires and to_seconds(written.starts) > to_seconds(written.expires):
+        message = f"the overlay `{name}` expires before it starts"
+        context.problems.append(Problem("invalid-value", message, place.child("expires")))
+    section = prepare_patch(context, written, place)
+    return Overlay(
+        name, place, section, written.starts, written.expires, written.when and written.when.strip()
+    )
+
+
+def _check_condition(context: Context, when: str, place: Place) -> Iterator[Problem]:
+    if problem := context.expressions.check(when, None, place):
+        yield problem
+    declared = context.common.settings.environments
+    for env in _COMPARED_ENVIRONMENT.findall(when[:1000]):
+        if env not in declared and not context.is_in_pack:
+            yield replace(unknown_environment(env, declared, place), severity="warning")

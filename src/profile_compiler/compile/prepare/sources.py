@@ -1,0 +1,108 @@
+"""A section's run-time sources: its secrets file, `integrations` and `computed`."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from profile_compiler.compile.checks.expressions import reads
+from profile_compiler.compile.integrations import check_source, external_name
+from profile_compiler.compile.prepare.context import Context
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.source_kinds import (
+    ExpressionSource,
+    FaultySource,
+    FunctionSource,
+    IntegrationSource,
+    SecretSource,
+    Source,
+)
+from profile_compiler.diagnostics import Note, Place, Problem, closest
+from profile_compiler.sops.model import SecretsFile
+from profile_compiler.sources import models
+
+
+def prepare_sources(
+    context: Context, written: models.Section, params: Collection[str], section: Place, env: str | None
+) -> dict[str, Source]:
+    sources: dict[str, Source] = {}
+    for source in _written(context, written, section, env):
+        name = source.name
+        if name not in params and name not in sources:
+            sources[name] = source
+        elif not isinstance(source, FaultySource):
+            other = sources[name].place if name in sources else section.child("params", name)
+            context.problems.append(_conflict(source, other))
+    return sources
+
+
+def _conflict(source: Source, other: Place) -> Problem:
+    note = Note(other._replace(key=True), "the other is at")
+    message = f"`{source.name}` has two sources in one section"
+    return Problem("conflicting-source", message, source.place._replace(key=True), "keep one", (note,))
+
+
+def _written(context: Context, written: models.Section, section: Place, env: str | None) -> Iterator[Source]:
+    if (secrets := context.document.secrets.get(env)) is not None:
+        yield from _secrets(context, secrets)
+    for name, wanted in written.integrations.items():
+        if context.is_known(name, section.key_of("integrations", name)):
+            yield _integration(context, name, wanted, section.child("integrations", name))
+    for name, recipe in written.computed.items():
+        if name in context.schema.secret_names:
+            context.report_plaintext(name, section.child("computed", name), env)
+        elif context.is_known(name, section.key_of("computed", name)):
+            yield _computed(context, name, recipe, section.child("computed", name))
+
+
+def _secrets(context: Context, secrets: SecretsFile) -> Iterator[Source]:
+    for name, ciphertext in secrets.entries.items():
+        place = Place(secrets.path, (name,), key=True)
+        if not ciphertext:  # It is reported already, and its name may be a pasted secret.
+            context.excused.add(closest(name, context.schema.secret_names) or name)
+        elif context.is_known(name, place):
+            yield _secret(context, name, secrets, place)
+
+
+def _secret(context: Context, name: str, secrets: SecretsFile, place: Place) -> Source:
+    if name in context.schema.secret_names or context.is_for_any_agent:
+        return SecretSource(name, place, context.document, secrets)
+    declared = context.schema.parameters.get(name)
+    notes = (Note(declared.nodes[0]._replace(key=True), "declared at"),) if declared else ()
+    message = f"`{name}` is in a secrets file, but is not marked as a secret"
+    hint = "add `x-secret: true` to it in the schema, or move it to `params`"
+    context.problems.append(Problem("unmarked-secret", message, place, hint, notes))
+    return FaultySource(name, place, context.document, secrets.entries[name])
+
+
+def _integration(context: Context, name: str, wanted: models.IntegrationSource, place: Place) -> Source:
+    external = external_name(wanted.integration, context.common)
+    integration, document = external or wanted.integration, context.document
+    source = IntegrationSource(
+        name, place, document, integration, wanted.field, wanted.optional, external is not None
+    )
+    faults = [] if context.is_for_any_agent else _integration_faults(context, source)
+    context.problems += faults
+    is_faulty = any(fault.severity == "error" for fault in faults)
+    return FaultySource(name, place, document) if is_faulty else source
+
+
+def _integration_faults(context: Context, source: IntegrationSource) -> list[Problem]:
+    """The check reads every company's record, so a line that many profiles repeat passes it once."""
+    key = source.name, source.document.company, source.identity
+    faults = (
+        [] if key in context.sound_sources else list(check_source(source, context.common, context.schema))
+    )
+    if not faults:
+        context.sound_sources.add(key)
+    return faults
+
+
+def _computed(context: Context, name: str, recipe: str | models.FunctionSource, place: Place) -> Source:
+    document = context.document
+    if not isinstance(recipe, str):
+        return FunctionSource(name, place, document, recipe.function, recipe.args)
+    if problem := context.expressions.check(recipe, name, place):
+        if document.is_shared and isinstance(context.schema, Schema):
+            problem = replace(problem, notes=(Note(context.schema.root, "for the agent whose schema is"),))
+        context.problems.append(problem)
+        return FaultySource(name, place, document)
+    return ExpressionSource(name, place, document, recipe.strip(), tuple(reads(recipe)))
