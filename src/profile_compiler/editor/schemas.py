@@ -9,7 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from profile_compiler.compile.inputs import Common
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.editor.params import Json, ParameterSchemas
-from profile_compiler.sources.models import FileModel, ProfileFile, _listed
+from profile_compiler.sources.models import FileModel, ProfileFile, listed
 
 GENERATED = "Written by `profile-compiler editor`. Run that again instead of editing this file."
 # An editor reads `user: 1042` as a number; the compiler takes it as typed.
@@ -52,7 +52,7 @@ class _AsTyped(GenerateJsonSchema):
         return {"anyOf": [self.generate_inner(choice) for choice in schema["choices"].values()]}
 
     def function_before_schema(self, schema: Any) -> Json:
-        if schema["function"]["function"] is _listed:
+        if schema["function"]["function"] is listed:
             return self.generate_inner(schema["schema"]) | {"type": ["array", *_TEXT]}
         return super().function_before_schema(schema)
 

@@ -1,0 +1,32 @@
+"""The shape of each kind of file. The descriptions become hover text in editors."""
+
+from profile_compiler.sources.models.agent import AgentFile, Prompt
+from profile_compiler.sources.models.base import FileModel, Name, Names, Unacceptable, listed
+from profile_compiler.sources.models.layers import Overlay, Variant
+from profile_compiler.sources.models.profile import ProfileFile
+from profile_compiler.sources.models.records import RecordFile
+from profile_compiler.sources.models.sections import FunctionSource, IntegrationSource, Section
+from profile_compiler.sources.models.settings import Company, Settings
+from profile_compiler.sources.models.times import TIME_OF_A_DATE, Starts, as_written
+
+__all__ = [
+    "AgentFile",
+    "Company",
+    "FileModel",
+    "FunctionSource",
+    "IntegrationSource",
+    "Name",
+    "Names",
+    "Overlay",
+    "ProfileFile",
+    "Prompt",
+    "RecordFile",
+    "Section",
+    "Settings",
+    "Starts",
+    "TIME_OF_A_DATE",
+    "Unacceptable",
+    "Variant",
+    "as_written",
+    "listed",
+]

@@ -1,0 +1,37 @@
+"""A profile's file."""
+
+from pydantic import Field
+
+from profile_compiler.sources.models.base import Name, Names, list_field, map_field
+from profile_compiler.sources.models.layers import Overlay, Variant
+from profile_compiler.sources.models.sections import SECTION_TEXT, Section
+from profile_compiler.sources.models.times import Expires
+
+
+class ProfileFile(Section):
+    as_text = {
+        **dict.fromkeys(("name", "id", "description", "tags", "company", "user", "expires", "extends"), True),
+        **SECTION_TEXT,
+        "environments": {"*": SECTION_TEXT},
+        "overlays": {"*": {"starts": True, "expires": True, "description": True}},
+    }
+    never_empty = ("company", "user")
+    name: Name | None = Field(None, description="What callers and pickers call it. Default: the slug.")
+    id: Name | None = Field(None, description="A stable id that outlives renames. Default: the slug.")
+    description: str | None = Field(None, description="What the profile is for.")
+    tags: Names = list_field("Labels for search and pickers.")
+    priority: int = Field(0, description="Higher is listed first.")
+    active: bool = Field(True, description="false switches the profile off.")
+    abstract: bool = Field(False, description="true: only a parent. It may be incomplete, and is not served.")
+    default: bool = Field(False, description="What its user, its company, or everyone gets without asking.")
+    company: Name | None = Field(None, description="Only this company's callers see it.")
+    user: Name | None = Field(None, description="Only this user sees it.")
+    expires: Expires | None = Field(None, description="A date (through the end of that day, UTC) or a time.")
+    extends: Names = list_field("Parents, as slugs from the agent's folder. Later ones win.")
+    environments: dict[str, Section] = map_field("What differs in one environment.")
+    overlays: dict[str, Overlay | None] = map_field(
+        "Values for a time or a condition. null drops an inherited one."
+    )
+    experiments: dict[str, dict[str, Variant] | None] = map_field(
+        "Variants by name, with percent shares; the rest is control. null drops an inherited one."
+    )

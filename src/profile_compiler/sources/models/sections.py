@@ -1,0 +1,46 @@
+"""The keys that lay values down."""
+
+from typing import Annotated, Any
+
+from pydantic import Discriminator, Field, Tag
+
+from profile_compiler.sources.models.base import Expression, FileModel, Name, Names, list_field, map_field
+from profile_compiler.sources.yaml.values import TextShape
+
+
+class IntegrationSource(FileModel):
+    integration: Name = Field(description="A record under _integrations/, or one of external_integrations.")
+    field: Name = Field(description="The record's field.")
+    optional: bool = Field(False, description="Leave the parameter out when the company has no value.")
+
+
+class FunctionSource(FileModel):
+    function: Name = Field(description="A function that the application passes in functions=.")
+    args: dict[str, Any] = map_field("Keyword arguments for the function.")
+
+
+Computed = Annotated[
+    Annotated[Expression, Tag("<expression>")] | Annotated[FunctionSource, Tag("<function>")],
+    Discriminator(lambda value: "<function>" if isinstance(value, dict | FunctionSource) else "<expression>"),
+]
+
+
+class Section(FileModel):
+    params: dict[str, Any] = map_field("Values. Maps merge into inherited ones; lists and scalars replace.")
+    integrations: dict[str, IntegrationSource] = map_field(
+        "Parameters read from the caller's company's records."
+    )
+    computed: dict[str, Computed] = map_field(
+        "Parameters computed at run time: a CEL expression or a function."
+    )
+    unset: Names = list_field("Inherited parameters, or dotted paths, to remove.")
+    rules: dict[str, Any] = map_field(
+        "More JSON Schema, by parameter or dotted path. It binds every descendant."
+    )
+
+
+SECTION_TEXT: dict[str, TextShape] = {
+    "unset": True,
+    "integrations": {"*": {"integration": True, "field": True}},
+    "computed": {"*": {"function": True}},
+}

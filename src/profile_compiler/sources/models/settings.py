@@ -1,0 +1,49 @@
+"""The repository's profile-compiler.yaml."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from profile_compiler.sources.models.base import (
+    FileModel,
+    Name,
+    Names,
+    Unacceptable,
+    list_field,
+    listed,
+    map_field,
+)
+
+
+def _environment_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w-]{0,63}", name):
+        raise Unacceptable(
+            "must be a short name of letters, digits, `-` and `_`", "it names a folder of dist/"
+        )
+    return name
+
+
+class Company(FileModel):
+    id: Name | None = Field(None, description="The application's id for the company.")
+    active: bool = Field(True, description="false: its callers get ProfileUnavailable.")
+
+
+class ExternalIntegration(FileModel):
+    public: Names = list_field("The fields that are not secret.")
+
+
+class Settings(FileModel):
+    as_text = {
+        "environments": True,
+        "ignore": True,
+        "companies": {"*": {"id": True}},
+        "external_integrations": True,
+    }
+    environments: Annotated[
+        list[Annotated[str, AfterValidator(_environment_name)]], BeforeValidator(listed)
+    ] = list_field("Each gets its own bundles, in dist/ENV/.")
+    companies: dict[str, Company] | None = Field(None, description="When present, every company is listed.")
+    only_listed_companies: bool = Field(False, description="true: other companies get ProfileUnavailable.")
+    external_integrations: dict[str, ExternalIntegration] = map_field("Those that the application supplies.")
+    ignore: Names = list_field("Glob patterns, from the root, of files under profiles/ that are not sources.")
