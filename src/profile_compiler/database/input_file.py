@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, BinaryIO
 
-from profile_compiler.database.json_text import Offsets, Unreadable, embedded, loads
+from profile_compiler.database.json_text import MAX_DEPTH, embedded
 from profile_compiler.database.model import Fault
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, Refusal, RequestError
+from profile_compiler.sources.strict_json import Offsets, Unreadable, loads
 from profile_compiler.sources.text import decode
 
 MAX_BYTES = 100 * 1024 * 1024
@@ -35,7 +36,7 @@ class InputFile:
 
     def document(self) -> Any:
         try:
-            document = loads(self._text)
+            document = loads(self._text, MAX_DEPTH)
             if (joined := _joined_pieces(document)) is not None:
                 return self._inner_document(joined)
             return document

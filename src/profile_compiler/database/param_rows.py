@@ -3,10 +3,10 @@
 from typing import Any
 
 from profile_compiler.database import cells
-from profile_compiler.database.json_text import Unreadable
 from profile_compiler.database.model import SECTIONS, ParamRow
 from profile_compiler.database.row import Row, column_key
 from profile_compiler.diagnostics import listing
+from profile_compiler.sources.strict_json import Unreadable
 
 _TYPES = (*cells.VALUE_READERS, "secure")
 

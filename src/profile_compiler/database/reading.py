@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from profile_compiler.database import cells
-from profile_compiler.database.json_text import Repeats, embedded
+from profile_compiler.database.json_text import embedded
 from profile_compiler.database.model import Fault, Findings, Origin, ParamRow, ProfileRow, Records
 from profile_compiler.database.param_rows import read_param
 from profile_compiler.database.row import Row, column_key
 from profile_compiler.diagnostics import KeyPath, listing
+from profile_compiler.sources.strict_json import Repeats
 from profile_loader._shared import identity
 
 

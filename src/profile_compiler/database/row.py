@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from profile_compiler.database.cells import deletion
-from profile_compiler.database.json_text import Repeats, Unreadable
 from profile_compiler.database.model import Fault, Origin
 from profile_compiler.diagnostics import KeyPath, brief, did_you_mean
+from profile_compiler.sources.strict_json import Repeats, Unreadable
 
 T = TypeVar("T")
 # A view shows the name that each foreign key stands for.

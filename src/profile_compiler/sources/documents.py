@@ -1,12 +1,14 @@
 """Reading one YAML or JSON file of a tree."""
 
 import json
+from itertools import islice
 from typing import Any
 
 from profile_compiler.diagnostics import Place, Problem, Refusal
-from profile_compiler.sources.text import decode
+from profile_compiler.sources.strict_json import Offsets, Repeats, TooDeep, Unreadable, loads, walk
+from profile_compiler.sources.text import decode, position_of
 from profile_compiler.sources.tree import Tree
-from profile_compiler.sources.yaml.values import MAX_DEPTH, MAX_NODES, TextShape, parse_yaml
+from profile_compiler.sources.yaml.values import MAX_NODES, TextShape, parse_yaml
 
 
 def read_text(tree: Tree, path: str) -> str:
@@ -20,43 +22,38 @@ def read_document(tree: Tree, path: str, problems: list[Problem], as_text: TextS
     """The file's value. Raises Refusal if it has none; lesser faults are added to `problems`."""
     text = read_text(tree, path)
     if path.endswith(".json"):
-        return _parse_json(path, text, problems)
+        return parse_json(path, text, problems)
     value, found = parse_yaml(path, text, as_text)
     problems += found
     return value
 
 
-def _parse_json(path: str, text: str, problems: list[Problem]) -> Any:
+def parse_json(path: str, text: str, problems: list[Problem]) -> Any:
+    """Raises Refusal if the text has no value; repeated keys are added to `problems`."""
     start = Place(path, at=(1, 1))
-    repeated: list[str] = []
-
-    def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        made: dict[str, Any] = {}
-        for key, item in pairs:
-            if key in made:
-                repeated.append(key)
-            made[key] = item
-        return made
-
-    try:
-        value = json.loads(text, object_pairs_hook=make_object)
-        _check_limits(value, start)
-        json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
-    except json.JSONDecodeError as error:
-        message, hint = _json_cause(text, error)
-        raise Refusal(
-            Problem("json-syntax", message, Place(path, at=(error.lineno, error.colno)), hint)
-        ) from None
-    except RecursionError:
-        raise Refusal(Problem("limit-exceeded", "values are nested more than 64 deep", start)) from None
-    except ValueError:
-        message = "the file holds NaN, a number that is too large, or half of a Unicode character"
-        raise Refusal(Problem("json-syntax", message, start)) from None
-    if repeated:
+    value, nodes = _value_and_nodes(path, text)
+    if len(nodes) > MAX_NODES:
+        raise Refusal(Problem("limit-exceeded", "the file has over 100,000 nodes", start))
+    if repeated := [node.key for node in nodes if isinstance(node, Repeats)]:
         problems += _locate_repeats(path, text) or [
             Problem("duplicate-key", f"`{repeated[0]}` is set twice", start)
         ]
     return value
+
+
+def _value_and_nodes(path: str, text: str) -> tuple[Any, list[Any]]:
+    try:
+        value = loads(text)
+        return value, [node for _, node in islice(walk(value), MAX_NODES + 1)]
+    except json.JSONDecodeError as error:
+        message, hint = _json_cause(text, error)
+        problem = Problem("json-syntax", message, Place(path, at=(error.lineno, error.colno)), hint)
+    except TooDeep:
+        problem = Problem("limit-exceeded", "values are nested more than 64 deep", Place(path, at=(1, 1)))
+    except Unreadable as fault:
+        place = Place(path, at=position_of(text, Offsets(text).of(fault.path)))
+        problem = Problem("json-syntax", f"the file {fault}", place, fault.hint)
+    raise Refusal(problem)
 
 
 def _locate_repeats(path: str, text: str) -> list[Problem]:
@@ -69,18 +66,6 @@ def _locate_repeats(path: str, text: str) -> list[Problem]:
 def json_as_yaml(text: str) -> str:
     """JSON that the YAML parser can give positions for: it refuses tabs and surrogate pairs."""
     return text.replace("\t", " ").replace("\\ud", "\\u0").replace("\\uD", "\\u0")
-
-
-def _check_limits(value: Any, start: Place) -> None:
-    level, nodes = [value], 0
-    for _ in range(MAX_DEPTH + 1):
-        nodes += len(level)
-        if nodes > MAX_NODES:
-            raise Refusal(Problem("limit-exceeded", "the file has over 100,000 nodes", start))
-        containers = (node for node in level if isinstance(node, dict | list))
-        level = [item for node in containers for item in (node.values() if isinstance(node, dict) else node)]
-    if level:
-        raise RecursionError
 
 
 def _json_cause(text: str, error: json.JSONDecodeError) -> tuple[str, str]:

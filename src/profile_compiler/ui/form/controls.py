@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from profile_compiler.compile.paths import ABSENT
-from profile_compiler.sources.yaml.values import MAX_DEPTH
+from profile_compiler.sources.strict_json import RepeatedKey, Unreadable, checked, loads
 from profile_compiler.ui import words
 from profile_loader._shared import canonical
 
@@ -106,31 +106,13 @@ def parse_number(text: str) -> int | float:
 
 def parse_json(text: str) -> Any:
     try:
-        value = json.loads(text, object_pairs_hook=_without_repeats)
-        json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
-        _check_depth(value, MAX_DEPTH)
+        return checked(loads(text))
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise Mistyped(
             f'This is not valid JSON at {where}. Text needs straight double quotes, as in "hello".'
         ) from None
-    except (ValueError, RecursionError):
+    except RepeatedKey as fault:
+        raise Mistyped(f"`{fault.path[-1]}` is written twice.") from None
+    except Unreadable:
         raise Mistyped("This holds a number that is too large, or is nested too deeply.") from None
-    return value
-
-
-def _check_depth(value: Any, room: int) -> None:
-    if isinstance(value, dict | list):
-        if not room:
-            raise RecursionError
-        for item in value.values() if isinstance(value, dict) else value:
-            _check_depth(item, room - 1)
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    made: dict[str, Any] = {}
-    for key, item in pairs:
-        if key in made:
-            raise Mistyped(f"`{key}` is written twice.")
-        made[key] = item
-    return made

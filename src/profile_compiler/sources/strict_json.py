@@ -1,0 +1,122 @@
+"""JSON that loses nothing: no repeated key, no NaN, no half of a character. Keys keep their order."""
+
+import json
+import re
+from collections.abc import Iterator
+from math import inf
+from typing import Any
+
+from profile_compiler.diagnostics import KeyPath
+from profile_compiler.sources.yaml.values import MAX_DEPTH
+
+_SEPARATORS = re.compile(r"[\s,:]*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Unreadable(ValueError):
+    """Its text completes "the file …" or "COLUMN …", and repeats nothing of the value."""
+
+    def __init__(self, fault: str, hint: str | None = None, path: KeyPath = ()) -> None:
+        super().__init__(fault)
+        self.hint = hint
+        self.path = path
+
+
+class TooDeep(Unreadable):
+    def __init__(self, max_depth: int) -> None:
+        super().__init__(f"is nested more than {max_depth} deep")
+
+
+class RepeatedKey(Unreadable):
+    def __init__(self, path: KeyPath) -> None:
+        super().__init__("has an object with the same key twice", "keep one of the two", path)
+
+
+class Repeats(dict[str, Any]):
+    """An object that had a key twice, and so lost a value."""
+
+    key: str
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    made = dict(pairs)
+    if len(made) == len(pairs):
+        return made
+    repeats = Repeats(made)
+    repeats.key = next(key for key, _ in pairs if made.pop(key, made) is made)
+    return repeats
+
+
+def loads(text: str, max_depth: int = MAX_DEPTH) -> Any:
+    """A value that is still to be `checked`. Raises JSONDecodeError or Unreadable."""
+    try:
+        return json.loads(text, object_pairs_hook=_object)
+    except json.JSONDecodeError:
+        raise
+    except RecursionError:
+        raise TooDeep(max_depth) from None
+    except ValueError:
+        raise Unreadable("holds a number that is too large") from None
+
+
+def checked(value: Any, max_depth: int = MAX_DEPTH, max_integer: float = inf) -> Any:
+    """The same value. Raises Unreadable at its first fault."""
+    for path, node in walk(value, max_depth, max_integer):
+        if isinstance(node, Repeats):
+            raise RepeatedKey((*path, node.key))
+    return value
+
+
+def walk(
+    value: Any, max_depth: int = MAX_DEPTH, max_integer: float = inf, path: KeyPath = ()
+) -> Iterator[tuple[KeyPath, Any]]:
+    """Every value with its path. Raises Unreadable at any fault but a repeated key."""
+    yield path, value
+    if not isinstance(value, dict | list):
+        _check_scalar(value, max_integer, path)
+        return
+    if len(path) >= max_depth:
+        raise TooDeep(max_depth)
+    for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+        _check_scalar(step, inf, (*path, step))
+        yield from walk(item, max_depth, max_integer, (*path, step))
+
+
+def _check_scalar(value: Any, max_integer: float, path: KeyPath) -> None:
+    if isinstance(value, str) and _SURROGATE.search(value):
+        raise Unreadable("holds half of a Unicode character", "the text may have been cut short", path)
+    if isinstance(value, int | float) and not abs(value) < (max_integer if isinstance(value, int) else inf):
+        raise Unreadable("holds NaN, or a number that is too large", path=path)
+
+
+class Offsets:
+    """Where each value starts in a valid JSON text."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._skip = json.JSONDecoder().raw_decode
+        self._children: dict[int, dict[str | int, int]] = {}
+
+    def of(self, path: KeyPath) -> int:
+        """A path that leads into a string gives that string."""
+        offset = self._after_separators(0)
+        for step in path:
+            if self._text[offset] in "[{":
+                offset = self._members(offset).get(step, offset)
+        return offset
+
+    def _after_separators(self, offset: int) -> int:
+        match = _SEPARATORS.match(self._text, offset)
+        return match.end() if match else offset
+
+    def _members(self, start: int) -> dict[str | int, int]:
+        if start not in self._children:
+            members = self._children[start] = {}
+            offset = start + 1
+            while self._text[offset := self._after_separators(offset)] not in "]}":
+                key = len(members)
+                if self._text[start] == "{":
+                    key, offset = self._skip(self._text, offset)
+                members[key] = offset = self._after_separators(offset)
+                offset = self._skip(self._text, offset)[1]
+        return self._children[start]
