@@ -9,7 +9,7 @@ demo: .venv-demo/ready
 	@SOPS_AGE_KEY_FILE=examples/THROWAWAY-age-key.txt .venv-demo/bin/python examples/demo.py
 
 test: .venv/ready
-	@.venv/bin/python scripts/fetch_tools.py sops age-keygen actionlint initdb cue
+	@.venv/bin/python scripts/fetch_tools.py sops age-keygen actionlint initdb cue weed
 	@sh scripts/ensure_chromium.sh
 	.venv/bin/pytest -q -n auto $(ARGS)
 
