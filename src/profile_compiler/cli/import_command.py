@@ -50,14 +50,13 @@ def command(
       profile-compiler import records.json --agent marketing
     """
     from profile_compiler.database.importing import ImportRequest, plan_import
-    from profile_compiler.project.changeset import apply_changes
+    from profile_compiler.project.changeset import Changeset
 
-    root = _root(session)
+    changeset = Changeset.open(_root(session), dry_run=dry_run)
     request = ImportRequest(agent, agent_id, ignore_column, force)
-    plan = plan_import(root, _read(session.start, file), request, progress)
-    existing = {path for path in plan.files if (root / path).exists()}
-    if not dry_run:
-        apply_changes(root, plan.files)
+    plan = plan_import(changeset, _read(session.start, file), request, progress)
+    existing = set(filter(changeset.found, plan.files))
+    changeset.plus(plan.files).write()
     if output_format == "json":
         _print_json(plan, existing, dry_run)
     else:

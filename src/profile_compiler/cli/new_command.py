@@ -57,14 +57,15 @@ def command(
       profile-compiler new marketing default --company initech --extends base
       profile-compiler new marketing users/u-123 --company acme --user u-123 --default
     """
-    from profile_compiler.project.writing import write_files
+    from profile_compiler.project.changeset import Changeset
     from profile_compiler.scaffold.new import plan_profile
 
     if extends and no_extends:
         raise click.UsageError("--extends and --no-extends contradict each other")
     parents = extends if extends or no_extends else None
-    profile = plan_profile(session.project(), agent, slug, extends=parents, **scope)
-    write_files({session.root / path: content for path, content in profile.files.items()})
+    changeset = Changeset.open(session.root)
+    profile = plan_profile(changeset, agent, slug, extends=parents, **scope)
+    changeset.plus(profile.files).write()
     if output_format == "json":
         echo_json(_as_json(profile))
     else:

@@ -40,7 +40,9 @@ def command() -> None:
 @_dry_run
 @format_option()
 @click.pass_obj
-def add(session: Session, /, name: str, git_url: str, ref: str | None, path: str, **options: Any) -> None:
+def add(
+    session: Session, /, name: str, git_url: str, ref: str | None, path: str, dry_run: bool, **options: Any
+) -> None:
     """Copy another repository's profiles/_shared into profiles/_packs/NAME.
 
     The commit and a digest go into profile-compiler.lock. Secrets, company folders and symbolic links are
@@ -50,9 +52,9 @@ def add(session: Session, /, name: str, git_url: str, ref: str | None, path: str
     Examples:
       profile-compiler pack add privacy https://git.example.com/legal/profiles.git --ref v2
     """
-    vendoring = _start(session)
+    vendoring = _start(session, dry_run)
     vendoring.add(name, git_url, ref, path)
-    _finish(session, vendoring, **options)
+    _finish(vendoring, **options)
 
 
 @command.command("update")
@@ -71,6 +73,7 @@ def update(
     ref: str | None,
     url: str | None,
     path: str | None,
+    dry_run: bool,
     **options: Any,
 ) -> None:
     """Fetch packs again, and show what changes for whom.
@@ -82,9 +85,9 @@ def update(
       profile-compiler pack update --dry-run
       profile-compiler pack update privacy --ref v3
     """
-    vendoring = _start(session)
+    vendoring = _start(session, dry_run)
     vendoring.update(names, url, ref, path)
-    _finish(session, vendoring, shows_diff=True, **options)
+    _finish(vendoring, shows_diff=True, **options)
 
 
 @command.command("remove")
@@ -93,45 +96,35 @@ def update(
 @_dry_run
 @format_option()
 @click.pass_obj
-def remove(session: Session, /, name: str, **options: Any) -> None:
+def remove(session: Session, /, name: str, dry_run: bool, **options: Any) -> None:
     """Remove a pack that no profile extends.
 
     \b
     Examples:
       profile-compiler pack remove privacy
     """
-    vendoring = _start(session)
+    vendoring = _start(session, dry_run)
     vendoring.remove(name)
-    _finish(session, vendoring, **options)
+    _finish(vendoring, **options)
 
 
-def _start(session: Session) -> Vendoring:
+def _start(session: Session, dry_run: bool) -> Vendoring:
     from profile_compiler.packs.vendoring import Vendoring
+    from profile_compiler.project.changeset import Changeset
 
-    return Vendoring(session.root, session.start)
+    return Vendoring(Changeset.open(session.root, dry_run=dry_run), session.start)
 
 
-def _finish(
-    session: Session,
-    vendoring: Vendoring,
-    *,
-    force: bool,
-    dry_run: bool,
-    output_format: str,
-    shows_diff: bool = False,
-) -> None:
-    from profile_compiler.project.changeset import apply_changes
-
-    after, diagnostics = vendoring.check()
+def _finish(vendoring: Vendoring, *, force: bool, output_format: str, shows_diff: bool = False) -> None:
+    changeset, diagnostics = vendoring.changeset, vendoring.check()
     if not force and any(diagnostic.severity == "error" for diagnostic in diagnostics):
         raise InvalidSources(
             diagnostics, "that would cause these, so nothing was changed; --force goes ahead"
         )
-    diff = _diff(vendoring.before, after, output_format) if shows_diff and vendoring.changes else None
-    if not dry_run:
-        apply_changes(session.root, vendoring.changes)
+    diff = _diff(vendoring.before, changeset.after, output_format) if shows_diff and changeset.files else None
+    changeset.write()
     if output_format == "json":
-        report = {"dry_run": dry_run, "packs": list(map(_as_json, vendoring.packs)), "diff": diff}
+        report = {"dry_run": changeset.dry_run, "packs": list(map(_as_json, vendoring.packs)), "diff": diff}
         echo_json({"diagnostics": list(map(as_json, diagnostics)), **report})
         return
     echo_diagnostics(diagnostics, err=True)
@@ -139,7 +132,7 @@ def _finish(
         echo(printable(line))
     if diff:
         echo(f"\n{diff}")
-    if dry_run:
+    if changeset.dry_run:
         echo("nothing was written, as this is a dry run")
 
 

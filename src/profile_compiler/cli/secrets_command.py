@@ -150,11 +150,13 @@ def rekey_command(session: Session, paths: Sequence[str], output_format: str) ->
       profile-compiler secrets rekey
       profile-compiler secrets rekey profiles/*/companies/acme
     """
+    from profile_compiler.project.changeset import Changeset
     from profile_compiler.secrets.rekey import rekey_file
     from profile_compiler.secrets.repository import Repository
 
-    repository = Repository(session.root)
-    outcomes = _run(session, repository, paths, "Rekeying", partial(rekey_file, repository))
+    changeset = Changeset.open(session.root)
+    repository = Repository(session.root, changeset.tree)
+    outcomes = _run(session, repository, paths, "Rekeying", partial(rekey_file, changeset, repository))
     _report(repository, outcomes, (), output_format)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from profile_compiler.compile.schema.parameters import Schema
@@ -21,11 +20,10 @@ from profile_compiler.database.secure_values import (
 from profile_compiler.database.settings import agent_file_changes, settings_changes
 from profile_compiler.database.tracing import Blame
 from profile_compiler.diagnostics import InvalidSources, Problem, RequestError, listing
-from profile_compiler.project.changeset import new_problems, refuse_links
+from profile_compiler.project.changeset import Changeset
 from profile_compiler.project.project import Project
 from profile_compiler.sources.file_names import is_plain
 from profile_compiler.sources.layout import Folder, company_of
-from profile_compiler.sources.tree import EditedTree, WorkingTree
 from profile_compiler.sources.yaml.edit import dump_yaml
 from profile_loader._shared import fold
 
@@ -49,15 +47,17 @@ class ImportPlan:
     profiles: list[Placed] = field(default_factory=list)
 
 
-def plan_import(root: Path, source: InputFile, request: ImportRequest, progress: Progress) -> ImportPlan:
+def plan_import(
+    changeset: Changeset, source: InputFile, request: ImportRequest, progress: Progress
+) -> ImportPlan:
     """Raises a Failure unless the planned files compile."""
-    return _Importer(root, source, request).plan(progress)
+    return _Importer(changeset, source, request).plan(progress)
 
 
 class _Importer:
-    def __init__(self, root: Path, source: InputFile, request: ImportRequest) -> None:
-        self._root, self._source, self._request = root, source, request
-        self._project = Project(WorkingTree(root))
+    def __init__(self, changeset: Changeset, source: InputFile, request: ImportRequest) -> None:
+        self._changeset, self._source, self._request = changeset, source, request
+        self._project = Project(changeset.tree)
         self._agent = _agent_name(self._project, request.agent)
         self._findings = Findings()
 
@@ -70,8 +70,8 @@ class _Importer:
             # Each profile is two steps: its file, and its secrets.
             with progress("Importing", 2 * len(records.profiles)) as advance:
                 secret_names = self._lay_out(plan, advance)
-                rules = self._project.reader.sops_rules
-                plan.files |= encrypt_all(self._root, rules, plan.profiles, secret_names, advance)
+                root, rules = self._changeset.tree.root, self._project.reader.sops_rules
+                plan.files |= encrypt_all(root, rules, plan.profiles, secret_names, advance)
             self._compile(plan)
         return plan
 
@@ -106,7 +106,6 @@ class _Importer:
             plan.files[f"schemas/{agent}.schema.json"] = new_schema(profiles, secret_names, findings.notes)
         plan.files |= settings_changes(project, rows, secret_names, companies.to_list, findings.notes)
         plan.files |= agent_file_changes(project, agent, rows)
-        refuse_links(self._root, plan.files)
         return secret_names
 
     def _dump(self, profile: Placed, secret_names: Collection[str]) -> bytes:
@@ -139,10 +138,10 @@ class _Importer:
                 self._findings.faults.append(Fault(profile.row.origin, message, "move it away"))
 
     def _compile(self, plan: ImportPlan) -> None:
-        after = Project(EditedTree(self._project.tree, plan.files))
+        changeset = self._changeset.plus(plan.files)
+        after = changeset.after
         documents = after.layout.agents.get(self._agent, Folder()).documents
-        problems = new_problems(self._project, after, plan.files, [self._agent])
-        self._stop_at_problems(plan, after, problems)
+        self._stop_at_problems(plan, after, changeset.new_problems(self._project, [self._agent]))
         if unread := [profile.path for profile in plan.profiles if profile.slug not in documents]:
             raise RequestError(f"the compiler would not read {listing(unread)}; see `ignore` in the settings")
         self._stop_at_problems(plan, after, check_secure_values(plan.profiles, after, self._agent))

@@ -16,7 +16,7 @@ from profile_compiler.diagnostics import (
 from profile_compiler.packs.address import as_locked, check_ref, check_url, clean_path, located
 from profile_compiler.packs.remote import fetched
 from profile_compiler.packs.selection import select
-from profile_compiler.project.changeset import new_problems, refuse_links
+from profile_compiler.project.changeset import Changeset
 from profile_compiler.project.pack_lock import (
     LOCK_FILE,
     PACK_NAME,
@@ -32,7 +32,6 @@ from profile_compiler.project.pack_lock import (
 )
 from profile_compiler.project.project import Project
 from profile_compiler.sources.file_names import is_reserved
-from profile_compiler.sources.tree import EditedTree, WorkingTree
 from profile_loader._shared import fold
 
 
@@ -50,16 +49,14 @@ class PackChange:
 class Vendoring:
     """`typed_in` is the folder that a relative URL on the command line starts from."""
 
-    def __init__(self, root: Path, typed_in: Path) -> None:
-        self._root, self._typed_in = root, typed_in
-        self.before = Project(WorkingTree(root))
+    def __init__(self, changeset: Changeset, typed_in: Path) -> None:
+        self.changeset, self._root, self._typed_in = changeset, changeset.tree.root, typed_in
+        self.before = Project(changeset.tree)
         try:
             self._locked = read_lock(self.before.tree)
         except Refusal as refusal:
             raise InvalidSources(self.before.diagnose([refusal.problem])) from None
         self.packs: list[PackChange] = []
-        # By path from the root. None removes the file.
-        self.changes: dict[str, bytes | None] = {}
 
     def add(self, name: str, url: str, ref: str | None, path: str) -> None:
         if not re.fullmatch(PACK_NAME, name) or is_reserved(name):
@@ -84,10 +81,10 @@ class Vendoring:
     def remove(self, name: str) -> None:
         self._replace(self._named(name), None, {})
 
-    def check(self) -> tuple[Project, list[Diagnostic]]:
-        """The repository as it would be, and what would newly be wrong with it."""
-        after = Project(EditedTree(self.before.tree, self.changes))
-        return after, after.diagnose(new_problems(self.before, after, self.changes) if self.changes else ())
+    def check(self) -> list[Diagnostic]:
+        """What would newly be wrong with the repository."""
+        changeset = self.changeset
+        return changeset.after.diagnose(changeset.new_problems(self.before)) if changeset.files else []
 
     def _named(self, name: str) -> str:
         if known := next((known for known in self._locked if fold(known) == fold(name)), None):
@@ -117,17 +114,19 @@ class Vendoring:
     def _replace(self, name: str, pack: LockedPack | None, files: dict[str, bytes]) -> PackChange:
         tree, old = self.before.tree, self._locked.get(name)
         present = vendored_files(tree, name)
-        self.changes |= {path: None for inner, path in present.items() if inner not in files}
+        changes: dict[str, bytes | None] = {
+            path: None for inner, path in present.items() if inner not in files
+        }
         for inner, content in files.items():
             path = present.get(inner, f"{PACKS_FOLDER}/{name}/{inner}")
             if inner not in present or digest_at(tree, path) != file_digest(content):
-                self.changes[path] = content
-        refuse_links(self._root, self.changes)
+                changes[path] = content
         if pack != old:
             others = {other: locked for other, locked in self._locked.items() if other != name}
             self._locked = others | ({name: pack} if pack else {})
-            self.changes[LOCK_FILE] = lock_bytes(self._locked) if self._locked else None
+            changes[LOCK_FILE] = lock_bytes(self._locked) if self._locked else None
+        self.changeset = self.changeset.plus(changes)
         edited = [problem.place.file for problem in edits_to(tree, name, old)] if old else []
-        discarded = [path for path in edited if path in tree.files and path in self.changes]
+        discarded = [path for path in edited if path in tree.files and path in changes]
         self.packs.append(PackChange(name, old, pack, discarded=discarded))
         return self.packs[-1]

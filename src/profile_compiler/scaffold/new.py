@@ -10,11 +10,11 @@ from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Problem, RequestError
 from profile_compiler.editor.files import existing
+from profile_compiler.project.changeset import Changeset
 from profile_compiler.project.project import Project
 from profile_compiler.scaffold.new_text import Lack, lacks_of, profile_text
 from profile_compiler.sources.layout import COMPANIES, company_of
 from profile_compiler.sources.models import Settings
-from profile_compiler.sources.tree import EditedTree
 from profile_compiler.sources.typed import EVERYTHING
 from profile_compiler.sources.yaml.edit import edit_yaml
 from profile_loader._shared import fold, identity
@@ -40,7 +40,7 @@ class NewProfile:
 
 
 def plan_profile(
-    project: Project,
+    changeset: Changeset,
     agent: str,
     slug: str,
     *,
@@ -50,6 +50,7 @@ def plan_profile(
     default: bool | None = None,
 ) -> NewProfile:
     """`extends` and `default` are chosen when they are None."""
+    project = Project(changeset.tree)
     agent = _agent_named(project, agent)
     slug, company = _placed(project, normalize("NFC", slug), company)
     path = f"profiles/{agent}/{slug}.yaml"
@@ -58,7 +59,7 @@ def plan_profile(
         raise RequestError(f"{documents[slug].path if slug in documents else path} exists already")
     head = _head([*documents.values()], slug, company, _checked_user(user), extends, default)
     listing = _listing(project, company)
-    trial = Project(EditedTree(project.tree, listing | {path: profile_text(agent, path, head, [])}))
+    trial = changeset.plus(listing | {path: profile_text(agent, path, head, [])}).after
     compiled = _tried(project, trial, agent, slug, path)
     lacks = lacks_of(compiled, slug)
     files = {path: profile_text(agent, path, head, lacks)} | listing

@@ -14,7 +14,7 @@ from profile_compiler.diagnostics import (
     did_you_mean,
     listing,
 )
-from profile_compiler.project.project import Project
+from profile_compiler.project.changeset import Changeset
 from profile_compiler.secrets.opening import GET_A_KEY, Outcome, open_file
 from profile_compiler.secrets.repository import SECRETS_SUFFIX, Repository
 from profile_compiler.secrets.values import ValueChecker
@@ -45,7 +45,8 @@ class Setting:
 
     def __init__(self, root: Path, path: str, name: str, *, replace: bool, interactive: bool) -> None:
         sops_calls.check_name(name)
-        self._repository, exists = _repository_for(root, path)
+        self._changeset = Changeset.open(root)
+        self._repository, exists = _repository_for(self._changeset.tree, path)
         self._path, self._name, self._interactive = path, name, interactive
         _require_secret_name(self._repository, path, name)
         self._file: SecretsFile | None = None
@@ -66,7 +67,7 @@ class Setting:
         self._check(content, value)
         if self._file is not None and content == self._file.text.encode():
             return Edit(path, name, "unchanged")
-        self._repository.write(path, content, instead_of=self._file)
+        self._changeset.plus({path: content}).write()
         return Edit(path, name, "set", self._dropped)
 
     def _encrypt(self, value: str) -> bytes:
@@ -79,8 +80,7 @@ class Setting:
 
     def _check(self, content: bytes, value: str) -> None:
         repository, path, name = self._repository, self._path, self._name
-        before = repository.project
-        after = Project(EditedTree(before.tree, {path: content}), company=before.reader.only_company)
+        after = self._changeset.plus({path: content}).tried(repository.project.reader.only_company)
         agent = repository.homes[path].agent
         problems = _blocking(repository.read(path, content)[1])
         problems += ValueChecker(after, [agent] if agent else None).check(path, {name: value})
@@ -92,7 +92,8 @@ class Setting:
 def unset_secret(root: Path, path: str, name: str, *, interactive: bool = False) -> Edit:
     """The file goes with its last entry."""
     sops_calls.check_name(name)
-    repository, exists = _repository_for(root, path)
+    changeset = Changeset.open(root)
+    repository, exists = _repository_for(changeset.tree, path)
     if not exists:
         raise RequestError(f"{path} does not exist")
     file = _editable(repository, path)
@@ -102,14 +103,14 @@ def unset_secret(root: Path, path: str, name: str, *, interactive: bool = False)
         raise RequestError(f"{path} has no entry of that name; {hint}")
     _open(repository, file, interactive)
     if len(file.entries) == 1:
-        repository.write(path, None, instead_of=file)
+        changeset.plus({path: None}).write()
         return Edit(path, name, "deleted")
     content = sops_calls.without_entry(root, path, file.text, name, interactive=interactive)
-    repository.write(path, content, instead_of=file)
+    changeset.plus({path: content}).write()
     return Edit(path, name, "removed")
 
 
-def _repository_for(root: Path, path: str) -> tuple[Repository, bool]:
+def _repository_for(tree: WorkingTree, path: str) -> tuple[Repository, bool]:
     """A repository in which the file has its place, even if it is new; and whether it exists."""
     parts = path.split("/")
     if parts[0] != "profiles" or ".." in parts:
@@ -119,13 +120,12 @@ def _repository_for(root: Path, path: str) -> tuple[Repository, bool]:
         raise RequestError(
             f"name the secrets file: {stem}.sops.yaml, or {stem}.ENV.sops.yaml for one environment"
         )
-    tree = WorkingTree(root)
     try:
         exists = tree.read(path) is not None
     except Refusal as refusal:
         raise RequestError(f"cannot use {path}: {refusal.problem.message}") from None
     company = company_of(normalize("NFC", "/".join(parts[2:])))
-    repository = Repository(root, tree if exists else EditedTree(tree, {path: b""}), company)
+    repository = Repository(tree.root, tree if exists else EditedTree(tree, {path: b""}), company)
     if problem := repository.misplaced.get(path):
         hint = f"\nhint: {problem.hint}" if problem.hint else ""
         raise RequestError(f"cannot use {path}: {problem.message}{hint}")

@@ -6,12 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from profile_compiler.diagnostics import Diagnostic, OutsideError, Problem, Refusal, RequestError
+from profile_compiler.diagnostics import Diagnostic, Problem, RequestError
 from profile_compiler.project.project import Project
-from profile_compiler.project.writing import write_files
 from profile_compiler.sops.files import read_secrets_file
 from profile_compiler.sops.model import SecretsFile
-from profile_compiler.sources.documents import read_text
 from profile_compiler.sources.layout import Folder, company_of
 from profile_compiler.sources.tree import SOURCE_FOLDERS, EditedTree, Tree, WorkingTree
 
@@ -42,8 +40,7 @@ class Repository:
 
     def __init__(self, root: Path, tree: Tree | None = None, company: str | None = None) -> None:
         self.root = root
-        self._disk = WorkingTree(root)
-        self.project = Project(tree or self._disk, company=company)
+        self.project = Project(tree or WorkingTree(root), company=company)
         self.rules = self.project.reader.sops_rules
         layout = self.project.layout
         folders = [*layout.agents.items(), (None, layout.shared), (None, layout.integrations)]
@@ -92,18 +89,3 @@ class Repository:
 
     def locate(self, problems: Iterable[Problem]) -> list[Diagnostic]:
         return self.project.locator.diagnose(problems, self.project.settings.environments)
-
-    def write(self, path: str, content: bytes | None, *, instead_of: SecretsFile | None) -> None:
-        """A content of None deletes the file."""
-        if instead_of is not None and self._text_on_disk(path) != instead_of.text:
-            raise OutsideError(f"{path} was changed while this command ran, so it was left alone; try again")
-        if content is None:
-            (self.root / path).unlink()
-        else:
-            write_files({self.root / path: content})
-
-    def _text_on_disk(self, path: str) -> str | None:
-        try:
-            return read_text(self._disk, path)
-        except Refusal:
-            return None

@@ -79,6 +79,19 @@ class WorkingTree:
             raise OutsideError(f"cannot read {path}: {error.strerror}") from None
 
 
+class PinnedTree(WorkingTree):
+    """Gives each file as it was when first read, whatever happens on the disk afterwards."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self._contents: dict[str, bytes | None] = {}
+
+    def read(self, path: str) -> bytes | None:
+        if path not in self._contents:
+            self._contents[path] = super().read(path)
+        return self._contents[path]
+
+
 class EditedTree:
     """Another tree as it would be after some writes. A content of None removes the file."""
 
@@ -92,7 +105,7 @@ class EditedTree:
         for path, content in self._changes.items():
             if content is None:
                 files.pop(path, None)
-            elif path in ROOT_FILES or path.partition("/")[0] in SOURCE_FOLDERS:
+            elif is_source(path):
                 files[path] = False
         return files
 
@@ -102,6 +115,11 @@ class EditedTree:
         if len(self._changes[path] or b"") > MAX_FILE_BYTES:
             raise Refusal(size_problem(path))
         return self._changes[path]
+
+
+def is_source(path: str) -> bool:
+    """Whether a tree lists such a file."""
+    return path in ROOT_FILES or path.partition("/")[0] in SOURCE_FOLDERS
 
 
 def is_root(folder: Path) -> bool:

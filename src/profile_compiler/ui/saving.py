@@ -1,20 +1,10 @@
 """Writing a profile's files: only under profiles/, never through a link, and never over another's change."""
 
 from collections.abc import Mapping
-from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
-from profile_compiler.diagnostics import Refusal, RequestError
-from profile_compiler.project.writing import write_files
-from profile_compiler.sources.tree import WorkingTree
-
-
-class ChangedMeanwhile(RequestError):
-    pass
-
-
-def digest(content: bytes | None) -> str:
-    return "" if content is None else sha256(content).hexdigest()
+from profile_compiler.diagnostics import RequestError
+from profile_compiler.project.changeset import ChangedMeanwhile, Changeset
 
 
 def check_writable(root: Path, path: str) -> None:
@@ -27,14 +17,10 @@ def check_writable(root: Path, path: str) -> None:
 
 def save(root: Path, contents: Mapping[str, bytes], expected: Mapping[str, str]) -> None:
     """`expected` has the digest of each file that is to be replaced. The others must not exist."""
-    disk = WorkingTree(root)
-    disk.files = {}  # Listing everything is not needed to read a file or two.
     for path in contents:
         check_writable(root, path)
-        try:
-            is_as_expected = digest(disk.read(path)) == expected.get(path, "")
-        except Refusal:
-            is_as_expected = False
-        if not is_as_expected:
+    changeset = Changeset.open(root).plus(contents)
+    for path in contents:
+        if changeset.found(path) != expected.get(path, ""):
             raise ChangedMeanwhile(path)
-    write_files({root / path: content for path, content in contents.items()})
+    changeset.write()

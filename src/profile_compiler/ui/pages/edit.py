@@ -8,6 +8,7 @@ from werkzeug.wrappers import Response
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import InvalidSources
+from profile_compiler.project.changeset import ChangedMeanwhile, digest
 from profile_compiler.sources.layout import PACKS
 from profile_compiler.ui import saving
 from profile_compiler.ui.form import applying, changes
@@ -89,7 +90,7 @@ class _Form:
         self._parameters = ParameterFields(node, agent.schema, env, project.settings.environments).fields()
         self._fields = flattened([*self._parameters, *self._details])
         self._secrets = FirstSecrets(document, self._fields if is_new else [])
-        self._found = saving.digest(None if is_new else content)
+        self._found = digest(None if is_new else content)
 
     def respond(self) -> Response:
         if request.method != "POST":
@@ -127,15 +128,19 @@ class _Form:
         loose = place_errors(found, self._fields, path, self._env)
         if found.errors or self._mistyped:
             return self._page(422, state="invalid", diagnostics=loose)
-        digest = saving.digest(repr(contents).encode())
-        if reviewed != digest:
+        proposal = digest(repr(contents).encode())
+        if reviewed != proposal:
             shown = changes.described(found.diffs, found.after)
             return self._page(
-                state="review", reviewed=digest, changes=shown, paths=list(contents), is_again=bool(reviewed)
+                state="review",
+                reviewed=proposal,
+                changes=shown,
+                paths=list(contents),
+                is_again=bool(reviewed),
             )
         try:
             saving.save(site().workspace.root, contents, {path: self._found})
-        except saving.ChangedMeanwhile:
+        except ChangedMeanwhile:
             return self._page(409, state="conflict")
         return redirect(site().link("profile", agent=agent, slug=slug, env=self._env, saved="profile"), 303)
 

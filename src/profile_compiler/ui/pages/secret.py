@@ -6,6 +6,7 @@ from flask import abort, redirect, request
 from werkzeug.wrappers import Response
 
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, OutsideError, RequestError
+from profile_compiler.project.changeset import digest
 from profile_compiler.secrets.editing import set_secret
 from profile_compiler.sources.layout import PACKS
 from profile_compiler.ui import saving, words
@@ -30,7 +31,7 @@ def change() -> Response:
     path = secrets_path(document, env)
     saving.check_writable(site().workspace.root, path)
     file = document.secrets.get(env)
-    found = saving.digest(snapshot().tree.read(path) if file else None)
+    found = digest(snapshot().tree.read(path) if file else None)
     error, diagnostics = _submit(path, name, found) if request.method == "POST" else (None, ())
     if request.method == "POST" and error is None:
         return redirect(
