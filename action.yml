@@ -7,7 +7,7 @@ inputs:
     description: The profiles repository, from the workspace.
     default: "."
   base:
-    description: The revision to compare with. In a pull request, its base branch; elsewhere, no diff is made.
+    description: The revision to compare with. In a pull request or a merge queue, its base; elsewhere, no diff is made.
     default: ""
   strict:
     description: "true: fail on warnings too."
@@ -32,7 +32,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.11"
         update-environment: false
@@ -42,14 +42,22 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
-      # Only the one command goes on PATH, so later steps keep their own Python.
+      # Only the one command goes on PATH, so later steps keep their own Python and libraries.
+      # In a container or on a self-hosted runner, this Python starts only with its lib/ on the library path.
       run: |
         home="$RUNNER_TEMP/profile-compiler"
+        mkdir -p "$home/bin"
+        libraries="${PYTHON%/bin/*}/lib"
+        export LD_LIBRARY_PATH="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$home/venv"
         "$home/venv/bin/pip" install --quiet --disable-pip-version-check \
           --constraint "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH/"
-        mkdir -p "$home/bin"
-        ln -sf "$home/venv/bin/profile-compiler" "$home/bin/"
+        cat > "$home/bin/profile-compiler" <<END
+        #!/usr/bin/env bash
+        export LD_LIBRARY_PATH=$(printf %q "$libraries")\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}
+        exec $(printf %q "$home/venv/bin/profile-compiler") "\$@"
+        END
+        chmod +x "$home/bin/profile-compiler"
         echo "$home/bin" >> "$GITHUB_PATH"
 
     - name: Validate
@@ -80,9 +88,14 @@ runs:
         DIRECTORY: ${{ inputs.directory }}
         BASE: ${{ inputs.base }}
         BASE_BRANCH: ${{ github.base_ref }}
+        QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
       run: |
-        base="${BASE:-${BASE_BRANCH:+origin/$BASE_BRANCH}}"
+        base="${BASE:-${QUEUE_BASE:-${BASE_BRANCH:+origin/$BASE_BRANCH}}}"
         if [ -z "$base" ]; then exit 0; fi
+        # In a container, another user owns the checkout. The trust ends with this step.
+        export GIT_CONFIG_GLOBAL="$RUNNER_TEMP/profile-diff.gitconfig"
+        git config --global include.path "$HOME/.gitconfig"
+        git config --global safe.directory '*'
         file="$(mktemp "$RUNNER_TEMP/profile-diff.XXXXXX")"
         # Its warnings may quote the sources, which the runner must not obey.
         resume="$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')"
@@ -102,4 +115,6 @@ runs:
         DIFF: ${{ steps.diff.outputs.file }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
         TOKEN: ${{ inputs.token }}
-      run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/.github/action/comment.py"'
+      run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$PYTHON" -I "$GITHUB_ACTION_PATH/.github/action/comment.py"

@@ -117,3 +117,10 @@ def test_the_command_reference_is_the_commands_own_help():
     page = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout
     assert page == (PROJECT / "docs" / "commands.md").read_text(encoding="utf-8"), "run `make docs`"
     assert page.count("Usage:") == len(re.findall("Examples?:", page))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_no_page_installs_this_project_by_name(page):
+    """It is in no package index, so a bare name gets nothing, or a stranger's package."""
+    by_name = r"(?:install|add) +(?:-\S+ +)*['\"]?profile[-_](?:compiler|loader)(?!\S* @ )"
+    assert re.findall(by_name, page.read_text(encoding="utf-8")) == []

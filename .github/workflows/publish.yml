@@ -12,7 +12,7 @@ jobs:
     # Keep the key among this environment's secrets, and let only main use the environment.
     environment: production
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: ./ # In another repository: OWNER/profile-compiler@main
@@ -27,7 +27,7 @@ jobs:
           SOPS_AGE_KEY_FILE: ${{ github.workspace }}/examples/THROWAWAY-age-key.txt
       - name: Build
         run: profile-compiler build --env prod --gzip
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: bundles
           path: dist/prod/

@@ -6,7 +6,9 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from threading import Thread
 from types import SimpleNamespace
 
@@ -18,6 +20,8 @@ from helpers.small_agent import project_copy
 
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
+GUIDE = (PROJECT / "docs/pull-request.md").read_text()
+DOCUMENTED = re.findall(r"```yaml.*\n(name:(?:.*\n)*?)```", GUIDE)
 EUROPE = "profiles/marketing/europe.yaml"
 
 
@@ -139,6 +143,15 @@ def test_a_push_has_no_base_and_so_no_diff(pull_request):
     assert not (job.temp / "STEP_SUMMARY").exists()
 
 
+def test_a_merge_queue_compares_with_the_commit_before_its_entry(pull_request):
+    job = pull_request("London", "Berlin", comment="true")
+    base = Repo(job.workspace).git("rev-parse", "origin/main").strip()
+    job.context |= {"github.base_ref": "", "github.event.pull_request.number": ""}
+    job.context["github.event.merge_group.base_sha"] = base
+    assert job.run() == {"validate": "success", "test": "success", "diff": "success"}, job.log
+    assert "Europe/Berlin" in job.summary and "newer" not in job.summary
+
+
 @pytest.fixture
 def github():
     """The comments of pull request 7, on a local server."""
@@ -187,17 +200,41 @@ def test_one_comment_is_kept_up_to_date_and_a_fork_only_warns(pull_request, gith
     assert "::warning::No comment was posted: GitHub answered 403" in job.log
 
 
-def test_the_installation_gives_a_working_command(example, tmp_path, installer_environment):
-    example.write({"venv.py": "raise SystemExit('the pull request ran its own code')"})
-    job = Job(example.root, tmp_path / "temp", {})
+@pytest.fixture
+def moved_python(tmp_path):
+    """A Python as setup-python leaves it in a container: it starts only with its lib/ on the library path."""
+    prefix, standard_library = tmp_path / "tool-cache", Path(sysconfig.get_path("stdlib"))
+    python = prefix / "bin/python"
+    for folder in ("bin", "lib"):
+        (prefix / folder).mkdir(parents=True)
+    (prefix / "lib" / standard_library.name).symlink_to(standard_library)
+    # `exec -a` makes Python take this script for itself, so a virtual environment links to it too.
+    python.write_text(
+        f'#!{shutil.which("bash")}\n[[ ":$LD_LIBRARY_PATH:" == *":{prefix}/lib:"* ]] || exit 127\n'
+        f'exec -a "$0" "{Path(sys.executable).resolve()}" "$@"\n'
+    )
+    python.chmod(0o755)
+    assert subprocess.run([python, "-V"], capture_output=True).returncode == 127
+    return str(python)
+
+
+def test_the_installation_works_in_a_container(
+    example, tmp_path, installer_environment, moved_python, github
+):
+    example.write({"venv.py": "raise SystemExit('the pull request ran its own code')"}).commit()
+    context = {"steps.python.outputs.python-path": moved_python, "inputs.base": "HEAD"}
+    context |= {"inputs.comment": "true", "github.event.pull_request.number": "7", "github.token": "t-1"}
+    job = Job(example.root, tmp_path / "temp", context)
     action = {"GITHUB_ACTION_PATH": project_copy(tmp_path / "action").root}
     outside = {name: value for name, value in installer_environment.items() if not name.startswith("GITHUB_")}
     assert job.step(STEPS["install"], outside | action | {"RUNNER_TEMP": job.temp}) == "success", job.log
     path = (job.temp / "PATH").read_text().strip()
-    done = subprocess.run(
-        [f"{path}/profile-compiler", "test"], cwd=example.root, capture_output=True, text=True
-    )
-    assert done.stdout.startswith("Passed"), done.stderr
+    assert os.listdir(path) == ["profile-compiler"]
+    # A container's user does not own the checkout.
+    container = {"PATH": f"{path}:{os.environ['PATH']}", "GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+    outcomes = job.run(**container, **github.environment)
+    assert outcomes == dict.fromkeys(["validate", "test", "diff", "comment"], "success"), job.log
+    assert "Passed" in job.log and len(github.comments) == 1
 
 
 def test_the_publishing_steps_verify_with_the_key_and_build(repo, tmp_path):
@@ -218,12 +255,37 @@ def test_actionlint_accepts_the_workflows_and_the_actions_steps(tmp_path):
     inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
     job = {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}
     copy.write({".github/workflows/a.yml": {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"a": job}}})
-    for number, block in enumerate(
-        re.findall(r"```yaml.*\n(name:(?:.*\n)*?)```", (PROJECT / "docs/pull-request.md").read_text())
-    ):
+    for number, block in enumerate(DOCUMENTED):
         copy.write({f".github/workflows/docs-{number}.yml": block})
     done = subprocess.run(["actionlint"], cwd=copy.root, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.fixture
+def workflows(repo):
+    """This project's, the documented ones, and the one that `init` writes."""
+    repo.ok("init")
+    files = (path for root in (PROJECT, repo.root) for path in (root / ".github/workflows").iterdir())
+    return [*DOCUMENTED, *(path.read_text() for path in files)]
+
+
+def test_each_check_of_a_pull_request_reports_in_a_merge_queue_too(workflows):
+    checks = [text for text in workflows if "pull_request" in text]
+    # YAML 1.1 reads the key `on` as true.
+    assert ["merge_group" in yaml.safe_load(text)[True] for text in checks] == [True] * 4
+
+
+def test_the_job_that_the_guide_requires_is_in_each_workflow(workflows):
+    required = re.search(r"review and the `(\w+)` job", GUIDE)[1]
+    found = [list(flow["jobs"]) for flow in map(yaml.safe_load, workflows) if flow["name"] == "Profiles"]
+    assert found == [[required]] * 3
+
+
+def test_each_of_githubs_actions_has_one_version_and_it_runs_on_node_24(workflows):
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-artifact": 6}
+    used = set(re.findall(r"actions/([\w-]+)@v(\d+)", "".join(workflows) + str(ACTION)))
+    assert sorted(name for name, _ in used) == sorted(first_on_node_24)
+    assert all(int(version) >= first_on_node_24[name] for name, version in used)
 
 
 def test_the_action_has_githubs_shape_and_puts_no_input_into_a_script():

@@ -111,4 +111,4 @@ def test_without_the_extra_it_says_what_to_install(repo, monkeypatch, module):
     monkeypatch.setitem(sys.modules, module, None)
     result = repo.write({"log": TWO}).run("stats", "log")
     assert result.exit_code == 2
-    assert "pip install 'profile-compiler[stats]'" in result.stderr
+    assert result.stderr.endswith(f" -m pip install {module}\n")

@@ -88,10 +88,10 @@ def test_a_port_in_use_is_named(bot):
     [("flask", [], "profile-compiler[ui]"), ("duckdb", ["--logs", "a"], "profile-compiler[ui,stats]")],
 )
 def test_without_an_extra_it_says_what_to_install(bot, monkeypatch, missing, options, advice):
-    monkeypatch.setattr(ui_command, "find_spec", lambda name: name != missing)
+    monkeypatch.setitem(sys.modules, missing, None)
     result = bot.run("ui", *options)
     assert result.exit_code == 2
-    assert f"pip install '{advice}'" in result.stderr
+    assert advice in result.stderr and result.stderr.endswith(f" -m pip install {missing}\n")
 
 
 def test_a_missing_log_is_named_before_serving(bot):

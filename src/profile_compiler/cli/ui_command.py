@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ import click
 
 from profile_compiler.cli.common import Session, echo, progress
 from profile_compiler.diagnostics import OutsideError, counted
+from profile_compiler.extras import require_extras
 from profile_compiler.report.terminal import printable
 
 if TYPE_CHECKING:
@@ -84,10 +84,7 @@ def _has_terminal() -> bool:
 
 
 def _require(logs: Sequence[Path]) -> None:
-    if not all(map(find_spec, ["flask", "waitress", *(["duckdb", "scipy"] if logs else [])])):
-        needs = "Flask, waitress, DuckDB and SciPy" if logs else "Flask and waitress"
-        extras = "ui,stats" if logs else "ui"
-        raise OutsideError(f"the web interface needs {needs}: pip install 'profile-compiler[{extras}]'")
+    require_extras("the web interface", "ui", *(["stats"] if logs else []))
     for log in logs:
         if not log.is_file():
             raise OutsideError(f"the log {log} {'is not a file' if log.exists() else 'does not exist'}")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from profile_compiler.diagnostics import OutsideError, RequestError, did_you_mean, listing
+from profile_compiler.diagnostics import RequestError, did_you_mean, listing
+from profile_compiler.extras import require_extras
 from profile_compiler.stats.configured import Configured, read_configured
 from profile_compiler.stats.model import GROUPINGS, Column, Experiment, Selection, Stats, UnusedProfile
 from profile_compiler.stats.tallies import Tallies, tally
@@ -28,8 +28,7 @@ def summarise(
     groupings: Mapping[str, tuple[Column, ...]] = GROUPINGS,
 ) -> Stats:
     """`project` may be a function that opens it, which then runs while the logs are read."""
-    if not (find_spec("duckdb") and find_spec("scipy")):
-        raise OutsideError("reading logs needs DuckDB and SciPy: pip install 'profile-compiler[stats]'")
+    require_extras("reading logs", "stats")
     if not logs:
         raise RequestError("there is no log to read")
 

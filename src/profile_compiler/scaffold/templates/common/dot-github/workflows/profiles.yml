@@ -1,13 +1,13 @@
 # Validates and tests each pull request, and shows what it changes for whom. It needs no key.
 name: Profiles
-on: pull_request
+on: [pull_request, merge_group]
 permissions:
   contents: read
 jobs:
-  profiles:
+  check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           # The base commit is needed for the comparison.
           fetch-depth: 0
