@@ -1,7 +1,9 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test lint bench docs pins
+TEST_TOOLS := sops age-keygen actionlint initdb cue weed
+
+.PHONY: demo test test-lowest lint bench docs pins
 
 demo: .venv-demo/ready
 	@.venv-demo/bin/python scripts/fetch_tools.py sops age-keygen
@@ -9,9 +11,15 @@ demo: .venv-demo/ready
 	@SOPS_AGE_KEY_FILE=examples/THROWAWAY-age-key.txt .venv-demo/bin/python examples/demo.py
 
 test: .venv/ready
-	@.venv/bin/python scripts/fetch_tools.py sops age-keygen actionlint initdb cue weed
+	@.venv/bin/python scripts/fetch_tools.py $(TEST_TOOLS)
 	@sh scripts/ensure_chromium.sh
 	.venv/bin/pytest -q -n auto $(ARGS)
+
+# The agent frameworks need newer libraries than this project does, so their examples are left out.
+test-lowest: .venv-lowest/ready
+	@.venv-lowest/bin/python scripts/fetch_tools.py $(TEST_TOOLS)
+	@sh scripts/ensure_chromium.sh
+	.venv-lowest/bin/pytest -q -n auto -k "not frameworks" $(ARGS)
 
 lint: .venv/ready
 	.venv/bin/ruff check .
@@ -35,6 +43,14 @@ pins:
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet -r requirements.txt
 	.venv/bin/pip install --quiet --no-deps --no-build-isolation -e .
+	@touch $@
+
+.venv-lowest/ready: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv-lowest
+	.venv-lowest/bin/pip install --quiet -r requirements.txt
+	.venv-lowest/bin/python scripts/lowest_versions.py > .venv-lowest/lowest.txt
+	.venv-lowest/bin/pip install --quiet --no-warn-conflicts -r .venv-lowest/lowest.txt
+	.venv-lowest/bin/pip install --quiet --no-deps --no-build-isolation -e .
 	@touch $@
 
 .venv-demo/ready: requirements.txt pyproject.toml
