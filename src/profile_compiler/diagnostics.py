@@ -1,12 +1,13 @@
 """What can be wrong.
 
-Checks report a `Problem`, which names its place by a path into a document. Only then is that file
-read again for lines and columns, which makes a `Diagnostic`. A clean build tracks no positions.
+Checks report a `Problem`: a kind, a place and named fields. Its sentences are in report/catalogue/, under
+its kind. The place is a path into a document; only when there is a problem is that file read again for lines
+and columns, which makes a `Diagnostic`. A clean build tracks no positions.
 """
 
 import json
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 KeyPath = tuple[str | int, ...]
@@ -32,6 +33,42 @@ class Place(NamedTuple):
     def key_of(self, *steps: str | int) -> "Place":
         return Place(self.file, self.path + steps, key=True)
 
+    def error(self, kind: str, /, *notes: "Note", **fields: Any) -> "Problem":
+        from profile_compiler.report import wording
+
+        made = Problem(kind.partition(".")[0], "", self, None, notes, kind=kind, fields=fields)
+        hint = wording.hint(made.with_fields(written=AS_WRITTEN))
+        return replace(made, message=wording.message(made), hint=hint)
+
+    def warning(self, kind: str, /, *notes: "Note", **fields: Any) -> "Problem":
+        return replace(self.error(kind, *notes, **fields), severity="warning")
+
+    def refusal(self, kind: str, /, *notes: "Note", **fields: Any) -> "Refusal":
+        return Refusal(self.error(kind, *notes, **fields))
+
+    def note(self, kind: str, /, **fields: Any) -> "Note":
+        from profile_compiler.report import wording
+
+        return Note(self, *wording.around_place(Phrase(kind, **fields)))
+
+
+@dataclass(init=False, unsafe_hash=True)
+class Phrase:
+    """A part of a sentence that a check chooses, such as a requirement or some advice."""
+
+    kind: str
+    fields: Mapping[str, Any] = field(hash=False)
+
+    def __init__(self, kind: str, /, **fields: Any) -> None:
+        self.kind, self.fields = kind, fields
+
+
+class UserValue(NamedTuple):
+    """A field that holds what a user gave for a parameter, or is made from it. Redaction may remove it."""
+
+    value: Any
+    path: KeyPath
+
 
 class Note(NamedTuple):
     """Another place that bears on a problem. It reads as "{message} FILE:LINE{suffix}"."""
@@ -55,6 +92,22 @@ class Problem:
     # None when the problem does not depend on the environment.
     env: str | None = None
     severity: Severity = "error"
+    # The public code, a dot, and a name.
+    kind: str = ""
+    fields: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def gist(self) -> Hashable:
+        """Equal for problems that say the same, wherever they are and whatever they advise."""
+        return self.code, self.message
+
+    @property
+    def identity(self) -> Hashable:
+        """Equal for a problem that an edit has left as it was."""
+        return self.gist, self.place, self.profile, self.env
+
+    def with_fields(self, **fields: Any) -> "Problem":
+        return replace(self, fields={**self.fields, **fields})
 
 
 @dataclass(frozen=True, slots=True)
