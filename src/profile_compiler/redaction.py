@@ -1,14 +1,26 @@
-"""What of the sources a message may show. A misspelt, misplaced or undeclared secret is a secret still."""
+"""What may be shown. A misspelt, misplaced, undeclared or not yet marked secret is a secret still.
+
+`Project.redaction` gives the policy. `Quoting` applies it to the text of files, for diagnostics.
+"""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from functools import cache, lru_cache
+from typing import Any
 
-from profile_compiler.diagnostics import AS_WRITTEN, Problem, closest
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.parts import Parts
+from profile_compiler.compile.secret_signs import may_be_secret, sounds_secret
+from profile_compiler.compile.source_kinds import ExpressionSource, FunctionSource, Source
+from profile_compiler.diagnostics import KeyPath
 from profile_compiler.sources.layout import INTEGRATIONS
 from profile_compiler.sources.positions import Positions, Span
+from profile_loader._shared import Placeholder
 
-_SOUNDS_SECRET = re.compile(r"(?i:secret|passw|credential|api.?key)|(?:[Tt]oken|TOKEN|Key|_key|_KEY)$")
+# In place of a marked secret, and of what may be one.
+SECRET, HIDDEN = Placeholder("<secret>"), Placeholder("<hidden>")
+
 _NEVER_QUOTED = re.compile(rf"\.sops\.ya?ml$|^profiles/{INTEGRATIONS}/")
 _IS_RECORD = re.compile(rf"profiles/{INTEGRATIONS}/[^.]*\.ya?ml")
 _IS_SOURCE = re.compile(r"(?:(?:profiles|schemas)/.*|profile-compiler)\.(?:ya?ml|json)", re.DOTALL)
@@ -16,69 +28,119 @@ _IS_SOURCE = re.compile(r"(?:(?:profiles|schemas)/.*|profile-compiler)\.(?:ya?ml
 _LIKE_A_KEY = re.compile(r"([\w-]{1,80})(?::|\s*=(?!=))")
 
 
-class Discretion:
+class Redaction:
+    """Only the newest `schemas` can call a value plain. What any revision marks as a secret is one."""
+
+    def __init__(self, schemas: Iterable[Schema | None], secret_names: Iterable[str] = ()) -> None:
+        self._schemas = [schema for schema in schemas if schema]
+        self._parts = list(map(Parts, self._schemas))
+        self.secret_names = frozenset(secret_names).union(*(s.secret_names for s in self._schemas))
+        self._plain_names = frozenset[str]().union(*(schema.plain_names for schema in self._schemas))
+        self.hides_name = cache(self._hides_name)
+        self._hides_key = cache(self._hides_nested_key)
+        # By identity, as profiles share their ancestors' values. Each is kept, so that its id stays its own.
+        self._masked: dict[tuple[KeyPath, int], tuple[Any, Any]] = {}
+
+    def with_earlier(self, *schemas: Schema | None) -> "Redaction":
+        earlier = Redaction(schemas)
+        return Redaction(self._schemas or schemas, self.secret_names | earlier.secret_names)
+
+    def _hides_name(self, name: str) -> bool:
+        """Whether a parameter is hidden whole, with its keys."""
+        if name in self.secret_names or name in self._plain_names:
+            return name in self.secret_names
+        return sounds_secret(name) or may_be_secret(name, self.secret_names)
+
+    def _hides_nested_key(self, path: KeyPath) -> bool:
+        name = path[-1]
+        if isinstance(name, int):
+            return False
+        if name in self.secret_names or sounds_secret(name):
+            return True
+        return self.hides_name(name) and not any(parts.declares(path) for parts in self._parts)
+
+    def hides_path(self, path: KeyPath) -> bool:
+        """Whether any text there is hidden."""
+        inner = (path[:end] for end in range(2, len(path) + 1))
+        return self.hides_name(str(path[0])) or any(map(self._hides_key, inner))
+
+    def hides(self, path: KeyPath, value: Any) -> bool:
+        """Whether a value is hidden whole. One that is not may have hidden parts: show it `masked`."""
+        return self.hides_name(str(path[0])) or (type(value) is str and self.hides_path(path))
+
+    def masked(self, path: KeyPath, value: Any) -> Any:
+        """A value or a Source as it may be shown: the same object, if nothing in it is hidden."""
+        if isinstance(value, Source):
+            return self._masked_source(value)
+        if self.hides(path, value):
+            return SECRET if path[0] in self.secret_names else HIDDEN
+        if not isinstance(value, dict | list):
+            return value
+        if (path, id(value)) not in self._masked:
+            self._masked[path, id(value)] = value, self._masked_parts(path, value)
+        return self._masked[path, id(value)][1]
+
+    def _masked_parts(self, path: KeyPath, value: dict[str, Any] | list[Any]) -> Any:
+        parts: dict[Any, Any] = value if isinstance(value, dict) else dict(enumerate(value))
+        shown = {step: self.masked((*path, step), part) for step, part in parts.items()}
+        if all(shown[step] is part for step, part in parts.items()):
+            return value
+        return shown if isinstance(value, dict) else list(shown.values())
+
+    def _masked_source(self, source: Source) -> Source:
+        path = (source.name,)
+        if isinstance(source, ExpressionSource) and self.hides(path, source.expression):
+            return replace(source, expression=HIDDEN)
+        if isinstance(source, FunctionSource):
+            return replace(source, args=self._masked_parts(path, source.args))
+        return source
+
+
+class Quoting:
     """`unknown_agents` have a broken schema, so any of their lines may hold a secret."""
 
     def __init__(
-        self,
-        positions: Callable[[str], Positions],
-        secret_names: Collection[str],
-        plain_names: Collection[str],
-        unknown_agents: Collection[str],
+        self, redaction: Redaction, positions: Callable[[str], Positions], unknown_agents: Collection[str]
     ) -> None:
-        self._positions = positions
-        self._secret_names, self._plain_names = secret_names, plain_names
-        self._unknown_agents = unknown_agents
-        self._is_secret = cache(self._may_be_secret)
+        self.redaction = redaction
+        self._positions, self._unknown_agents = positions, unknown_agents
         self._suspects = lru_cache(maxsize=256)(self._find_suspects)
 
-    def _may_be_secret(self, key: str) -> bool:
-        if key in self._secret_names or key in self._plain_names:
-            return key in self._secret_names
-        is_like_one = not key.startswith("x-") and _SOUNDS_SECRET.search(key)
-        return bool(is_like_one or closest(key, self._secret_names))
+    def is_secrets_key(self, key: str) -> bool:
+        return key not in ("x-secret", "x-key") and self.redaction.hides_name(key)
 
-    def _find_suspects(self, path: str) -> dict[int, list[range]]:
+    def _find_suspects(self, file: str) -> dict[int, list[range]]:
+        """By line, the columns that may hold a secret."""
+        if not _IS_SOURCE.fullmatch(file):
+            return {}
         # A test case's `integrations` are stand-ins for fields, most of which are secret.
-        also = {"integrations"} if path.endswith((".test.yaml", ".test.yml")) else set()
-        also |= {"default", "examples"} if path.startswith("schemas/") and self._unknown_agents else set()
-        return self._positions(path).columns_under(lambda key: key in also or self._is_secret(key))
+        also = {"integrations"} if file.endswith((".test.yaml", ".test.yml")) else set()
+        also |= {"default", "examples"} if file.startswith("schemas/") and self._unknown_agents else set()
+        return self._positions(file).columns_under(lambda key: key in also or self.is_secrets_key(key))
 
-    def source_line(self, path: str, line: int) -> str | None:
+    def _is_unjudged(self, file: str) -> bool:
+        folder = file.removeprefix("profiles/").partition("/")[0] if file.startswith("profiles/") else ""
+        return folder in self._unknown_agents or bool(self._unknown_agents and folder.startswith("_"))
+
+    def source_line(self, file: str, line: int) -> str | None:
         """None where the line may hold a secret."""
-        folder = path.removeprefix("profiles/").partition("/")[0] if path.startswith("profiles/") else ""
-        is_unjudged = folder in self._unknown_agents or (self._unknown_agents and folder.startswith("_"))
-        positions = self._positions(path)
-        if is_unjudged or _NEVER_QUOTED.search(path) or line > len(positions.lines):
+        positions = self._positions(file)
+        if self._is_unjudged(file) or _NEVER_QUOTED.search(file) or line > len(positions.lines):
             return None
         text = positions.lines[line - 1]
-        if _IS_SOURCE.fullmatch(path) and (
+        if _IS_SOURCE.fullmatch(file) and (
             not positions.parses
-            or line in self._suspects(path)
-            or any(map(self._is_secret, _LIKE_A_KEY.findall(text[:2000])))
+            or line in self._suspects(file)
+            or any(map(self.is_secrets_key, _LIKE_A_KEY.findall(text[:2000])))
         ):
             return None
         return text or None
 
-    def wording(self, problem: Problem, span: Span, is_known_secret: bool) -> tuple[str, str | None]:
-        """The message and the hint, without any text of the sources that may be a secret."""
-        path, message, hint = problem.place.file, problem.message, problem.hint
-        if path.endswith((".sops.yaml", ".sops.yml")):
-            return message, hint  # The checks of secrets files never tell a value.
-        on_line = self._suspects(path).get(span.line, []) if _IS_SOURCE.fullmatch(path) else []
-        if problem.code in ("unknown-param", "unknown-key", "duplicate-key") and problem.place.path:
-            name = str(problem.place.path[-1])
-            if glued := re.match(r"[^:=]*[:=]", name):
-                return message.replace(
-                    name, f"{glued[0]}…"
-                ), "write `key: value`, with a space after the colon"
-            if on_line and not (self._is_secret(name) or str(hint).startswith("did you mean")):
-                return message.replace(
-                    f"`{name}`", "`…`"
-                ), "if this is part of a value, put the value in quotes"
-        elif is_known_secret or _IS_RECORD.fullmatch(path) or any(span.column in part for part in on_line):
-            if problem.code == "invalid-expression":
-                return "this is not a valid expression", None
-            if problem.code in ("invalid-value", "rule-violation", "invalid-schema") and ", not " in message:
-                return message.partition(", not ")[0], hint if hint and AS_WRITTEN in hint else None
-        return message, hint
+    def hides_value(self, file: str, span: Span) -> bool:
+        """Whether a message must leave out the value that is written there."""
+        columns = self._suspects(file).get(span.line, ())
+        return bool(_IS_RECORD.fullmatch(file)) or any(span.column in part for part in columns)
+
+    def hides_key(self, file: str, span: Span, key: str) -> bool:
+        """Whether an unknown key may be a piece of a secret, as after a comma in `{apiKey: a,b}`."""
+        return span.line in self._suspects(file) and not self.is_secrets_key(key)

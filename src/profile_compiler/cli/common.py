@@ -50,19 +50,10 @@ class Session:
 
         return GitTree(self.root, revision)
 
-    def secret_today(self, agent: str, revision: str | None) -> frozenset[str]:
-        """The parameters that an old revision may hold in plaintext, though they are marked as secret now."""
-        if revision is None:
-            return frozenset()
-        from profile_compiler.history.secrecy import marks_now
-
-        marks = marks_now(self.root, agent).get(agent)
-        return marks.secret if marks else frozenset()
-
     def project(self, revision: str | None = None) -> Project:
         from profile_compiler.project.project import Project
 
-        return Project(self.tree(revision))
+        return Project(self.tree(revision), today=None if revision is None else self.tree())
 
 
 def _remember_format(context: click.Context, _: click.Parameter, value: str) -> str:

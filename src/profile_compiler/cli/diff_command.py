@@ -72,16 +72,13 @@ def _revisions(session: Session, base: str, head: str | None) -> tuple[str, str 
 
 def _diff(session: Session, base: str, head: str | None, agent: str | None, env: str | None) -> Diff:
     from profile_compiler.diff.compare import compare
-    from profile_compiler.history.secrecy import marks_now, without_secrets
     from profile_compiler.project.compilation import file_count
 
     before, after = session.project(base), session.project(head)
-    later = marks_now(session.root, *before.agent_names, *after.agent_names) if head else {}
     try:
         with progress("Comparing", file_count(after, after.agent_names)) as advance:
-            return compare(before, after, agent=agent, env=env, later=later, advance=advance)
+            return compare(before, after, agent=agent, env=env, advance=advance)
     except InvalidSources as invalid:
         where = f"`{head}`" if head else "the working tree"
-        names = {name for marks in later.values() for name in marks.secret}
-        found = list(without_secrets(invalid.diagnostics, names))
-        raise InvalidSources(found, f"{where} does not compile, so there is nothing to compare") from None
+        message = f"{where} does not compile, so there is nothing to compare"
+        raise InvalidSources(invalid.diagnostics, message) from None

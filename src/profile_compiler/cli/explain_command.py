@@ -43,7 +43,7 @@ def command(
     compiled = project.valid_agent(agent)
     resolved = find_profile(compiled.profiles[project.pick_environment(env)], profile)
     explanation = Explanation(
-        project, compiled, resolved, param, caller, session.secret_today(compiled.name, rev)
+        project, compiled, resolved, param, caller, project.redaction(compiled.name).secret_names
     )
     if output_format == "json":
         echo_json(explanation.as_json())

@@ -56,7 +56,7 @@ def command(
         raise RequestError(f"`{compiled.name}` has no prompts; list them under `prompts` in {where}")
     run = _run(project, compiled, env, profile, caller)
     run.data |= dict.fromkeys(
-        session.secret_today(compiled.name, rev) & run.data.keys(), Placeholder("<secret>")
+        project.redaction(compiled.name).secret_names & run.data.keys(), Placeholder("<secret>")
     )
     try:
         prompts = [

@@ -53,7 +53,7 @@ def command(
     project = session.project(rev)
     compiled = project.valid_agent(agent)
     run = preview(project, compiled.name, project.pick_environment(env), profile, **caller)
-    hidden = session.secret_today(compiled.name, rev) & run.data.keys()
+    hidden = project.redaction(compiled.name).secret_names & run.data.keys()
     run.data = {name: value for name, value in run.data.items() if name not in hidden}
     secrets = sorted(hidden.union(run._secret_names()))
     if output_format == "json":

@@ -98,7 +98,7 @@ class Causes:
                 stem_of(n.document.path) == stem for n in lineage[: lineage.index(last.node)]
             ):
                 held = last.source or (ABSENT if last.action != "set" else value_at(profile.params, path))
-                blockers.append(Blocker(profile.slug, last.node.document.slug, self._sides.part(path, held)))
+                blockers.append(Blocker(profile.slug, last.node.document.slug, self._sides.shown(path, held)))
         return tuple(blockers)
 
 

@@ -1,12 +1,12 @@
 """What changes for whom between two projects."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, Problem
 from profile_compiler.diff.agent_diff import EnvPair, compare_profiles
-from profile_compiler.diff.before_after import Marks, Sides
+from profile_compiler.diff.before_after import Sides
 from profile_compiler.diff.captured_names import shadow_findings
 from profile_compiler.diff.defaults import compare_defaults
 from profile_compiler.diff.findings import Findings
@@ -27,13 +27,12 @@ def compare(
     *,
     agent: str | None = None,
     env: str | None = None,
-    later: Mapping[str, Marks] | None = None,
     advance: Callable[[int], None] = lambda _: None,
 ) -> Diff:
-    """Raises InvalidSources for errors in `after`. `later`, by agent, names more secrets to hide."""
+    """Raises InvalidSources for errors in `after`."""
     with collector_paused():
         names = _agent_names(before, after, agent)
-        job = _Job(Edits(before, after, names), _environments(before, after, env), later or {})
+        job = _Job(Edits(before, after, names), _environments(before, after, env))
         names = [name for name in names if job.edits.may_affect(name)]
         agents = tuple(job.agents(names, advance, is_everything=agent is None))
         return Diff(job.repository_changes(), agents)
@@ -65,7 +64,6 @@ def base_errors(project: Project, problems: Iterable[Problem]) -> tuple[BaseErro
 class _Job:
     edits: Edits
     environments: list[EnvPair]
-    later: Mapping[str, Marks]
 
     def agents(
         self, names: list[str], advance: Callable[[int], None], is_everything: bool
@@ -95,7 +93,7 @@ class _Job:
         old = self.edits.base(new)
         if before.reader.lost_settings:
             old.profiles = {}
-        sides = Sides(old, new, self.later.get(name))
+        sides = Sides(old, new, after.redaction(name))
         findings = Findings([env for _, env in self.environments])
         matches = match_profiles(old, new)
         pairs = compare_profiles(sides, matches, self.environments, findings)

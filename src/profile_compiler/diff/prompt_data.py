@@ -15,7 +15,8 @@ from profile_compiler.compile.source_kinds import (
     IntegrationSource,
     Source,
 )
-from profile_compiler.diff.before_after import MASK, Sides
+from profile_compiler.diff.before_after import Sides
+from profile_compiler.redaction import HIDDEN
 from profile_compiler.sources.models import ProfileFile
 from profile_loader import ProfileError, Profiles
 from profile_loader._shared import Bundle, Placeholder, Supplies, canonical
@@ -61,7 +62,7 @@ class PromptData:
         names = list(self._names)
         for name in names:
             if name in profile.params:
-                held[name] = MASK if self._sides.hides(name) else self._sides.masked(profile.params[name])
+                held[name] = self._sides.redaction.masked((name,), profile.params[name])
             elif source := profile.sources.get(name):
                 held[name] = self._ahead_of_the_run(source, profile)
                 if held[name] is source:
@@ -87,15 +88,15 @@ class PromptData:
         return None, self._texts[id(value)]
 
     def _ahead_of_the_run(self, source: Source, profile: Resolved) -> Any:
-        if self._sides.hides(source.name):
-            return MASK
+        if self._sides.redaction.hides_name(source.name):
+            return HIDDEN
         if _is_known_ahead(source):
             return source
         if isinstance(source, IntegrationSource) and (company := profile.document.company):
             for record in records_for(source, company, self._agent.common):
                 field = field_in(record, source.field, profile.env)
                 if field and field.secrets_file is None:
-                    return MASK if self._sides.hides_field(source, company) else field.value
+                    return HIDDEN if self._sides.hides_field(source, company) else field.value
         return Placeholder(f"<{source.name}>")
 
     def values(self, keys: Iterable[Hashable]) -> dict[Hashable, dict[str, Any]]:

@@ -23,7 +23,7 @@ def compare_records(sides: Sides, pairs: list[Pair], findings: Findings, *, owne
     hidden: set[tuple[str, str]] = set()
     fed: dict[tuple[str, str], set[str]] = {}
     for pair in pairs:
-        hidden.update(key for side in pair for key, name in _fields(side) if sides.hides(name))
+        hidden.update(key for side in pair for key, name in _fields(side) if sides.redaction.hides_name(name))
         if (company := pair.new.document.company) or not owned_only:
             for key, parameter in _fields(pair.new):
                 fed.setdefault(key, set()).update([parameter], readers_of(pair.new, parameter))

@@ -149,7 +149,7 @@ def _finding(
 
 def _could_hold_secret(sides: Sides, path: ParamPath) -> bool:
     """With no path, the choices are whole sets of parameters."""
-    return not path or any(map(sides.hides, path))
+    return not path or sides.redaction.hides_path(path)
 
 
 def _shown(keyword: str, demand: Demand) -> Value:

@@ -13,7 +13,7 @@ from profile_compiler.compile.bundle import version_of
 from profile_compiler.compile.model import Resolved
 from profile_compiler.diagnostics import Problem, RequestError
 from profile_compiler.diff.agent_diff import compare_profiles
-from profile_compiler.diff.before_after import Marks, Sides
+from profile_compiler.diff.before_after import Sides
 from profile_compiler.diff.compare import base_errors
 from profile_compiler.diff.findings import Finding, Findings
 from profile_compiler.diff.model import BaseError, Change, Value
@@ -22,13 +22,13 @@ from profile_compiler.diff.reading import no_agent
 from profile_compiler.diff.repository import company_findings
 from profile_compiler.history.commits import Commit, Commits, Step
 from profile_compiler.history.dependencies import Slice, Slicer
-from profile_compiler.history.secrecy import marks_now
 from profile_compiler.project.locate import Locator
 from profile_compiler.project.project import Project, find_profile
+from profile_compiler.redaction import Redaction
 from profile_compiler.sources.git import GitTree
 from profile_compiler.sources.git_calls import Git
 from profile_compiler.sources.layout import AGENT_SCHEMA, INTEGRATIONS, PACKS, SHARED
-from profile_compiler.sources.tree import SETTINGS_FILES, EditedTree
+from profile_compiler.sources.tree import SETTINGS_FILES, EditedTree, WorkingTree
 
 # A profile's values do not depend on .sops.yaml, so it is not read.
 _ABOUT_KEYS = "recipient-drift"
@@ -101,14 +101,16 @@ def _by_any_name(root: Path, tip: str, agent: str, request: str) -> tuple[str, s
 
 
 class Histories:
-    """Those of one agent's profiles. Without `marks`, the working tree's are read."""
+    """Those of one agent's profiles. Without `redaction`, the working tree's holds."""
 
-    def __init__(self, root: Path, agent: str, revision: str = "HEAD", marks: Marks | None = None) -> None:
+    def __init__(
+        self, root: Path, agent: str, revision: str = "HEAD", redaction: Redaction | None = None
+    ) -> None:
         git = Git(root)
         self.agent = agent
         self.tip = git.commit(revision)
         self._is_shallow = git.is_shallow()
-        self._marks = marks or marks_now(root, agent).get(agent)
+        self._redaction = redaction or Project(WorkingTree(root)).redaction(agent)
         self._commits = Commits(git, self.tip, _paths_of([agent]))
         if former := _former_agents(self._commits, agent):
             self._commits = Commits(git, self.tip, _paths_of([agent, *former]))
@@ -130,7 +132,7 @@ class Histories:
                 )
             raise RequestError(f"no commit has a profile `{slug}` of `{self.agent}`")
         env = _project(newest).pick_environment(env)
-        entries = _Reader(self._commits, slices, env, self._marks).entries()
+        entries = _Reader(self._commits, slices, env, self._redaction).entries()
         return History(self.agent, newest.slug, env, tuple(islice(entries, limit)), self._is_shallow)
 
 
@@ -180,7 +182,7 @@ def _slices(commits: Commits, slicers: Mapping[str, Slicer], name: _Name) -> dic
 
 def _project(files: Slice) -> Project:
     project = Project(EditedTree(files, dict([files.settings] if files.settings else [])))
-    project.locator = Locator(files, ())  # Lines are those of the settings as they were written.
+    project.locator = Locator(files, Redaction(()))  # For the lines of the settings as they were written.
     return project
 
 
@@ -192,11 +194,11 @@ class _Reader:
         commits: Commits,
         slices: dict[str, Slice | None],
         env: str | None,
-        marks: Marks | None,
+        redaction: Redaction,
     ) -> None:
         self._commits, self._slices, self._env = commits.by_id, slices, env
         # The secrets grow on the way back in time: what is marked today was a secret before it was marked.
-        self._marks = marks
+        self._redaction = redaction
         self._state = lru_cache(maxsize=64)(self._compile)
 
     def _compile(self, files: Slice) -> _State:
@@ -207,9 +209,7 @@ class _Reader:
         agent = no_agent(project, files.agent)
         if files.agent in project.layout.agents:
             agent = compile_agent(common, project.reader.agent(files.agent, problems), time())
-        if agent.schema is not None:
-            marks = self._marks or Marks.of(agent.schema)
-            self._marks = marks._replace(secret=marks.secret | agent.schema.secret_names)
+        self._redaction = self._redaction.with_earlier(agent.schema)
         errors = base_errors(project, (p for p in (*problems, *agent.problems) if p.code != _ABOUT_KEYS))
         env = self._env if self._env in project.environments else None
         if self._env is None:
@@ -254,7 +254,7 @@ class _Reader:
         agents = (
             state.agent if state else no_agent(either.project, either.agent.name) for state in (old, new)
         )
-        sides = Sides(next(agents), next(agents), self._marks)
+        sides = Sides(next(agents), next(agents), self._redaction)
         envs = was.env if was else None, now.env if now else None
         findings = Findings([envs[1]])
         compare_profiles(sides, [_match(was, now)], [envs], findings, is_alone=True)

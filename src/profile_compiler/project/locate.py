@@ -1,11 +1,12 @@
 """From problems to diagnostics: merging repeats, and finding lines."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 
 from profile_compiler.diagnostics import AS_WRITTEN, Diagnostic, Place, Problem, Related
-from profile_compiler.redaction import Discretion
+from profile_compiler.redaction import Quoting, Redaction
 from profile_compiler.sources.positions import Positions, Span
 from profile_compiler.sources.tree import Tree
 
@@ -13,17 +14,9 @@ _MAX_RELATED = 10
 
 
 class Locator:
-    """The names and agents are those that `Discretion` takes."""
-
-    def __init__(
-        self,
-        tree: Tree,
-        secret_names: Collection[str],
-        unknown_agents: Collection[str] = (),
-        plain_names: Collection[str] = (),
-    ) -> None:
+    def __init__(self, tree: Tree, redaction: Redaction, unknown_agents: Collection[str] = ()) -> None:
         self._positions = lru_cache(maxsize=256)(lambda path: Positions(tree, path))
-        self._discretion = Discretion(self._positions, secret_names, plain_names, unknown_agents)
+        self._quoting = Quoting(redaction, self._positions, unknown_agents)
 
     def span(self, place: Place) -> Span:
         return self._positions(place.file).span(place)
@@ -38,6 +31,26 @@ class Locator:
         diagnostics = [self._diagnostic(group, environments, secret_lines) for group in ordered]
         return sorted(diagnostics, key=lambda d: (d.file, d.line, d.column, d.code, d.message))
 
+    def _wording(self, problem: Problem, span: Span, is_known_secret: bool) -> tuple[str, str | None]:
+        """The message and the hint, without any text of the sources that may be a secret."""
+        file, message, hint = problem.place.file, problem.message, problem.hint
+        if file.endswith((".sops.yaml", ".sops.yml")):
+            return message, hint  # The checks of secrets files never tell a value.
+        if problem.code in ("unknown-param", "unknown-key", "duplicate-key") and problem.place.path:
+            name = str(problem.place.path[-1])
+            if glued := re.match(r"[^:=]*[:=]", name):
+                cure = "write `key: value`, with a space after the colon"
+                return message.replace(name, f"{glued[0]}…"), cure
+            if self._quoting.hides_key(file, span, name) and not str(hint).startswith("did you mean"):
+                cure = "if this is part of a value, put the value in quotes"
+                return message.replace(f"`{name}`", "`…`"), cure
+        elif is_known_secret or self._quoting.hides_value(file, span):
+            if problem.code == "invalid-expression":
+                return "this is not a valid expression", None
+            if problem.code in ("invalid-value", "rule-violation", "invalid-schema") and ", not " in message:
+                return message.partition(", not ")[0], hint if hint and AS_WRITTEN in hint else None
+        return message, hint
+
     def _diagnostic(
         self, group: list[Problem], environments: Sequence[str], secret_lines: set[tuple[str, int]]
     ) -> Diagnostic:
@@ -49,12 +62,12 @@ class Locator:
             )
         place, span = first.place, self.span(first.place)
         is_secret = (place.file, span.line) in secret_lines
-        message, hint = self._discretion.wording(first, span, is_secret)
+        message, hint = self._wording(first, span, is_secret)
         envs = {problem.env for problem in group}
         if None not in envs and len(envs) < len(environments) and place.path[:1] != ("environments",):
             message += f" (in {', '.join(env for env in environments if env in envs)})"
         is_quotable = not is_secret and place.at != (1, 1)
-        source = self._discretion.source_line(place.file, span.line) if is_quotable else None
+        source = self._quoting.source_line(place.file, span.line) if is_quotable else None
         if hint and AS_WRITTEN in hint:
             written = span.text if source is not None and len(span.text) <= 60 else "…"
             hint = hint.replace(AS_WRITTEN, written)

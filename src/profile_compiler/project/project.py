@@ -10,6 +10,7 @@ from profile_compiler.compile.bundle import bundle_bytes
 from profile_compiler.compile.checks.shared_files import check_common
 from profile_compiler.compile.inputs import Common
 from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import (
     Diagnostic,
     InvalidSources,
@@ -23,6 +24,7 @@ from profile_compiler.project.locate import Locator
 from profile_compiler.project.pack_lock import check_packs
 from profile_compiler.project.prompts import check_prompts
 from profile_compiler.project.reading import Reader
+from profile_compiler.redaction import Redaction
 from profile_compiler.sources.tree import Tree
 from profile_compiler.sources.typed import EVERYTHING
 from profile_loader._shared import Bundle, fold, identity
@@ -37,14 +39,19 @@ _FOLLOWS_FROM_SETTING = {
 
 
 class Project:
-    """Everything is read when first needed, and then kept. With `company`, no other company's files are."""
+    """Everything is read when first needed, and then kept. With `company`, no other company's files are.
 
-    def __init__(self, tree: Tree, *, company: str | None = None) -> None:
+    For a past revision, `today` is the working tree: what is a secret there is hidden here too.
+    """
+
+    def __init__(self, tree: Tree, *, company: str | None = None, today: Tree | None = None) -> None:
         self.tree = tree
         self.reader = Reader(tree, company)
         self.settings = self.reader.settings
         self.layout = self.reader.layout
+        self._today = today
         self._now = time()
+        self._redactions: dict[str | None, Redaction] = {}
         self._agents: dict[str, CompiledAgent] = {}
         self._bundles: dict[tuple[str, str | None], Bundle] = {}
 
@@ -68,11 +75,19 @@ class Project:
 
     @cached_property
     def locator(self) -> Locator:
-        schemas = self.common.schemas
-        secret_names = {name for schema in schemas.values() if schema for name in schema.secret_names}
-        plain_names = {name for schema in schemas.values() if schema for name in schema.plain_names}
-        unknown_agents = {name for name, schema in schemas.items() if schema is None}
-        return Locator(self.tree, secret_names, unknown_agents, plain_names)
+        unknown_agents = {name for name, schema in self.common.schemas.items() if schema is None}
+        return Locator(self.tree, self.redaction(), unknown_agents)
+
+    @cached_property
+    def _newest_schemas(self) -> Mapping[str, Schema | None]:
+        return (Reader(self._today) if self._today else self.reader).schemas
+
+    def redaction(self, agent: str | None = None) -> Redaction:
+        """What may be shown of one agent's values, or of any agent's."""
+        if agent not in self._redactions:
+            newest, own = (_schemas_of(agent, known) for known in (self._newest_schemas, self.reader.schemas))
+            self._redactions[agent] = Redaction(newest).with_earlier(*own)
+        return self._redactions[agent]
 
     def compile(self, name: str, on_file: Callable[[], None] | None = None) -> CompiledAgent:
         """Compiles afresh and keeps nothing, so that a build holds one agent at a time."""
@@ -139,6 +154,11 @@ class Project:
             hint = f"the environments are {listing(declared)}" if declared else "none are declared"
             raise RequestError(f"there is no environment `{env}`; {hint}")
         return env or self.environments[0]
+
+
+def _schemas_of(agent: str | None, schemas: Mapping[str, Schema | None]) -> list[Schema | None]:
+    """An agent that is gone may have become any other."""
+    return [schemas[agent]] if agent is not None and agent in schemas else list(schemas.values())
 
 
 def find_profile(profiles: Mapping[str, Resolved], request: str) -> Resolved:

@@ -96,16 +96,19 @@ class Reader:
         return read_rules(self.tree, self.problems)
 
     @cached_property
-    def common(self) -> Common:
-        files = self.tree.files
-        paths = [
-            path
-            for path in files
-            if path.startswith("schemas/") and path.endswith((".json", ".yaml", ".yml"))
-        ]
-        links = SchemaLinks(paths, lambda path: read_document(self.tree, path, self.problems))
+    def _links(self) -> SchemaLinks:
+        files = (path for path in self.tree.files if path.startswith("schemas/"))
+        paths = [path for path in files if path.endswith((".json", ".yaml", ".yml"))]
+        return SchemaLinks(paths, lambda path: read_document(self.tree, path, self.problems))
+
+    @cached_property
+    def schemas(self) -> dict[str, Schema | None]:
         names = self.layout.schemas.keys() | self.layout.agents.keys()
-        schemas = {name: self._schema(links, self.layout.schemas.get(name)) for name in sorted(names)}
+        return {name: self._schema(self._links, self.layout.schemas.get(name)) for name in sorted(names)}
+
+    @cached_property
+    def common(self) -> Common:
+        links, schemas = self._links, self.schemas
         self.sops_rules  # noqa: B018 - its faults belong with these, whichever agent needs it first.
         shared = self._documents(self.layout.shared, self.problems)
         return Common(

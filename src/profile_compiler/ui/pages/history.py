@@ -8,8 +8,8 @@ from werkzeug.wrappers import Response
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import OutsideError, RequestError
-from profile_compiler.diff.before_after import Marks
 from profile_compiler.history.log import Histories, HistoryEntry
+from profile_compiler.redaction import Redaction
 from profile_compiler.sources.git_calls import Git
 from profile_compiler.ui.form.changes import Described, describe
 from profile_compiler.ui.request import asked, asked_document, asked_environment, asked_shelf, render, site
@@ -33,7 +33,7 @@ def _histories(agent: str, schema: Schema) -> Histories:
         or known[0] is not schema
         or not (site().exported or known[1].tip == Git(root).commit("HEAD"))
     ):
-        known = site().histories[agent] = schema, Histories(root, agent, marks=Marks.of(schema))
+        known = site().histories[agent] = schema, Histories(root, agent, redaction=Redaction([schema]))
     return known[1]
 
 
