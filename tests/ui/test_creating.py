@@ -42,6 +42,7 @@ def test_a_profile_is_created(bot, answers, path):
         ({"name": "CHILD"}, "already have a profile with this name"),
         ({"name": "A", "company": "../.."}, "also names a folder"),
         ({"name": "A", "company": "AUX"}, "no folder can have this one"),
+        ({"name": "A", "company": "ACME"}, "differs only by case or spaces from the company acme"),
         ({"name": "A", "parent": "nobody"}, "There is no profile nobody"),
         ({"name": "A", "parent": "companies/acme/own"}, "belongs to someone else"),
     ],

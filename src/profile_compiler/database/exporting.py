@@ -59,7 +59,6 @@ class _Exporter:
 
     def profile(self, profile: Resolved) -> dict[str, Any]:
         file, company = profile.document.file, profile.document.company
-        listed = (self._agent.common.settings.companies or {}).get(company or "")
         rules: dict[str, list[Rule]] = {}
         for rule in profile.rules:
             rules.setdefault(rule.path[0], []).append(rule)
@@ -72,7 +71,7 @@ class _Exporter:
             "IsActive": file.active,
             "IsDefault": file.default,
             "Priority": file.priority,
-            "CompanyID": (listed and listed.id) or company,
+            "CompanyID": company and self._agent.common.companies.id_of(company),
             "UserID": file.user,
             "Tags": _json(file.tags) if file.tags else None,
             "ExpirationDate": file.expires,

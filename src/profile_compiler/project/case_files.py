@@ -87,9 +87,8 @@ class _Checks:
 
     def _isolation(self, case: Case, place: Place, owner: str) -> Iterator[Problem]:
         """A failing case prints what its caller got."""
-        listed = (self._settings.companies or {}).get(owner)
-        aliases = {identity(owner), identity(listed.id if listed and listed.id else owner)}
-        if case.given.company is not None and identity(case.given.company) not in aliases:
+        name_of = self._agent.common.companies.name_of
+        if case.given.company is not None and name_of(case.given.company) != name_of(owner):
             message = f"a test in the folder of `{owner}` cannot act as another company"
             hint = f"write `{owner}`, or move the case out of the company's folder"
             yield Problem("isolation", message, place.child("company"), hint)

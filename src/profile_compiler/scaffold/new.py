@@ -108,11 +108,8 @@ def _placed(project: Project, slug: str, company: str | None) -> tuple[str, str 
 
 
 def _company_named(project: Project, asked: str) -> str:
-    listed = project.settings.companies or {}
-    names = {company.id: name for name, company in listed.items() if company.id}
-    names |= {name: name for name in (*project.layout.companies, *listed)}
-    name = next((name for alias, name in names.items() if identity(alias) == identity(asked)), None)
-    if name is None and (twin := next((alias for alias in names if fold(alias) == fold(asked)), None)):
+    name = project.reader.companies.find(asked)
+    if twin := project.reader.companies.case_twin(asked):
         raise RequestError(f"the company `{asked}` differs only by case or spaces from `{twin}`; write that")
     _check_name("a company's name", name or asked)
     return name or asked

@@ -31,6 +31,11 @@ class Companies:
         """Also for a company that has neither an entry nor a folder."""
         return self.find(written) or company_key(written)
 
+    def id_of(self, name: str) -> str:
+        """What a database calls it."""
+        company = self._listed.get(name)
+        return (company and company.id) or name
+
     def case_twin(self, written: str) -> str | None:
         """A name or id that this is not, but differs from only by case or outer spaces."""
         return None if self.find(written) else self._by_folded.get(fold(written))

@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 from profile_compiler.compile.ancestry import can_see
 from profile_compiler.compile.inputs import Document
+from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.file_names import Numbering, is_reserved, slugify
 from profile_compiler.sources.layout import COMPANIES
 from profile_compiler.sources.yaml.edit import dump_yaml
@@ -67,22 +68,24 @@ def slug_of_parent(shelf: Shelf, child: Document, typed: str) -> str:
 
 
 def _company(shelf: Shelf, written: str, errors: dict[str, str]) -> str:
-    """As the repository spells it already, if it does."""
-    listed = shelf.project.settings.companies
-    known = {fold(name): name for name in (shelf.project.layout.companies if listed is None else listed)}
-    known |= {fold(each.id): name for name, each in (listed or {}).items() if each.id}
-    if written and fold(written) not in known:
-        if listed is not None:
-            errors["company"] = (
-                "This company is not listed. Add it to `companies` in profile-compiler.yaml first."
-            )
-        elif not re.fullmatch(rf"[^\W_][\w -]{{0,{_LONGEST_NAME}}}", written):
-            errors["company"] = (
-                "A company's name also names a folder, so use only letters, digits, spaces, - and _."
-            )
-        elif is_reserved(written):
-            errors["company"] = "A company's name also names a folder, and no folder can have this one."
-    return known.get(fold(written), normalize("NFC", written))
+    """Its folder's name."""
+    companies = shelf.project.reader.companies
+    name = companies.find(written)
+    if written and name is None and (fault := _fault_of_new(companies, written)):
+        errors["company"] = fault
+    return name or normalize("NFC", written)
+
+
+def _fault_of_new(companies: Companies, written: str) -> str | None:
+    if twin := companies.case_twin(written):
+        return f"This differs only by case or spaces from the company `{twin}`. Write that."
+    if companies.are_listed:
+        return "This company is not listed. Add it to `companies` in profile-compiler.yaml first."
+    if not re.fullmatch(rf"[^\W_][\w -]{{0,{_LONGEST_NAME}}}", written):
+        return "A company's name also names a folder, so use only letters, digits, spaces, - and _."
+    if is_reserved(written):
+        return "A company's name also names a folder, and no folder can have this one."
+    return None
 
 
 def _free_slug(shelf: Shelf, wanted: str) -> str:

@@ -33,15 +33,15 @@ _QUESTIONS = ("name", "company", "user", "parent")
 
 def start(errors: Mapping[str, str] | None = None) -> Response:
     shelf = asked_shelf()
-    listed = shelf.project.settings.companies
+    companies = shelf.project.reader.companies
     return render(
         "new.html",
         422 if errors else 200,
         agent=shelf.agent,
         env=None,
         errors=errors or {},
-        companies=sorted(shelf.project.layout.companies if listed is None else listed),
-        is_closed=listed is not None,
+        companies=sorted(companies.names),
+        is_closed=companies.are_listed,
         parents=list(dict.fromkeys([*shelf.listed, *shelf.project.common.shared.values()])),
         menu_limit=MENU_LIMIT,
     )
