@@ -196,10 +196,8 @@ def results_for(project, agent, callers):
                     found.append(repr(error))
                     continue
                 record = {key: item for key, item in run.record.items() if key not in ("run", "bundle")}
-                records = run._bundle.records.get(run._company)
-                found.append(
-                    (run.data, record, run._entry and run._entry.stored, records, loader.available(**caller))
-                )
+                records = run._bundle.records.get(run._caller.company)
+                found.append((run.data, record, run._entry.stored, records, loader.available(**caller)))
     return found
 
 

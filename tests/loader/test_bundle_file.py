@@ -172,19 +172,21 @@ import json, os, sys
 before = set(sys.modules)
 from profile_loader import load
 load(sys.argv[1]).resolve(user="u-1", company="acme").data
-print(*(name for name in set(sys.modules) - before if not name.startswith(("_", "profile_loader"))))
+print(*(name for name in set(sys.modules) - before if not name.startswith("_")))
 """
     done = run_python(script, path, flags=["-S"])
     assert done.returncode == 0, done.stderr
-    assert set(done.stdout.split()) <= {"time", "hashlib"}
+    imported = done.stdout.split()
+    assert {name for name in imported if not name.startswith("profile_loader")} <= {"time", "hashlib"}
+    assert not [name for name in imported if name.startswith("profile_loader._optional.")]
 
 
 def test_everything_but_cel_works_with_the_standard_library_alone():
     script = """
 import importlib, pkgutil, sys, profile_loader
-for module in pkgutil.iter_modules(profile_loader.__path__):
-    if module.name != "_cel":
-        importlib.import_module(f"profile_loader.{module.name}")
+for module in pkgutil.walk_packages(profile_loader.__path__, "profile_loader."):
+    if not module.name.endswith(".cel"):
+        importlib.import_module(module.name)
 from profile_loader import *
 try:
     load(sys.argv[1])

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers.bundles import ACME_ID, load_default
-from profile_loader._experiments import assign
+from profile_loader._optional.shares import assign
 
 NAMES = st.text(min_size=1, max_size=8).filter(lambda name: name != "control")
 SHARES = st.dictionaries(NAMES, st.integers(0, 25) | st.floats(0.1, 25), min_size=1, max_size=4)

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from helpers.bundles import bundle_path, load_default, logged_errors, replace_file, write_agent
-from profile_loader import BundleError, DataError, _reload, load
+from profile_loader import BundleError, DataError, _bundle, load
+from profile_loader._optional import reload
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_a_change_is_seen_after_the_interval_and_without_a_thread(path, versions
     never, hourly, always = (load(path, reload_every=seconds) for seconds in (None, 3600, 0))
     replace_file(path, versions["two"])
     assert [served(never), served(hourly), always.available()[0].name] == ["one", "one", "two"]
-    monkeypatch.setattr("profile_loader._profiles.monotonic", lambda: _reload.monotonic() + 3600)
+    monkeypatch.setattr("profile_loader._profiles.monotonic", lambda: reload.monotonic() + 3600)
     assert [served(never), served(hourly), threading.active_count()] == ["one", "two", threads]
 
 
@@ -120,10 +121,10 @@ def test_eight_threads_resolve_through_a_thousand_swaps(path, versions):
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_worker_forked_during_a_reload_keeps_reloading(path, versions, monkeypatch):
-    profiles, read = load(path, reload_every=0), _reload.read_document
+    profiles, read = load(path, reload_every=0), _bundle.read_document
     reading, finish = threading.Event(), threading.Event()
     monkeypatch.setattr(
-        _reload, "read_document", lambda name: reading.set() or (finish.wait() and read(name))
+        _bundle, "read_document", lambda name: reading.set() or (finish.wait() and read(name))
     )
     replace_file(path, versions["two"])
     with ThreadPoolExecutor(1) as pool:
@@ -133,7 +134,7 @@ def test_a_worker_forked_during_a_reload_keeps_reloading(path, versions, monkeyp
         if (worker := os.fork()) == 0:
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(30)
-            _reload.read_document = read
+            _bundle.read_document = read
             try:
                 os._exit(0 if served(profiles) == "two" else 1)
             finally:

@@ -15,7 +15,8 @@ import pytest
 
 from helpers.bundles import MARKER, all_text_of, bundle_path, put_sops_on_path, with_fresh_digest, write_agent
 from helpers.repository import new_age_key
-from profile_loader import SecretError, _sops
+from profile_loader import SecretError
+from profile_loader._optional import sops as sops_module
 
 ACME_FILE = "profiles/bot/companies/acme/main.sops.yaml"
 
@@ -177,7 +178,7 @@ def test_a_faulty_sops_shows_nothing(run, sops, capfd, script, message):
 
 
 def test_a_hanging_sops_is_ended_with_its_children(run, sops, tmp_path, monkeypatch):
-    monkeypatch.setattr(_sops, "TIMEOUT_SECONDS", 1.0)
+    monkeypatch.setattr(sops_module, "TIMEOUT_SECONDS", 1.0)
     os.mkfifo(tmp_path / "alive")
     with open(os.open(tmp_path / "alive", os.O_RDONLY | os.O_NONBLOCK), "rb") as alive:
         sops(f'exec 3> "{tmp_path}/alive"; "$REAL" "$@"; sleep 600 & wait')

@@ -7,7 +7,7 @@ import pytest
 from helpers.bundles import ACME_ID
 from helpers.repository import PROJECT
 from profile_loader import ProfileError, ProfileUnavailable, load
-from profile_loader._experiments import _draw, assign
+from profile_loader._optional.shares import _draw, assign
 
 VECTORS = json.loads((PROJECT / "loaders" / "vectors.json").read_bytes())
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import ttest_ind
 
 from helpers.logs import lines, outcome, run, stats, with_experiment
-from profile_loader._experiments import assign
+from profile_loader._optional.shares import assign
 
 
 def exposed(arm, values, *, tag="", **facts):

@@ -5,6 +5,7 @@ run = profiles.resolve(user="u-1", company="acme")
 run.data, run.secret("apiKey")
 """
 
+from . import _optional
 from ._bundle import Profile
 from ._errors import (
     BundleError,
@@ -21,20 +22,16 @@ from ._run import Run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._audit import JsonLinesLog
-    from ._tables import IntegrationTable
+    from ._optional.log import JsonLinesLog
+    from ._optional.table import IntegrationTable
 else:
 
     def __getattr__(name):
         """These two are imported on first use, so that they add nothing to start-up."""
         if name == "IntegrationTable":
-            from ._tables import IntegrationTable
-
-            return IntegrationTable
+            return _optional.table.IntegrationTable
         if name == "JsonLinesLog":
-            from ._audit import JsonLinesLog
-
-            return JsonLinesLog
+            return _optional.log.JsonLinesLog
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

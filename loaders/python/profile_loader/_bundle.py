@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from . import _optional
 from ._errors import BundleError
+from ._format import read_document
 from ._names import fold, identity
 from ._time import to_seconds
-from ._values import clone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ._cel import Evaluator
+    from ._optional.cel import Evaluator
+    from ._optional.layers import Layer
 
 NEVER = float("inf")
 MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
@@ -52,29 +54,22 @@ class Profile:
 
 
 class Entry:
-    """One profile of the bundle."""
+    """One profile of the bundle, whatever the format that it was stored in."""
 
-    __slots__ = ("active", "deep", "expires", "flat", "is_static", "layers", "params", "stored")
+    __slots__ = ("active", "deep", "expires", "flat", "has_sources", "layers", "params", "stored")
 
-    def __init__(self, stored: dict[str, Any], bundle: Bundle) -> None:
+    def __init__(self, stored: dict[str, Any], params: dict[str, Any], layers: list[Layer]) -> None:
         self.stored = stored
+        self.params = params
+        self.layers = layers
         self.active: bool = stored.get("active", True)
         self.expires = to_seconds(stored["expires"]) if "expires" in stored else NEVER
-        self.params = bundle.unpack(stored)
-        self.layers = [bundle.layers[key] for key in stored.get("layers", ())]
-        self.is_static = not (self.layers or "integrations" in stored or "computed" in stored)
+        self.has_sources = "integrations" in stored or "computed" in stored
         self.flat: list[str] | None = None
         self.deep: list[str] = []
 
-    def copy_params(self) -> dict[str, Any]:
-        data = self.params.copy()
-        for name in self._sort_containers() if self.flat is None else self.flat:
-            data[name] = data[name].copy()
-        for name in self.deep:
-            data[name] = clone(data[name])
-        return data
-
-    def _sort_containers(self) -> list[str]:
+    def sort_containers(self) -> list[str]:
+        """Notes which values a shallow copy is enough for (`flat`), and which need a `deep` one."""
         flat: list[str] = []
         deep: list[str] = []
         for name, value in self.params.items():
@@ -84,6 +79,9 @@ class Entry:
         self.deep = deep
         self.flat = flat  # Set last: another thread takes it to mean that both are ready.
         return flat
+
+
+NO_PROFILE = Entry({}, {}, [])
 
 
 class Scope:
@@ -110,6 +108,8 @@ class Scope:
 
 
 class Bundle:
+    """What the stages of `resolve` read. They never see how the document stores it."""
+
     def __init__(self, document: dict[str, Any]) -> None:
         try:
             self._read_header(document)
@@ -138,30 +138,15 @@ class Bundle:
     def _read_profiles(self, document: dict[str, Any]) -> None:
         self._pool: dict[str, dict[str, Any]] = document["values"]
         self._unpacked: dict[str, Any] = {}
-        self.layers = {key: self._read_layer(layer) for key, layer in document["layers"].items()}
+        layers = {key: _optional.layers.read(layer, self) for key, layer in document["layers"].items()}
         self.scopes: dict[tuple[str | None, str | None], Scope] = {(None, None): Scope(None, None)}
         for stored in document["profiles"]:
             owner = stored.get("company"), identity(stored["user"]) if "user" in stored else None
             if owner not in self.scopes:
                 self.scopes[owner] = Scope(*owner)
-            self.scopes[owner].add(Entry(stored, self))
+            own_layers = [layers[key] for key in stored.get("layers", ())]
+            self.scopes[owner].add(Entry(stored, self.unpack(stored), own_layers))
         self.global_scopes = [self.scopes[None, None]]
-
-    def _read_layer(self, layer: dict[str, Any]) -> dict[str, Any]:
-        if "experiment" in layer:
-            variants = layer["variants"]
-            return {
-                "experiment": layer["experiment"],
-                "shares": {name: variant["share"] for name, variant in variants.items()},
-                "variants": {name: self.unpack(variant) for name, variant in variants.items()},
-            }
-        return {
-            "overlay": layer["overlay"],
-            "starts": to_seconds(layer["starts"]) if "starts" in layer else -NEVER,
-            "expires": to_seconds(layer["expires"]) if "expires" in layer else NEVER,
-            "when": layer.get("when"),
-            "params": self.unpack(layer),
-        }
 
     def unpack(self, holder: dict[str, Any]) -> dict[str, Any]:
         """A holder's `params`, with the long values that the bundle keeps only once."""
@@ -182,9 +167,16 @@ class Bundle:
 
     def _start_cel(self) -> Evaluator:
         try:
-            from ._cel import Evaluator
+            return _optional.cel.Evaluator(self.parameters)
         except ImportError:
             raise BundleError(
                 f"the bundle of {self.agent!r} has CEL expressions; install profile-loader[cel]"
             ) from None
-        return Evaluator(self.parameters)
+
+
+def read_bundle(path: str, env: str | None = None) -> Bundle:
+    bundle = Bundle(read_document(path))
+    if env is not None and bundle.env != env:
+        built_for = repr(bundle.env) if bundle.env else "no environment"
+        raise BundleError(f"{path} was built for {built_for}, not for {env!r}")
+    return bundle

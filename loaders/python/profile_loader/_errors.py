@@ -1,3 +1,6 @@
+"""What the loader raises."""
+
+
 class ProfileError(Exception):
     """The base of every error that the loader raises."""
 

@@ -1,38 +1,36 @@
-"""The object that an application holds: one agent's profiles."""
+"""The object that an application holds. Start at `resolve`: caller, select, assemble, run."""
 
 from __future__ import annotations
 
-from time import monotonic, time
+import os
+from time import monotonic
 
-from ._bundle import Profile
-from ._calls import adrive, drive
+from . import _optional
+from ._assemble import assemble
+from ._bundle import Profile, read_bundle
+from ._caller import Caller
 from ._errors import DataError
-from ._names import identity
-from ._reload import BundleFile
-from ._run import Run
-from ._select import select, served_company, visible_scopes
+from ._run import Run, hand_down
+from ._select import select, visible_scopes
 from ._supplies import Supplies
-from ._time import to_seconds, to_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from datetime import date
-    from os import PathLike
     from typing import Any, Literal
-    from uuid import UUID
 
     from ._bundle import Bundle
-    from ._calls import Steps
+    from ._caller import Id
     from ._errors import BundleError
+    from ._optional.reload import BundleFile
     from ._supplies import Functions, Integrations
 
-    Id = str | int | UUID
     OnEvent = Callable[[dict[str, Any]], object]
 
 
 def load(
-    path: str | PathLike[str],
+    path: str | os.PathLike[str],
     *,
     env: str | None = None,
     reload_every: float | None = None,
@@ -44,47 +42,11 @@ def load(
     """Read a bundle. Raises BundleError if it is missing, damaged, too new, or not for `env`."""
     if reload_every is not None and not (isinstance(reload_every, int | float) and reload_every >= 0):
         raise DataError("reload_every must be a number of seconds, 0 or more")
-    file = BundleFile(path, env, reload_every)
-    supplies = Supplies(integrations, functions, secrets)
-    return Profiles(file.bundle, supplies, on_event, None if reload_every is None else file)
-
-
-def _id(value: object, what: str) -> str:
-    if isinstance(value, str):
-        return identity(str.__str__(value))
-    from uuid import UUID
-
-    if isinstance(value, int | UUID) and not isinstance(value, bool):
-        return str(value)
-    raise DataError(f"{what} must be a string, an integer or a UUID, not {type(value).__name__}")
-
-
-def _instant(now: date | str) -> float:
-    try:
-        return to_seconds(now)
-    except (ValueError, AttributeError, OverflowError):
-        raise DataError(
-            "now must be a datetime, a date, or one in ISO 8601 such as 2027-01-31T09:00Z"
-        ) from None
-
-
-def _check_arguments(data: object, context: object, prefer: str) -> None:
-    for what, value in (("data", data), ("context", context)):
-        if value is not None and not hasattr(value, "keys"):
-            raise DataError(f"{what} must be a mapping, not {type(value).__name__}")
-    if prefer not in ("data", "profile"):
-        raise DataError('prefer must be "data" or "profile"')
-
-
-def _metric(name: str, value: Any) -> float:
-    if isinstance(value, int):
-        return int(value)
-    try:
-        if hasattr(value, "__float__") and abs(float(value)) < float("inf"):
-            return float(value)
-    except (TypeError, ValueError):
-        pass
-    raise DataError(f"the metric {name!r} must be a finite number, or true or false")
+    # Links are not resolved: Kubernetes updates a ConfigMap by swapping one.
+    path = os.fspath(path) if os.path.isabs(path) else os.path.join(os.getcwd(), path)
+    file = None if reload_every is None else _optional.reload.BundleFile(path, env, reload_every)
+    bundle = file.bundle if file else read_bundle(path, env)
+    return Profiles(bundle, Supplies(integrations, functions, secrets), on_event, file)
 
 
 class Profiles:
@@ -126,9 +88,18 @@ class Profiles:
         """The profile asked for by id, slug or name; else the user's, company's or agent's default."""
         if self._file is not None:
             self._refresh()
-        run = self._start(profile, user, company, data, context, prefer, fallback, now, unit, parent)
-        if self._on_event is not None or not (run._entry is None or run._entry.is_static):
-            drive(self._finish(run))
+        bundle = self._bundle  # Read once, so that no run mixes two versions.
+        caller = Caller(bundle, user, company, now, unit, context, data, prefer)
+        if parent is not None:
+            hand_down(parent, bundle, caller, now is not None)
+        entry, reason = select(bundle, caller, profile, fallback)
+        values, trace = assemble(bundle, caller, entry)
+        if entry.has_sources:
+            sources = _optional.sources.Sources(bundle, caller, entry, trace, self._supplies)
+            _optional.calls.drive(sources.fill(values))
+        run = Run(bundle, caller, entry, reason, values, trace, self._supplies)
+        if self._on_event is not None:
+            _optional.calls.drive(_optional.log.send(self._on_event, run.record))
         return run
 
     async def aresolve(
@@ -150,8 +121,18 @@ class Profiles:
             from asyncio import to_thread
 
             await to_thread(self._refresh)
-        run = self._start(profile, user, company, data, context, prefer, fallback, now, unit, parent)
-        await adrive(self._finish(run))
+        bundle = self._bundle
+        caller = Caller(bundle, user, company, now, unit, context, data, prefer)
+        if parent is not None:
+            hand_down(parent, bundle, caller, now is not None)
+        entry, reason = select(bundle, caller, profile, fallback)
+        values, trace = assemble(bundle, caller, entry)
+        if entry.has_sources:
+            sources = _optional.sources.Sources(bundle, caller, entry, trace, self._supplies)
+            await _optional.calls.adrive(sources.fill(values))
+        run = Run(bundle, caller, entry, reason, values, trace, self._supplies)
+        if self._on_event is not None:
+            await _optional.calls.adrive(_optional.log.send(self._on_event, run.record))
         return run
 
     def available(
@@ -160,26 +141,17 @@ class Profiles:
         """The profiles that this caller can ask for now: highest priority first, then by name."""
         self._refresh()
         bundle = self._bundle
-        moment = time() if now is None else _instant(now)
-        scopes = visible_scopes(
-            bundle,
-            None if user is None else _id(user, "user"),
-            None if company is None else served_company(bundle, _id(company, "company")),
-        )
+        caller = Caller(bundle, user, company, now)
+        scopes = visible_scopes(bundle, caller.user, caller.company)
         entries = (entry for scope in scopes for entry in scope.slugs.values())
-        offered = [Profile(entry.stored) for entry in entries if entry.active and moment <= entry.expires]
+        offered = [Profile(entry.stored) for entry in entries if entry.active and caller.now <= entry.expires]
         return sorted(offered, key=lambda profile: (-profile.priority, profile.name.casefold(), profile.slug))
 
     def report(self, run_id: str, /, **metrics: float) -> dict[str, Any]:
         """Send a run's outcome to `on_event`, and return the event. Any process can, at any time."""
-        if not isinstance(run_id, str):
-            raise DataError(f"report takes run.id, not a {type(run_id).__name__}")
-        metrics = {name: _metric(name, value) for name, value in metrics.items()}
-        event = {"event": "outcome", "run": run_id, "time": to_text(time()), "metrics": metrics}
+        event = _optional.log.outcome(run_id, metrics)
         if self._on_event is not None:
-            from ._audit import send
-
-            drive(send(self._on_event, event))
+            _optional.calls.drive(_optional.log.send(self._on_event, event))
         return event
 
     def _refresh(self) -> None:
@@ -187,61 +159,6 @@ class Profiles:
         if file is not None and monotonic() >= file.due and file.refresh():
             self._bundle = file.bundle
             self._supplies.vault.keep_only(file.bundle.secret_files.values())
-
-    def _start(
-        self,
-        profile: Id | None,
-        user: Id | None,
-        company: Id | None,
-        data: Mapping[str, Any] | None,
-        context: Mapping[str, Any] | None,
-        prefer: str,
-        fallback: bool,
-        now: date | str | None,
-        unit: Id | None,
-        parent: Run | None,
-    ) -> Run:
-        if data is not None or context is not None or prefer != "data":
-            _check_arguments(data, context, prefer)
-        run = Run()
-        run._bundle = bundle = self._bundle  # Read once, so that no run mixes two versions.
-        run._supplies = self._supplies
-        run._user = None if user is None else _id(user, "user")
-        run._company = None if company is None else served_company(bundle, _id(company, "company"))
-        run._unit = None if unit is None else _id(unit, "unit")
-        run._context = None if context is None else dict(context)
-        run._now = time() if now is None else _instant(now)
-        run._given_secrets = None
-        run._facts = {}
-        if parent is not None:
-            from ._assemble import inherit
-
-            inherit(run, parent, has_own_time=now is not None)
-        request = profile if profile is None or type(profile) is str else _id(profile, "the profile")
-        entry, run.reason = select(
-            visible_scopes(bundle, run._user, run._company), request, run._now, fallback
-        )
-        run._entry = entry
-        run.data = {} if entry is None else entry.copy_params()
-        if entry is not None and entry.layers:
-            from ._assemble import apply_layers
-
-            apply_layers(run, entry)
-        if data or parent is not None:
-            from ._assemble import apply_caller_data
-
-            apply_caller_data(run, data, parent, prefer)
-        return run
-
-    def _finish(self, run: Run) -> Steps[None]:
-        if run._entry is not None and not run._entry.is_static:
-            from ._assemble import apply_run_time_sources
-
-            yield from apply_run_time_sources(run, run._entry, self._supplies)
-        if self._on_event is not None:
-            from ._audit import send
-
-            yield from send(self._on_event, run.record)
 
     def __repr__(self) -> str:
         return f"Profiles(agent={self._bundle.agent!r}, env={self._bundle.env!r})"

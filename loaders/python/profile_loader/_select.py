@@ -1,25 +1,33 @@
-"""Which profile a caller gets."""
+"""Second: which profile the caller gets."""
 
 from __future__ import annotations
 
+from ._bundle import NO_PROFILE
+from ._caller import as_id
 from ._errors import ProfileNotFound, ProfileUnavailable
 from ._names import fold, identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._bundle import Bundle, Entry, Scope
+    from ._caller import Caller, Id
 
 
-def served_company(bundle: Bundle, company: str) -> str:
-    """The company's folder name, or its id as given when the bundle does not know it."""
-    known = bundle.companies.get(company)
-    if known is None:
-        if bundle.only_listed_companies:
-            raise ProfileUnavailable(f"the company {company!r} is not listed")
-        return company
-    if known in bundle.inactive_companies:
-        raise ProfileUnavailable(f"the company {company!r} is switched off")
-    return known
+def select(bundle: Bundle, caller: Caller, request: Id | None, fallback: bool) -> tuple[Entry, str]:
+    """The profile, and the run's `reason`."""
+    is_anyone = caller.user is None and caller.company is None
+    scopes = bundle.global_scopes if is_anyone else visible_scopes(bundle, caller.user, caller.company)
+    if request is not None:
+        request = request if type(request) is str else as_id(request, "the profile")
+        entry = scopes[0].ids.get(request) or _find(scopes, request)  # An exact id is the quick case.
+        if entry is not None and entry.active and caller.now <= entry.expires:
+            return entry, "explicit"
+        if not fallback:
+            raise _refusal(request, entry)
+    for scope in scopes:
+        if scope.default is not None and caller.now <= scope.default.expires:
+            return scope.default, scope.reason
+    return NO_PROFILE, "none"
 
 
 def visible_scopes(bundle: Bundle, user: str | None, company: str | None) -> list[Scope]:
@@ -31,7 +39,7 @@ def visible_scopes(bundle: Bundle, user: str | None, company: str | None) -> lis
     return [bundle.scopes[owner] for owner in owners if owner in bundle.scopes] + bundle.global_scopes
 
 
-def find(scopes: list[Scope], request: str) -> Entry | None:
+def _find(scopes: list[Scope], request: str) -> Entry | None:
     key = identity(request.strip())
     for scope in scopes:
         if key in scope.ids:
@@ -47,17 +55,8 @@ def find(scopes: list[Scope], request: str) -> Entry | None:
     return None
 
 
-def select(scopes: list[Scope], request: str | None, now: float, fallback: bool) -> tuple[Entry | None, str]:
-    if request is not None:
-        entry = find(scopes, request)
-        if entry is not None and entry.active and now <= entry.expires:
-            return entry, "explicit"
-        if not fallback:
-            if entry is None:
-                raise ProfileNotFound(f"there is no profile {request!r} for this caller")
-            state = f"expired at {entry.stored['expires']}" if entry.active else "is switched off"
-            raise ProfileUnavailable(f"the profile {request!r} {state}")
-    for scope in scopes:
-        if scope.default is not None and now <= scope.default.expires:
-            return scope.default, scope.reason
-    return None, "none"
+def _refusal(request: str, entry: Entry | None) -> Exception:
+    if entry is None:
+        return ProfileNotFound(f"there is no profile {request!r} for this caller")
+    state = f"expired at {entry.stored['expires']}" if entry.active else "is switched off"
+    return ProfileUnavailable(f"the profile {request!r} {state}")

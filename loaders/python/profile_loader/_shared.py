@@ -1,55 +1,76 @@
-"""All that the compiler takes from the loader besides its exports. Applications must not import it."""
+"""What the compiler and the loader must do alike, and so do with the same code. Applications keep out.
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+Besides the package's exports, this is all that the compiler imports from it.
+"""
 
-from ._assemble import why_overlay_is_off
+from typing import TYPE_CHECKING, Any
+
+from . import _optional
+from ._assemble import Trace, assemble
 from ._bundle import Bundle
-from ._calls import drive
-from ._experiments import CONTROL
+from ._caller import Caller
 from ._format import FORMAT, canonical, digest_of, read_document
 from ._names import fold, identity
-from ._sops import NoKey, SopsFailed, WrongOwner, decrypt, run_sops
+from ._optional.json_types import Placeholder, has_type, type_name
+from ._optional.shares import CONTROL
+from ._optional.sops import NoKey, SopsFailed, WrongOwner, decrypt, run_sops
+from ._optional.vault import parse_secret
+from ._run import Run
+from ._select import select
 from ._supplies import Supplies
 from ._time import to_seconds
-from ._values import Placeholder, clone, has_type, merge, type_name
-from ._vault import parse_secret
+from ._values import clone, merge
 
 if TYPE_CHECKING:
-    from ._cel import Evaluator, compile_expression
+    from ._optional.cel import Evaluator, compile_expression
 else:
 
     def __getattr__(name):
         """CEL is slow to import, and most repositories have no expression."""
         if name in ("Evaluator", "compile_expression"):
-            return getattr(import_module("profile_loader._cel"), name)
+            return getattr(_optional.cel, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
+# fmt: off
 __all__ = [
-    "CONTROL",
-    "FORMAT",
-    "Bundle",
-    "Evaluator",
-    "NoKey",
-    "Placeholder",
-    "SopsFailed",
-    "Supplies",
-    "WrongOwner",
-    "canonical",
-    "clone",
-    "compile_expression",
-    "decrypt",
-    "digest_of",
-    "drive",
-    "fold",
-    "has_type",
-    "identity",
-    "merge",
-    "parse_secret",
-    "read_document",
-    "run_sops",
-    "to_seconds",
-    "type_name",
-    "why_overlay_is_off",
+    # When two names or times are the same.
+    "fold", "identity", "to_seconds",
+    # How values are laid down, and which type each has.
+    "clone", "merge", "has_type", "type_name", "CONTROL",
+    # The bundle's format.
+    "FORMAT", "canonical", "digest_of", "read_document",
+    # Expressions.
+    "Evaluator", "compile_expression",
+    # Secrets files.
+    "NoKey", "SopsFailed", "WrongOwner", "decrypt", "parse_secret", "run_sops",
+    # A run with no key and no application, and what it can tell of itself.
+    "Bundle", "Placeholder", "Supplies", "begin_run", "finish_run", "caller_of", "secret_names", "trace_of",
 ]
+# fmt: on
+
+
+def begin_run(bundle: Bundle, supplies: Supplies, request: str | None, **arguments: Any) -> Run:
+    """`resolve`, but it stops before it asks integrations, expressions and functions."""
+    caller = Caller(bundle, **arguments)
+    entry, reason = select(bundle, caller, request, fallback=False)
+    return Run(bundle, caller, entry, reason, *assemble(bundle, caller, entry), supplies)
+
+
+def finish_run(run: Run, supplies: Supplies) -> None:
+    """Asks them for what the run's data still lacks."""
+    sources = _optional.sources.Sources(run._bundle, run._caller, run._entry, run._trace, supplies)
+    _optional.calls.drive(sources.fill(run.data))
+
+
+def caller_of(run: Run) -> Caller:
+    return run._caller
+
+
+def trace_of(run: Run) -> Trace:
+    return run._trace
+
+
+def secret_names(run: Run) -> list[str]:
+    """Nothing is decrypted."""
+    return run._secrets().names()

@@ -8,7 +8,7 @@ from profile_compiler.compile.paths import ABSENT, spelt_in, value_at
 from profile_compiler.diagnostics import KeyPath, brief, dotted
 from profile_compiler.sources.case_models import Expect
 from profile_loader import ProfileError, Run
-from profile_loader._shared import Placeholder, fold, identity
+from profile_loader._shared import Placeholder, fold, identity, secret_names
 
 _SHOWN = 200
 
@@ -57,8 +57,8 @@ def mismatches(expect: Expect, result: Run | ProfileError) -> Iterator[Mismatch]
     for name, expected in expect.data.items():
         yield from _differences(("data", name), expected, result.data.get(name, ABSENT))
     yield from _present(expect, result)
-    if expect.secrets is not None and set(expect.secrets) != set(result._secret_names()):
-        yield Mismatch("secrets", ("secrets",), sorted(expect.secrets), result._secret_names())
+    if expect.secrets is not None and set(expect.secrets) != set(secret_names(result)):
+        yield Mismatch("secrets", ("secrets",), sorted(expect.secrets), secret_names(result))
 
 
 def _is_called(run: Run, name: str) -> bool:
@@ -69,7 +69,7 @@ def _is_called(run: Run, name: str) -> bool:
 
 
 def _present(expect: Expect, run: Run) -> Iterator[Mismatch]:
-    values = run.data | dict.fromkeys(run._secret_names(), "<secret>")
+    values = run.data | dict.fromkeys(secret_names(run), "<secret>")
     for index, name in enumerate(expect.absent):
         path = spelt_in(values, tuple(name.split(".")))
         # What a placeholder holds is not known, so nothing inside it can be shown to be absent.

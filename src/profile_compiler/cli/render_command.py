@@ -1,6 +1,4 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -9,11 +7,6 @@ from profile_compiler.cli.completion import complete_profile
 from profile_compiler.cli.options import agent_argument, caller_options, data_option, env_option, rev_option
 from profile_compiler.diagnostics import InvalidSources, Refusal, RequestError
 from profile_compiler.report.terminal import printable
-
-if TYPE_CHECKING:
-    from profile_compiler.compile.agent import CompiledAgent
-    from profile_compiler.project.project import Project
-    from profile_loader import Run
 
 
 @click.command("render")
@@ -45,6 +38,7 @@ def command(
       profile-compiler render marketing europe --data '{"topic": "spring launch"}'
       profile-compiler render sales --company globex --env prod
     """
+    from profile_compiler.project.preview import preview_any
     from profile_compiler.project.prompts import read_prompts
     from profile_loader._shared import Placeholder
 
@@ -54,7 +48,7 @@ def command(
     if not compiled.sources.file.prompts:
         where = f"profiles/{compiled.name}/_agent.yaml"
         raise RequestError(f"`{compiled.name}` has no prompts; list them under `prompts` in {where}")
-    run = _run(project, compiled, env, profile, caller)
+    run = preview_any(compiled, env, profile, caller)
     run.data |= dict.fromkeys(
         project.redaction(compiled.name).secret_names & run.data.keys(), Placeholder("<secret>")
     )
@@ -79,49 +73,3 @@ def command(
 def _shown(text: str) -> str:
     lines = text.removesuffix("\n").split("\n")
     return "\n".join("\t".join(map(printable, line.split("\t"))) for line in lines)
-
-
-def _run(
-    project: Project, agent: CompiledAgent, env: str | None, request: str | None, caller: dict[str, Any]
-) -> Run:
-    from profile_compiler.project.preview import as_request_error, preview_loader, unknown_field
-    from profile_loader import ProfileError
-    from profile_loader._shared import drive
-
-    if request is not None:
-        request, caller = _as_its_caller(agent, env, request, caller)
-    loader = preview_loader(project, agent.name, env)
-    try:
-        run = loader._start(request, **caller, prefer="data", fallback=False, parent=None)
-        if run._entry is not None and caller["company"] is None:  # There is no record to read.
-            for name, source in run._entry.stored.get("integrations", {}).items():
-                if name not in run._bundle.secret_names:
-                    run.data.setdefault(name, unknown_field(source["integration"], source["field"]))
-        drive(loader._finish(run))
-    except ProfileError as error:
-        raise as_request_error(error) from None
-    return run
-
-
-def _as_its_caller(
-    agent: CompiledAgent, env: str | None, request: str, caller: dict[str, Any]
-) -> tuple[str, dict[str, Any]]:
-    """The profile's own user and company stand in for those that are not given."""
-    from profile_compiler.project.project import find_profile
-
-    try:
-        document = find_profile(agent.profiles[env], request).document
-    except RequestError:
-        if caller["user"] is None and caller["company"] is None:
-            raise
-        return request, caller  # A name that several companies use is clear for this caller.
-    if document.is_abstract:
-        raise RequestError(
-            f"`{document.slug}` is only a parent, so no run gets it; name a profile that extends it"
-        )
-    # A profile is worth a look before it is switched on. This changes only this command's own bundle.
-    document.file.active, document.file.expires = True, None
-    owners = {"user": document.user, "company": document.company}
-    return document.file.id or document.slug, caller | {
-        key: owner for key, owner in owners.items() if caller[key] is None
-    }

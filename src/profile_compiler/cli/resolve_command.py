@@ -49,13 +49,14 @@ def command(
       profile-compiler resolve marketing --company acme --context '{"channel": "sms"}'
     """
     from profile_compiler.project.preview import preview
+    from profile_loader._shared import secret_names
 
     project = session.project(rev)
     compiled = project.valid_agent(agent)
     run = preview(project, compiled.name, project.pick_environment(env), profile, **caller)
     hidden = project.redaction(compiled.name).secret_names & run.data.keys()
     run.data = {name: value for name, value in run.data.items() if name not in hidden}
-    secrets = sorted(hidden.union(run._secret_names()))
+    secrets = sorted(hidden.union(secret_names(run)))
     if output_format == "json":
         chosen = run.profile and {name: getattr(run.profile, name) for name in _PROFILE_FIELDS}
         echo_json({"profile": chosen, "reason": run.reason, "data": run.data, "secrets": secrets})

@@ -12,7 +12,7 @@ from profile_compiler.diagnostics import Place
 from profile_compiler.explain.values import layer_stories
 from profile_compiler.sources.models import as_written
 from profile_loader import Run
-from profile_loader._shared import why_overlay_is_off
+from profile_loader._shared import CONTROL, caller_of, trace_of
 
 
 class Verdict(NamedTuple):
@@ -26,7 +26,8 @@ class Verdict(NamedTuple):
 
 def default_verdicts(agent: CompiledAgent, run: Run) -> Iterator[Verdict]:
     """From the narrowest scope to the widest."""
-    defaults: dict[Scope, list[Document]] = {scope: [] for scope in scopes_of(run._company, run._user)}
+    caller = caller_of(run)
+    defaults: dict[Scope, list[Document]] = {scope: [] for scope in scopes_of(caller.company, caller.user)}
     for document in agent.sources.documents.values():
         if document.file.default and (document.company, document.user) in defaults:
             defaults[document.company, document.user].append(document)
@@ -53,7 +54,7 @@ def default_verdicts(agent: CompiledAgent, run: Run) -> Iterator[Verdict]:
 
 def layer_verdicts(agent: CompiledAgent, run: Run) -> Iterator[Verdict]:
     if run.profile is not None:
-        for story in layer_stories(agent.profiles[run._bundle.env][run.profile.slug]):
+        for story in layer_stories(agent.profiles[run.record["env"]][run.profile.slug]):
             layer = story.layer
             if story.ended_by:
                 yield Verdict(layer.kind, layer.name, False, *story.ended_by)
@@ -63,11 +64,7 @@ def layer_verdicts(agent: CompiledAgent, run: Run) -> Iterator[Verdict]:
 
 
 def _overlay(overlay: Overlay, run: Run) -> tuple[bool, str]:
-    name, terms = overlay.name, overlay.conditions
-    assert run._entry is not None
-    cause = why_overlay_is_off(
-        run, next(layer for layer in run._entry.layers if layer.get("overlay") == name)
-    )
+    terms, cause = overlay.conditions, trace_of(run).skipped.get(overlay.name)
     if cause == "when":
         return False, f"`{terms['when']}` does not hold"
     if cause is not None:
@@ -82,7 +79,7 @@ def _experiment(experiment: Experiment, run: Run) -> tuple[bool, str]:
     variant = run.record["experiments"].get(experiment.name)
     if variant is None:
         return False, "the run has no user, company or unit"
-    return variant != "control", f"{run._unit or run._user or run._company} is in `{variant}`"
+    return variant != CONTROL, f"{caller_of(run).default_unit} is in `{variant}`"
 
 
 def run_verdicts(agent: CompiledAgent, run: Run) -> list[Verdict]:

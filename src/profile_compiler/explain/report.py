@@ -16,7 +16,7 @@ from profile_compiler.diagnostics import Place, RequestError, did_you_mean
 from profile_compiler.explain.reasons import Verdict, default_verdicts, layer_verdicts
 from profile_compiler.explain.tables import shown, verdict_table, where, where_as_json
 from profile_compiler.explain.values import Story, layer_stories, leaves, value_stories
-from profile_compiler.project.preview import preview_choice
+from profile_compiler.project.preview import as_owner, preview_choice
 from profile_compiler.project.project import Project
 from profile_compiler.report.terminal import printable, table
 from profile_loader._shared import Placeholder
@@ -73,18 +73,15 @@ class Explanation:
     def _judge(self, caller: dict[str, Any]) -> Iterator[Verdict]:
         project, agent, profile = self._project, self._agent, self._profile
         document = profile.document
-        caller = caller | {
-            "user": caller["user"] or document.user,
-            "company": caller["company"] or document.company,
-        }
-        if self._param is None and (run := preview_choice(project, agent.name, profile.env, None, **caller)):
+        request, caller = as_owner(document, caller)
+        if self._param is None and (run := preview_choice(project, agent.name, profile.env, None, caller)):
             yield from default_verdicts(agent, run)
         wanted = {
             (patch.layer.kind, patch.layer.name)
             for patch in patches_of(story.layer for story in layer_stories(profile))
             if any(map(self._is_wanted, leaves(patch.section.params)))
         }
-        run = preview_choice(project, agent.name, profile.env, document.file.id or document.slug, **caller)
+        run = preview_choice(project, agent.name, profile.env, request, caller)
         if run and run.profile and run.profile.slug == document.slug:
             yield from (
                 v for v in layer_verdicts(agent, run) if self._param is None or (v.kind, v.name) in wanted

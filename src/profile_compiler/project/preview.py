@@ -1,12 +1,26 @@
-"""Runs through the real loader, with no key and no application."""
+"""The caller that a command pretends to be: runs through the real loader, with no key and no application.
 
-from collections.abc import Callable, Mapping
+A caller is a dict of the keywords of `Profiles.resolve`. Never ask such a run for a secret's value.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
+from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.bundle import bundle_bytes
+from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.source_kinds import IntegrationSource
 from profile_compiler.diagnostics import RequestError
-from profile_compiler.project.project import Project
+from profile_compiler.project.project import Project, find_profile
 from profile_loader import ProfileError, ProfileNotFound, Profiles, ProfileUnavailable, Run
-from profile_loader._shared import Placeholder, Supplies, fold
+from profile_loader._shared import Bundle, Placeholder, Supplies, begin_run, finish_run, fold
+
+Caller = dict[str, Any]
+StandIns = Mapping[str, Any] | None
 
 
 class _Functions(dict[str, Callable[..., Any]]):
@@ -23,55 +37,96 @@ class _Functions(dict[str, Callable[..., Any]]):
         return lambda _scope, /, **_args: value
 
 
-def unknown_field(integration: str, field: str) -> Placeholder:
+def _unknown_field(integration: str, field: str) -> Placeholder:
     return Placeholder(f"<from {integration}.{field}>")
 
 
-def preview_loader(
-    project: Project,
-    agent: str,
-    env: str | None,
-    functions: Mapping[str, Any] | None = None,
-    integrations: Mapping[str, Mapping[str, Any]] | None = None,
-) -> Profiles:
-    """What only the application can give is its stand-in or a Placeholder. Never ask a run for a secret."""
+def _supplies(functions: StandIns = None, integrations: StandIns = None) -> Supplies:
+    """What only the application can give is its stand-in, or else a placeholder."""
     records = {fold(name): fields for name, fields in (integrations or {}).items()}
 
     def integration(_company: str, name: str, field: str) -> Any:
-        return unknown_field(name, field) if integrations is None else records.get(fold(name), {}).get(field)
+        return _unknown_field(name, field) if integrations is None else records.get(fold(name), {}).get(field)
 
-    return Profiles(project.bundle(agent, env), Supplies(integration, _Functions(functions or {}), None))
+    return Supplies(integration, _Functions(functions or {}), None)
 
 
-def as_request_error(error: ProfileError) -> RequestError:
-    return RequestError(f"{type(error).__name__}: {error}")
+def preview_loader(
+    project: Project, agent: str, env: str | None, functions: StandIns = None, integrations: StandIns = None
+) -> Profiles:
+    return Profiles(project.bundle(agent, env), _supplies(functions, integrations))
+
+
+@contextmanager
+def _as_request() -> Iterator[None]:
+    try:
+        yield
+    except ProfileError as error:
+        raise RequestError(f"{type(error).__name__}: {error}") from None
 
 
 def preview(project: Project, agent: str, env: str | None, profile: str | None = None, **caller: Any) -> Run:
-    """Takes the arguments of `Profiles.resolve`, and raises RequestError where that would fail."""
-    try:
+    """Raises RequestError where `Profiles.resolve` would fail."""
+    with _as_request():
         return preview_loader(project, agent, env).resolve(profile, **caller)
-    except ProfileError as error:
-        raise as_request_error(error) from None
+
+
+def as_owner(document: Document, caller: Caller) -> tuple[str, Caller]:
+    """How to ask for this profile. Its own user and company stand in for those that are not given."""
+    owners = {"user": caller["user"] or document.user, "company": caller["company"] or document.company}
+    return document.file.id or document.slug, caller | owners
 
 
 def preview_choice(
-    project: Project,
-    agent: str,
-    env: str | None,
-    profile: str | None,
-    *,
-    user: str | None,
-    company: str | None,
-    context: Mapping[str, Any] | None,
-    now: str | None,
-    unit: str | None,
+    project: Project, agent: str, env: str | None, request: str | None, caller: Caller
 ) -> Run | None:
     """A run that stops once its profile, overlays and variants are chosen. None if the caller is refused."""
-    loader = preview_loader(project, agent, env)
+    with _as_request():
+        try:
+            return begin_run(project.bundle(agent, env), _supplies(), request, **caller)
+        except (ProfileNotFound, ProfileUnavailable):
+            return None
+
+
+def preview_any(agent: CompiledAgent, env: str | None, request: str | None, caller: Caller) -> Run:
+    """A run of any profile, whoever owns it, and even if it is switched off. It needs no company."""
+    if request is not None and (profile := _meant(agent.profiles[env], request, caller)):
+        agent = replace(agent, profiles={env: agent.profiles[env] | {profile.slug: _switched_on(profile)}})
+        request, caller = as_owner(profile.document, caller)
+    with _as_request():
+        run = begin_run(Bundle(json.loads(bundle_bytes(agent, env))), _supplies(), request, **caller)
+        if run.profile and caller["company"] is None:
+            run.data = _unknown_fields(agent, agent.profiles[env][run.profile.slug], run.data)
+        finish_run(run, _supplies())
+    return run
+
+
+def _meant(profiles: Mapping[str, Resolved], request: str, caller: Caller) -> Resolved | None:
+    """None leaves it to the loader: a name that several companies use is clear for one caller."""
     try:
-        return loader._start(profile, user, company, None, context, "data", False, now, unit, None)
-    except (ProfileNotFound, ProfileUnavailable):
+        profile = find_profile(profiles, request)
+    except RequestError:
+        if caller["user"] is None and caller["company"] is None:
+            raise
         return None
-    except ProfileError as error:
-        raise as_request_error(error) from None
+    if profile.document.is_abstract:
+        raise RequestError(
+            f"`{profile.slug}` is only a parent, so no run gets it; name a profile that extends it"
+        )
+    return profile
+
+
+def _switched_on(profile: Resolved) -> Resolved:
+    file = profile.document.file.model_copy(update={"active": True, "expires": None})
+    return replace(profile, node=replace(profile.node, document=replace(profile.document, file=file)))
+
+
+def _unknown_fields(agent: CompiledAgent, profile: Resolved, data: dict[str, Any]) -> dict[str, Any]:
+    """Without a company there is no record to read."""
+    assert agent.schema is not None
+    return data | {
+        name: _unknown_field(source.integration, source.field)
+        for name, source in profile.sources.items()
+        if isinstance(source, IntegrationSource)
+        and not (name in data or agent.schema.parameters[name].is_secret)
+    }

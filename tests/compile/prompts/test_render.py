@@ -4,7 +4,7 @@ import pytest
 from helpers.small_agent import agent
 from profile_compiler.compile.prompts.jinja import JinjaTemplate
 from profile_compiler.diagnostics import Refusal
-from profile_loader._values import Placeholder
+from profile_loader._shared import Placeholder
 
 
 def fill(text, /, **data):

@@ -30,7 +30,7 @@ from profile_compiler.ui.pages.browse import MENU_LIMIT
 from profile_compiler.ui.request import asked, asked_environment, asked_shelf, render
 from profile_compiler.ui.shelf import Shelf
 from profile_loader import ProfileError, Run
-from profile_loader._shared import fold, to_seconds
+from profile_loader._shared import fold, secret_names, to_seconds
 
 
 class Value(NamedTuple):
@@ -145,7 +145,7 @@ def _outcome(project: Project, name: str, env: str | None, caller: dict[str, Any
         "documents": agent.sources.documents,
         "verdicts": run_verdicts(agent, run),
         "data": list(_values(agent, run, env)),
-        "secrets": run._secret_names(),
+        "secrets": secret_names(run),
         "prompts": list(_prompts(project, agent, run)),
     }
 

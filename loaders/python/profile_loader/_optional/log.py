@@ -6,6 +6,10 @@ import json
 import os
 from contextlib import suppress
 from functools import partial
+from time import time
+
+from .._errors import DataError
+from .._time import to_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +17,7 @@ if TYPE_CHECKING:
     from logging import Logger
     from typing import Any
 
-    from ._calls import Steps
+    from .calls import Steps
 
 
 def logger() -> Logger:
@@ -29,6 +33,24 @@ def send(on_event: Callable[[dict[str, Any]], object], event: dict[str, Any]) ->
         logger().exception(
             "on_event failed, and the %s event of run %s is lost", event["event"], event["run"]
         )
+
+
+def outcome(run_id: str, metrics: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(run_id, str):
+        raise DataError(f"report takes run.id, not a {type(run_id).__name__}")
+    checked = {name: _metric(name, value) for name, value in metrics.items()}
+    return {"event": "outcome", "run": run_id, "time": to_text(time()), "metrics": checked}
+
+
+def _metric(name: str, value: Any) -> float:
+    if isinstance(value, int):
+        return int(value)
+    try:
+        if hasattr(value, "__float__") and abs(float(value)) < float("inf"):
+            return float(value)
+    except (TypeError, ValueError):
+        pass
+    raise DataError(f"the metric {name!r} must be a finite number, or true or false")
 
 
 class JsonLinesLog:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import os
 
-from ._errors import SecretError
-from ._values import conform
+from .._errors import SecretError
+from .json_types import conform
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Vault:
         return shared.result()
 
     def _decrypt(self, file: dict[str, str]) -> Entries:
-        from ._sops import decrypt
+        from .sops import decrypt
 
         entries = self._opened[_key(file)] = Entries(decrypt(file["text"], file["path"], file.get("company")))
         return entries

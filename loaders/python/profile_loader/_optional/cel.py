@@ -10,8 +10,8 @@ from typing import Any
 
 from cel_expr_python import cel
 
-from ._errors import ComputedError
-from ._values import as_json, has_type
+from .._errors import ComputedError
+from .json_types import as_json, has_type
 
 # CEL has no memory bound, and comprehensions are what lets a short expression grow without one.
 _CONFIG = "stdlib:\n  exclude_macros: [all, exists, exists_one, map, filter]\n"

@@ -9,8 +9,8 @@ import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ._errors import SecretError
-from ._names import identity
+from .._errors import SecretError
+from .._names import identity
 
 TIMEOUT_SECONDS = 10.0
 OWNER_ENTRY = "_company"

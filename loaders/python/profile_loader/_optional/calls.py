@@ -5,7 +5,7 @@ Work that may call out is a generator. It yields each call, and is sent the answ
 
 from __future__ import annotations
 
-from ._errors import NeedsAsync
+from .._errors import NeedsAsync
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

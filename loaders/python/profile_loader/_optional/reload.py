@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from time import monotonic, time_ns
 
-from ._bundle import Bundle
-from ._errors import BundleError
-from ._format import Unreadable, read_document
+from .._bundle import read_bundle
+from .._errors import BundleError
+from .._format import Unreadable
+from .log import logger
 
 # File times move in ticks. A file that is younger than this may change again and keep its signature.
 _TICK_NS = 20_000_000
@@ -26,17 +27,13 @@ def _is_settled(signature: tuple[int, ...] | None) -> bool:
 
 
 class BundleFile:
-    def __init__(self, path: str | os.PathLike[str], env: str | None, reload_every: float | None) -> None:
-        # Links are not resolved: Kubernetes updates a ConfigMap by swapping one.
-        self._path = os.path.join(os.getcwd(), path) if not os.path.isabs(path) else os.fspath(path)
+    def __init__(self, path: str, env: str | None, reload_every: float) -> None:
+        self._path = path
         self._seen = _signature(self._path)
         self._trusts_seen = _is_settled(self._seen)
-        self.bundle = Bundle(read_document(self._path))
-        if env is not None and self.bundle.env != env:
-            built_for = repr(self.bundle.env) if self.bundle.env else "no environment"
-            raise BundleError(f"{self._path} was built for {built_for}, not for {env!r}")
+        self.bundle = read_bundle(path, env)
         self.error: BundleError | None = None
-        self._interval = reload_every or 0.0
+        self._interval = reload_every
         self.due = monotonic() + self._interval
         # A lock by process id, because a real one that is held during a fork stays held in the child.
         self._reloading: dict[int, object] = {}
@@ -65,7 +62,7 @@ class BundleFile:
 
     def _read(self, is_news: bool) -> bool:
         try:
-            fresh = Bundle(read_document(self._path))
+            fresh = read_bundle(self._path)
             if (fresh.agent, fresh.env) != (self.bundle.agent, self.bundle.env):
                 raise BundleError(f"{self._path} is now the bundle of another agent or environment")
         except BundleError as error:
@@ -75,8 +72,6 @@ class BundleFile:
         return True
 
     def _refuse(self, error: BundleError, is_news: bool) -> None:
-        from ._audit import logger
-
         # A new error, because the one that was raised keeps the whole bad file alive in its frames.
         self.error = type(error)(str(error))
         if is_news:

@@ -1,0 +1,13 @@
+"""What a plain `resolve` does not need. `_optional.NAME` imports that module on first use."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from . import calls, cel, layers, log, reload, secrets, shares, sources, table, vault
+
+    __all__ = ["calls", "cel", "layers", "log", "reload", "secrets", "shares", "sources", "table", "vault"]
+else:
+
+    def __getattr__(name):
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return __import__(name, globals(), level=1)
