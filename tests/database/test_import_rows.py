@@ -185,3 +185,23 @@ def test_rows_as_database_tools_wrap_them(repo, save):
 
 def test_an_export_without_the_second_table_is_pointed_out(repo):
     assert "was AIAgentProfileParam left out" in imported(repo, [{"Name": "P"}])["notes"][0]
+
+
+@pytest.mark.parametrize("blank", [" ", "\t", "\xa0", "\u200b", "\ufeff", "\r\n"])
+def test_names_are_trimmed(repo, blank):
+    name, country, company = (f"{blank}{word}{blank}" for word in ("Europe", "country", "acme"))
+    imported(repo, [record(name, param(country, " DE "), CompanyID=company)])
+    assert repo.load("bot").resolve("Europe", company="acme").data == {"country": " DE "}
+
+
+@pytest.mark.parametrize(
+    "params, message",
+    [
+        ([param("home\xa0country", "DE")], "Name has the invisible character U+00A0"),
+        ([lookup("region", "crm", "home\u200bregion")], "has the invisible character U+200B"),
+        ([param("country", "DE"), param("country ", "FR")], "has this parameter twice"),
+        ([param("\u200b", "DE")], "it has no Name"),
+    ],
+)
+def test_a_name_that_only_looks_right_is_refused(repo, params, message):
+    assert message in refused(repo, [record("Europe", *params)])

@@ -28,6 +28,8 @@ _ISO_MOMENT = re.compile(
 _DOTNET_MOMENT = re.compile(r"\\?/DATE\((-?\d{1,15})(?:[-+]\d{4})?\)\\?/", re.ASCII)
 # What CONVERT gives with no style, and with the styles 109 and 113.
 _SPELT_MOMENTS = ("%b %d %Y %I:%M%p", "%b %d %Y %I:%M:%S:%f%p", "%d %b %Y %H:%M:%S:%f")
+# White space, then a soft hyphen, a zero-width space, direction marks, a word joiner and a byte order mark.
+_BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\xad\u200b\u200e\u200f\u2060\ufeff"
 _WRITE_NULL = "where there is none, write null without quotes"
 
 
@@ -37,12 +39,25 @@ def text(cell: Any) -> str:
     return str(checked(cell))
 
 
+def trimmed(cell: Any) -> str:
+    """Without what a copy from a page or a spreadsheet leaves around it."""
+    return text(cell).strip(_BLANKS)
+
+
+def name(cell: Any) -> str:
+    """One that code must spell, so nothing in it may be unseen."""
+    written = trimmed(cell)
+    if unseen := next((each for each in written if each in _BLANKS and each != " "), None):
+        raise Unreadable(f"has the invisible character U+{ord(unseen):04X}", "type the name again")
+    return written
+
+
 def key(cell: Any) -> str:
-    trimmed = text(cell).strip()
-    if trimmed in _OTHER_NULLS:
-        raise Unreadable(f"is the text {brief(trimmed)}, which may stand for NULL", _WRITE_NULL)
-    braced = _BRACED_GUID.fullmatch(trimmed)
-    return braced[1] if braced else trimmed
+    written = trimmed(cell)
+    if written in _OTHER_NULLS:
+        raise Unreadable(f"is the text {brief(written)}, which may stand for NULL", _WRITE_NULL)
+    braced = _BRACED_GUID.fullmatch(written)
+    return braced[1] if braced else written
 
 
 def bit(cell: Any) -> bool:
@@ -98,7 +113,7 @@ def names(cell: Any) -> list[str]:
     items = (json_value(cell) or []) if is_list else [None]
     if not all(type(item) in (str, int) for item in items):
         raise Unreadable("must be a JSON list of text", 'for example ["region", "emea"]')
-    return [name for item in items if (name := str(item).strip())]
+    return list(filter(None, map(trimmed, items)))
 
 
 def deletion(cell: Any) -> bool:

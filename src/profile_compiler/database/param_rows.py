@@ -12,8 +12,8 @@ _TYPES = (*cells.VALUE_READERS, "secure")
 
 
 def read_param(row: Row, notes: list[str]) -> ParamRow | None:
-    name = row.exact("Name", cells.text)
-    if row.raw("Name") is None or name is not None and not name.strip():
+    name = row.exact("Name", cells.name)
+    if row.raw("Name") is None or name == "":
         row.refuse("Name", "it has no Name")
     kind = _choice(row, "Type", _TYPES, None)
     source = _choice(row, "Source", tuple(SECTIONS), "manual")
@@ -74,7 +74,7 @@ def _read_source(param: ParamRow, cell: Any, notes: list[str]) -> None:
         param.read_types = cells.json_object(_take(metadata, "types"))
         param.inputs = cells.names(_take(metadata, "inputs") or [])
     else:
-        function = cells.text(_take(metadata, "function", "functionname") or param.name)
+        function = cells.name(_take(metadata, "function", "functionname") or param.name)
         args = cells.json_object(_take(metadata, "args", "arguments"))
         # The application's own logic read the rest, so the function gets it.
         args |= {name: metadata.pop(name) for name in list(metadata) if name not in args}
@@ -90,7 +90,7 @@ def _integration(metadata: dict[str, Any]) -> dict[str, Any]:
         hint = 'for example {"integrationName": "Salesforce", "field": "APIKey"}'
         raise Unreadable("must name an integration and a field", hint)
     is_optional = cells.bit(_take(metadata, "optional") or False)
-    return {"integration": integration.strip(), "field": field.strip()} | (
+    return {"integration": cells.name(integration), "field": cells.name(field)} | (
         {"optional": True} if is_optional else {}
     )
 

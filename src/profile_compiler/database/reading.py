@@ -136,8 +136,8 @@ class _Reader:
 
     def profile(self, row: Row) -> ProfileRow:
         row.check_columns(_PROFILE_COLUMNS, self._ignored)
-        name = row.exact("Name", cells.text)
-        if row.raw("Name") is None or name is not None and not name.strip():
+        name = row.exact("Name", cells.trimmed)
+        if row.raw("Name") is None or name == "":
             row.refuse("Name", "it has no Name")
         facts = {
             "description": row.get("Description", cells.text),
@@ -151,7 +151,7 @@ class _Reader:
             facts["active"] = False
         own_id, company, user = (row.get(column, cells.key) for column in ("ID", "CompanyID", "UserID"))
         params = self._params(row, identity(own_id or ""))
-        return ProfileRow(row.origin, (name or "").strip(), own_id, company, user, facts, params)
+        return ProfileRow(row.origin, name or "", own_id, company, user, facts, params)
 
     def _params(self, profile: Row, own_id: str) -> list[ParamRow]:
         noun = f"{profile.origin.label}, parameter"
