@@ -1,12 +1,12 @@
+import errno
 import json
+import os
 import shutil
 
 import pytest
 
 from helpers.records import beside, snapshot
-from profile_compiler.diagnostics import OutsideError
 from profile_compiler.packs.address import redact, without_credentials
-from profile_compiler.project import changeset
 
 LOCK, FOLDER = "profile-compiler.lock", "profiles/_packs/law"
 EU = "extends: _shared/base\nparams:\n  days: 30\n  foreign: 1\n"
@@ -194,11 +194,13 @@ def test_an_update_that_breaks_a_profile_needs_force(vendored, upstream):
 
 
 def test_a_failed_write_puts_removed_files_back(vendored, upstream, monkeypatch):
-    def full_disk(_contents):
-        raise OutsideError("cannot write: No space left on device")
+    def replace(source, target, replace=os.replace):
+        if target.name == "profile-compiler.lock":
+            raise PermissionError(errno.EPERM, "Operation not permitted")
+        replace(source, target)
 
     upstream.write({"profiles/_shared/base.yaml": None, "profiles/_shared/eu.yaml": ""}).commit()
-    monkeypatch.setattr(changeset, "write_files", full_disk)
+    monkeypatch.setattr(os, "replace", replace)
     failing(vendored, "update", status=2)
 
 

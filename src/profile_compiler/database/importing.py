@@ -126,7 +126,7 @@ class _Importer:
         return schema
 
     def _refuse_overwrites(self, profiles: Sequence[Placed]) -> None:
-        files = self._project.tree.files
+        files = self._project.tree.files.keys() - self._changeset.resumed
         paths = [path for p in profiles for path in (p.path, p.secrets_path) if path in files]
         if paths and not self._request.force:
             raise RequestError(

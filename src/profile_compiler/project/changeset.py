@@ -1,17 +1,25 @@
 """An edit to the repository: try it, see what it would break, and write all of it or none."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 
-from profile_compiler.diagnostics import OutsideError, Problem, Refusal, RequestError
+from profile_compiler.diagnostics import OutsideError, Problem, Refusal
+from profile_compiler.project.journal import (
+    ABSENT,
+    READY,
+    Journal,
+    digest_at,
+    digest_on_disk,
+    locked,
+    recover,
+    refuse_links,
+)
 from profile_compiler.project.project import Project
-from profile_compiler.project.writing import STAGING_SUFFIX, write_files
-from profile_compiler.sources.tree import EditedTree, PinnedTree, Tree, WorkingTree, is_source
+from profile_compiler.project.writing import signals_held, write_files
+from profile_compiler.sources.tree import EditedTree, PinnedTree, is_source
 
 # By path from the repository's root. None removes the file.
 Changes = Mapping[str, bytes | None]
@@ -29,10 +37,17 @@ class Changeset:
     tree: PinnedTree
     files: Changes = field(default_factory=dict)
     dry_run: bool = False
+    # What a killed command wrote. Its rerun need not ask before it writes these again.
+    resumed: frozenset[str] = frozenset()
 
     @classmethod
     def open(cls, root: Path, *, dry_run: bool = False) -> "Changeset":
-        return cls(PinnedTree(root), dry_run=dry_run)
+        with locked(root):
+            killed = Journal.read(root, READY)
+            if not dry_run:
+                recover(root)
+            resumed = killed.written(root) if killed else frozenset()
+        return cls(PinnedTree(root), dry_run=dry_run, resumed=resumed)
 
     def plus(self, files: Changes) -> "Changeset":
         refuse_links(self.tree.root, files)
@@ -57,35 +72,49 @@ class Changeset:
     def found(self, path: str) -> str:
         """The digest of the file that the plan saw there."""
         is_absent = is_source(path) and path not in self.tree.files
-        return digest(None) if is_absent else digest_at(self.tree, path)
+        return ABSENT if is_absent else digest_at(self.tree, path)
 
     def write(self) -> None:
-        if not self.dry_run:
+        """A signal that comes before the first file has changed leaves all as they were."""
+        if self.dry_run or not self.files:
+            return
+        root = self.tree.root
+        with locked(root), signals_held() as signals:
+            recover(root)
+            refuse_links(root, self.files)
             self._refuse_changed()
-            apply_changes(self.tree.root, self.files)
+            journal = Journal.of(root, self.files, {path: self.found(path) for path in self.files})
+            try:
+                journal.stage(root, self.files)
+                if not signals:
+                    self._carry_out(journal)
+            finally:
+                journal.clean_up(root)
 
     def _refuse_changed(self) -> None:
-        disk = WorkingTree(self.tree.root)
-        disk.files = {}  # Listing everything is not needed to read a few files.
         # On some disks, a new name that differs from a removed one only by case reads as that file.
         removed = {path.casefold(): path for path, content in self.files.items() if content is None}
         for path in self.files:
-            if digest_at(disk, path) not in (
-                self.found(path),
-                self.found(removed.get(path.casefold(), path)),
-            ):
+            expected = self.found(path), self.found(removed.get(path.casefold(), path))
+            if digest_on_disk(self.tree.root, path) not in expected:
                 raise ChangedMeanwhile(path)
 
+    def _carry_out(self, journal: Journal) -> None:
+        root = self.tree.root
+        journal.commit(root)
+        try:
+            journal.finish(root)
+        except OutsideError:
+            for path in journal.written(root):
+                self._put_back(path)
+            raise
 
-def digest(content: bytes | None) -> str:
-    return "" if content is None else sha256(content).hexdigest()
-
-
-def digest_at(tree: Tree, path: str) -> str:
-    try:
-        return digest(tree.read(path))
-    except Refusal as refusal:
-        return refusal.problem.code
+    def _put_back(self, path: str) -> None:
+        with suppress(OutsideError, OSError, Refusal):
+            if self.found(path) == ABSENT:
+                (self.tree.root / path).unlink()
+            else:
+                write_files({self.tree.root / path: self.tree.read(path) or b""})
 
 
 def _identity(problem: Problem) -> tuple[object, ...]:
@@ -98,30 +127,3 @@ def _problems(project: Project, agents: Sequence[str] | None) -> list[Problem]:
         *project.common_problems,
         *(problem for name in names for problem in project.agent(name).problems),
     ]
-
-
-def refuse_links(root: Path, paths: Iterable[str]) -> None:
-    """A linked folder would carry a write out of the repository."""
-    for folder in sorted({folder for path in paths for folder in Path(path).parents[:-1]}):
-        if (root / folder).is_symlink():
-            raise RequestError(f"{folder.as_posix()} is a symbolic link, so nothing is written through it")
-
-
-def apply_changes(root: Path, changes: Changes) -> None:
-    """Removals come first, as on some disks a new name differs from an old one only by case."""
-    refuse_links(root, changes)
-    removed = [path for path, content in changes.items() if content is None]
-    set_aside: dict[Path, Path] = {}
-    try:
-        for path in (root / name for name in removed):
-            set_aside[path] = path.rename(path.with_name(f".{os.urandom(8).hex()}{STAGING_SUFFIX}"))
-        write_files({root / path: content for path, content in changes.items() if content is not None})
-    except BaseException:
-        for path, aside in set_aside.items():
-            aside.rename(path)
-        raise
-    for aside in set_aside.values():
-        aside.unlink()
-    for folder in sorted({folder for path in removed for folder in Path(path).parents[:-2]}, reverse=True):
-        with suppress(OSError):  # It is not empty.
-            (root / folder).rmdir()

@@ -8,7 +8,8 @@ from werkzeug.wrappers import Response
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import InvalidSources
-from profile_compiler.project.changeset import ChangedMeanwhile, digest
+from profile_compiler.project.changeset import ChangedMeanwhile
+from profile_compiler.project.journal import digest
 from profile_compiler.sources.layout import PACKS
 from profile_compiler.ui import saving
 from profile_compiler.ui.form import applying, changes

@@ -6,7 +6,7 @@ from flask import abort, redirect, request
 from werkzeug.wrappers import Response
 
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, OutsideError, RequestError
-from profile_compiler.project.changeset import digest
+from profile_compiler.project.journal import digest
 from profile_compiler.secrets.editing import set_secret
 from profile_compiler.sources.layout import PACKS
 from profile_compiler.ui import saving, words
