@@ -4,6 +4,7 @@ import subprocess
 import tempfile
 
 import pytest
+import yaml
 
 from helpers.repository import new_age_key
 from helpers.secrets_files import (
@@ -300,3 +301,12 @@ def test_from_age_to_pgp_and_back(keyed, age_key, pgp_fingerprint, monkeypatch):
     assert pgp_fingerprint in keyed.allow(age_key.public).ok("secrets", "rekey")
     assert plaintext(keyed, BASE) is None
     assert keyed.codes() == []
+
+
+def test_a_pgp_key_that_gpg_wrapped_on_windows(keyed, pgp_fingerprint):
+    use_rule(keyed, pgp=pgp_fingerprint)
+    keyed.ok("secrets", "rekey")
+    document = yaml.safe_load(keyed.read(BASE))
+    (key,) = document["sops"]["pgp"]
+    key["enc"] = key["enc"].replace("\n", "\r\n")
+    keyed.write({BASE: yaml.safe_dump(document, sort_keys=False)}).ok("secrets", "verify")

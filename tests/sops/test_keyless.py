@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+import yaml
 
 from helpers.repository import new_age_key
 from helpers.secrets_files import (
@@ -219,6 +220,7 @@ def test_drift_names_the_keys_the_rule_and_the_cure(keyless, age_key):
         "key_groups: [{age: [A]}, {age: [B]}, {age: [A, B]}]\n    shamir_threshold: 2",
         "age: A\n    key_groups: [{age: [B]}]",
         "age: A\n    shamir_threshold: 2\n    mac_only_encrypted: false",
+        *(f"age: A\n    mac_only_encrypted: {word}" for word in ("False", "no", "off")),
     ],
 )
 def test_what_sops_writes_for_a_rule_never_drifts(keyless, age_key, rule):
@@ -238,6 +240,7 @@ def test_groups_and_threshold_are_part_of_the_keys(keyless):
 
 
 ARN, ROLE = "arn:aws:kms:eu-west-1:111111111111:key/abc", "arn:aws:iam::111111111111:role/agent"
+GOV_ROLE = ROLE.replace(":aws:", ":aws-us-gov:")
 AZURE = {"vault_url": "https://kv.invalid", "name": "k", "version": "v1"}
 GCP = "projects/p/locations/global/keyRings/r/cryptoKeys/k"
 # A rule's keys, the kind and fields that sops writes for them, and changes that must count as drift.
@@ -254,6 +257,16 @@ SERVICES = [
         "kms",
         {"arn": ARN, "context": {"b": "2", "a": "1"}},
         [{"context": {"a": "1", "b": MARKER}}],
+    ),
+    ({"kms": f"{ARN} + {ROLE}"}, "kms", {"arn": ARN, "role": ROLE}, [{"role": ROLE + "2"}]),
+    ({"kms": f"{ARN}+{GOV_ROLE}"}, "kms", {"arn": ARN, "role": GOV_ROLE}, [{"role": ROLE}]),
+    ({"kms": f"{ARN} +{GOV_ROLE}"}, "kms", {"arn": f"{ARN}+{GOV_ROLE}"}, [{"arn": ARN}]),
+    ({"key_groups": [{"kms": [{"arn": f"{ARN}+{ROLE}"}]}]}, "kms", {"arn": f"{ARN}+{ROLE}"}, [{"arn": ARN}]),
+    (
+        {"hc_vault_transit_uri": "HTTPS://v.invalid/v1/transit/keys/k/"},
+        "hc_vault",
+        {"vault_address": "https://v.invalid/", "engine_path": "transit", "key_name": "k"},
+        [{"vault_address": "https://v.invalid/other"}],
     ),
     ({"gcp_kms": GCP}, "gcp_kms", {"resource_id": GCP}, [{"resource_id": GCP + "2"}]),
     ({"azure_keyvault": "https://kv.invalid/keys/k/v1"}, "azure_kv", AZURE, [{"version": "v2"}]),
@@ -286,7 +299,10 @@ def test_a_key_service_must_be_the_rules_in_every_field(keyless, monkeypatch, ru
         key = fields | change | {"created_at": "2027-01-01T00:00:00Z", "enc": "A" * 64}
         add_metadata(keyless.write({BASE: original}), BASE, f"    {kind}: [{json.dumps(key)}]\n")
         if change:
-            assert only_error(keyless)["code"] == "recipient-drift"
+            diagnostic = only_error(keyless)
+            assert diagnostic["code"] == "recipient-drift"
+            for name in change.keys() & {"role", "aws_profile", "context", "version", "engine_path"}:
+                assert f"with another `{name}`" in diagnostic["message"]
         else:
             assert keyless.codes() == []
 
@@ -335,3 +351,62 @@ def test_a_broken_rule_is_reported_once_at_its_line(keyless, age_key, line, code
     diagnostic = only_error(keyless)
     assert (diagnostic["code"], diagnostic["file"], diagnostic["line"]) == (code, ".sops.yaml", 3)
     assert words in f"{diagnostic['message']} {diagnostic['hint']}"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "input_type: yaml",
+        "pgp_keys_of: x",
+        "age: REPLACE-ME",
+        "age: {a: b}",
+        "key_groups: [{age: [REPLACE-ME]}]",
+        "key_groups: [{owner: x}]",
+        "key_groups: [{pgp: [A]}, {pgp: [B]}]\n    shamir_threshold: 3",
+    ],
+)
+def test_a_mistake_in_a_rule_for_other_files_only_warns(keyless, age_key, line):
+    rules = f"creation_rules:\n  - path_regex: ^k8s/\n    {line}\n  -\n  - age: {age_key.public}\n"
+    keyless.write({".sops.yaml": rules}).ok("secrets", "set", ACME, "apiKey", input=MARKER)
+    (warning,) = keyless.diagnostics()
+    assert (warning["code"], warning["severity"]) == ("invalid-sops-config", "warning")
+    assert warning["line"] >= 3 and warning["hint"]
+
+
+@pytest.mark.parametrize("more", ["    input_type: yaml", "  - path_regex: (?!dev)"])
+def test_what_sops_passes_over_or_never_reaches_only_warns(keyless, age_key, more):
+    keyless.write({".sops.yaml": f"creation_rules:\n  - age: {age_key.public}\n{more}\n"})
+    keyless.ok("secrets", "set", ACME, "apiKey", input=MARKER)
+    assert [(found["severity"], found["line"]) for found in keyless.diagnostics()] == [("warning", 3)]
+
+
+@pytest.mark.parametrize("line", ["shamir_threshold: x", "key_groups: [{age: x}]", "encrypted_regex: [a]"])
+def test_what_stops_sops_is_an_error_in_any_rule(keyless, age_key, line):
+    rules = f"creation_rules:\n  - age: {age_key.public}\n  - path_regex: ^k8s/\n    {line}\n"
+    assert only_error(keyless.write({".sops.yaml": rules}))["line"] == 4
+
+
+def test_the_comment_of_an_ssh_key_does_not_count(keyless):
+    key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIFhmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZm"
+    keyless.allow(f"{key} u-123@laptop").encrypt(BASE, {"apiKey": MARKER})
+    assert keyless.allow(key).codes() == keyless.allow(f"{key} u-123@desk").codes() == []
+
+
+def test_a_rule_with_windows_separators(keyless, age_key):
+    windows = {"path_regex": r"^profiles\\bot\\", "age": age_key.public}
+    other = {"path_regex": "^profiles/", "age": new_age_key().public}
+    assert keyless.write({".sops.yaml": {"creation_rules": [windows]}}).codes() == []
+    assert r"[/\\]" in keyless.run("secrets", "set", ACME, "apiKey", input=MARKER).stderr
+    (warning,) = keyless.write({".sops.yaml": {"creation_rules": [windows, other]}}).diagnostics()
+    assert warning["severity"] == "warning" and "only on Windows" in warning["message"]
+    keyless.write({".sops.yaml": {"creation_rules": [other, windows]}})
+    assert only_error(keyless)["code"] == "recipient-drift"
+
+
+def test_a_wrapped_key_with_windows_line_ends_opens(keyless, age_key, monkeypatch):
+    document = yaml.safe_load(keyless.read(BASE))
+    (key,) = document["sops"]["age"]
+    key["enc"] = key["enc"].replace("\n", "\r\n")
+    keyless.write({BASE: yaml.safe_dump(document, sort_keys=False)})
+    monkeypatch.setenv("SOPS_AGE_KEY", age_key.private)
+    assert keyless.load("bot").resolve("base").secret("apiKey") == MARKER

@@ -39,6 +39,24 @@ def test_each_file_gets_the_rule_that_sops_gives_it(repo):
         assert recipient in repo.encrypt(path, {"a": "b"}).read(path), path
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *("{{x}}", "a{,2}", "a{ 2}", "a{02}", "/a{2}b", r"\<a\>", r"a\b{start}", r"\_\ ", r"\141\x61"),
+        *("/[a[b]b", "/[a&&b]b", "/[a~~b]b", "a[+--]b", r"/[\w-.]b", "/[]a]b", r"a[\d-z]b", "a[^^]b"),
+        *(r"/\p{^Latin}", "(?P<n>a)(?P<n>b)", r"a\sb", r"f\b", r"[/\\]ab"),
+    ],
+)
+def test_what_go_reads_literally_matches_as_in_sops(repo, age_key, pattern):
+    listed = [{"path_regex": pattern, "age": new_age_key().public}, {"age": age_key.public}]
+    problems = []
+    rules = read_rules(WorkingTree(repo.write({".sops.yaml": {"creation_rules": listed}}).root), problems)
+    assert problems == []
+    for name in ("{{x}}a{,2}a{ 2}a{02}<a>_ a{start}", "aab", "ab", "&b", "-b fé a\xa0b", "Ωa-b"):
+        (recipient,) = rules.rule_for(f"d/{name}").keys.names()
+        assert recipient in repo.encrypt(f"d/{name}", {"a": "b"}).read(f"d/{name}"), name
+
+
 PIECES = [
     "/",
     "a",
@@ -85,5 +103,5 @@ def test_a_file_name_cannot_make_a_pattern_backtrack():
 def test_an_ssh_key_is_a_recipient(repo):
     key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIFhmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZm u-123@example.com"
     rule = read_rules(WorkingTree(repo.allow(key).root), []).rule_for("x.sops.yaml")
-    assert rule.keys.names() == (key,)
+    assert rule.keys.names() == (key.rpartition(" ")[0],)
     assert f"recipient: {key}" in repo.encrypt("x.sops.yaml", {"a": "b"}).read("x.sops.yaml")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from profile_compiler.diagnostics import OutsideError, Place, Problem
-from profile_compiler.sops.metadata import RESTORE
+from profile_compiler.sops.metadata import AFRESH, RESTORE
 from profile_compiler.sops.model import OWNER_ENTRY
 from profile_loader import SecretError
 from profile_loader._shared import NoKey, SopsFailed, WrongOwner, decrypt
@@ -52,8 +52,7 @@ def open_file(
 
 def _wrong_owner(path: str, owner: str | None) -> Problem:
     message = f"`{OWNER_ENTRY}` is not `{owner}`, so this file was made for another company"
-    hint = "start it afresh with `profile-compiler secrets set --replace`"
-    return Problem("isolation", message, Place(path, (OWNER_ENTRY,), key=True), hint)
+    return Problem("isolation", message, Place(path, (OWNER_ENTRY,), key=True), AFRESH)
 
 
 def for_each_file(

@@ -23,7 +23,7 @@ MAX_VALUE_BYTES = 1024 * 1024
 _AS_YAML = ("--input-type", "yaml", "--output-type", "yaml")
 _CANNOT_ENCRYPT = (
     f"check that each key of its rule in {SOPS_CONFIG} can be used here: an age key is typed in full, "
-    "a PGP public key is imported, a key service can be reached"
+    "a PGP public key is imported, a key service can be reached, `path_regex` has [/\\\\] between folders"
 )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from profile_compiler.diagnostics import Place, Problem, Refusal
 from profile_compiler.sops.drift import drift_problem
 from profile_compiler.sops.keys import PLAIN_SUFFIX
-from profile_compiler.sops.metadata import CIPHERTEXT, RESTORE, read_key_set
+from profile_compiler.sops.metadata import AFRESH, CIPHERTEXT, RESTORE, read_key_set
 from profile_compiler.sops.model import METADATA_ENTRY, OWNER_ENTRY, SecretsFile
 from profile_compiler.sops.rules import SopsRules
 from profile_compiler.sops.stray_text import stray_text_problems
@@ -15,7 +15,6 @@ from profile_compiler.sources.tree import Tree
 from profile_compiler.sources.yaml.values import parse_yaml
 
 _SET_IT = "use `profile-compiler secrets set`; if the value was ever pushed, replace it with a new one"
-_AFRESH = "start it afresh with `profile-compiler secrets set --replace`"
 
 
 def read_secrets_file(
@@ -46,10 +45,10 @@ def _not_sops(path: str, document: Any, problems: list[Problem]) -> SecretsFile:
         message = "the file has lost its `sops:` section, so no key can open it"
         problems.append(Problem("damaged-secrets", message, start, RESTORE))
     elif document:
-        hint = f"{_AFRESH}; replace any value that was ever pushed with a new one"
+        hint = f"{AFRESH}; replace any value that was ever pushed with a new one"
         problems.append(Problem("plaintext-secret", "this file is not encrypted with sops", start, hint))
     else:
-        hint = f"delete it, or {_AFRESH}"
+        hint = f"delete it, or {AFRESH}"
         problems.append(
             Problem("plaintext-secret", "this file is not a SOPS file: it has no entries", start, hint)
         )
@@ -97,11 +96,11 @@ def _is_all_encrypted(value: Any) -> bool:
 def _owner_problems(path: str, company: str | None, has_owner: bool) -> list[Problem]:
     if company is not None and not has_owner:
         message = f"a company's secrets file must name its owner in an encrypted `{OWNER_ENTRY}` entry"
-        hint = f"add `{OWNER_ENTRY}: {company}` in `sops edit`, or {_AFRESH}"
+        hint = f"add `{OWNER_ENTRY}: {company}` in `sops edit`, or {AFRESH}"
         return [Problem("isolation", message, Place(path, at=(1, 1)), hint)]
     if company is None and has_owner:
         message = f"`{OWNER_ENTRY}` marks a company's secrets, but this file belongs to no company"
-        hint = f"move it back to its company's folder, or {_AFRESH}"
+        hint = f"move it back to its company's folder, or {AFRESH}"
         return [Problem("isolation", message, Place(path, (OWNER_ENTRY,), key=True), hint)]
     return []
 

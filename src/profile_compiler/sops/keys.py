@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 # By its name in a file's metadata, the fields that say which key it is and how it is reached.
@@ -28,8 +28,11 @@ PARTIAL_SETTINGS = (
     "mac_only_encrypted",
 )
 PLAIN_SUFFIX = "_unencrypted"
+# Where it wants a boolean, sops's YAML reader takes those of YAML 1.1.
+_FALSE_WORDS = ("false", "no", "n", "off")
+_ARN_WITH_ROLE = re.compile(r"(?P<arn>[^+]+)\+(?P<role>arn:aws[\w-]*:iam::.*)")
 
-AGE_RECIPIENT = re.compile(r"age1[a-z0-9._+-]{50,}|ssh-(?:ed25519|rsa) AAAA[A-Za-z0-9+/=]+(?: .*)?")
+AGE_RECIPIENT = re.compile(r"age1[a-z0-9._+-]{50,}|ssh-(?:ed25519|rsa)[ \t]+AAAA[A-Za-z0-9+/=]+(?:[ \t].*)?")
 _PUBLIC_FORMS = {
     "age": AGE_RECIPIENT,
     "pgp": re.compile(r"[0-9A-F]{40}!?"),
@@ -58,9 +61,21 @@ class Key(NamedTuple):
         form = _PUBLIC_FORMS.get(self.kind)
         if form is None or not form.fullmatch(self.values[0]):
             return f"a key under `{self.kind}`"
-        if self.kind == "age":
-            return " ".join(self.values[0].split()[:2])
-        return f"{self.kind} {self.values[0]}"
+        return self.values[0] if self.kind == "age" else f"{self.kind} {self.values[0]}"
+
+    def safe_name_beside(self, listed: Iterable["Key"]) -> str:
+        """Also names the fields in which it differs from the nearest listed key, but not their values."""
+        alike = (key for key in sorted(listed) if (key.kind, key.values[0]) == (self.kind, self.values[0]))
+        fields = min(map(self._fields_unlike, alike), key=len, default=None)
+        return (
+            f"{self.kind} {self.values[0]} with another {' and '.join(fields)}"
+            if fields
+            else self.safe_name()
+        )
+
+    def _fields_unlike(self, other: "Key") -> list[str]:
+        pairs = zip(KEY_FIELDS[self.kind], self.values, other.values, strict=True)
+        return [f"`{name}`" for name, own, theirs in pairs if own != theirs]
 
 
 class KeySet(NamedTuple):
@@ -100,14 +115,40 @@ def key_set(groups: list[frozenset[Key]], threshold: int) -> KeySet:
 
 
 def make_key(kind: str, fields: Mapping[str, Any]) -> Key:
-    values: list[Any] = [fields.get(name) or "" for name in KEY_FIELDS[kind]]
-    if kind == "pgp":
-        values[0] = values[0].replace(" ", "").upper()
-    if kind == "kms" and values[3]:
-        values[3] = repr(dict(sorted(values[3].items())))
-    return Key(kind, tuple(values))
+    """Spellings that reach the same key give equal keys."""
+    values = {name: fields.get(name) or "" for name in KEY_FIELDS[kind]}
+    plain = {name: _PLAIN_FORMS.get(name, str)(value) for name, value in values.items()}
+    if kind == "kms" and not plain["role"] and (joined := _ARN_WITH_ROLE.fullmatch(plain["arn"])):
+        plain |= joined.groupdict()
+    return Key(kind, tuple(plain.values()))
+
+
+def _without_spaces(text: str) -> str:
+    return text.replace(" ", "")
+
+
+def _without_comment(recipient: str) -> str:
+    return " ".join(recipient.split()[:2]) if AGE_RECIPIENT.fullmatch(recipient) else recipient
+
+
+def _plain_address(address: str) -> str:
+    scheme, mark, rest = address.rstrip("/").rpartition("://")
+    return scheme.lower() + mark + rest
+
+
+_PLAIN_FORMS: dict[str, Callable[[Any], str]] = {
+    "recipient": _without_comment,
+    "fp": lambda fingerprint: _without_spaces(fingerprint).upper(),
+    "arn": _without_spaces,
+    "resource_id": _without_spaces,
+    "context": lambda context: repr(dict(sorted(context.items()))) if context else "",
+    "vault_address": _plain_address,
+    "vault_url": _plain_address,
+    "engine_path": lambda path: path.strip("/"),
+}
 
 
 def is_partial(setting: str, value: Any) -> bool:
-    harmless = {"unencrypted_suffix": PLAIN_SUFFIX, "mac_only_encrypted": "false"}
-    return bool(value) and value != harmless.get(setting)
+    if setting == "mac_only_encrypted":
+        return bool(value) and str(value).lower() not in _FALSE_WORDS
+    return bool(value) and (setting, value) != ("unencrypted_suffix", PLAIN_SUFFIX)

@@ -10,7 +10,8 @@ from typing import Any, NoReturn
 from profile_compiler.diagnostics import Place, Problem, Refusal
 from profile_compiler.sops.keys import KEY_FIELDS, PARTIAL_SETTINGS, Key, KeySet, key_set, make_key
 
-RESTORE = "restore the file from git, or start it afresh with `profile-compiler secrets set --replace`"
+AFRESH = "start it afresh with `profile-compiler secrets set --replace`, which drops its other secrets"
+RESTORE = f"restore the file from git, or {AFRESH}"
 
 _BASE64 = "[A-Za-z0-9+/]"
 CIPHERTEXT = re.compile(
@@ -19,10 +20,11 @@ CIPHERTEXT = re.compile(
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:\d\d)")
 _REQUIRED = {"mac": CIPHERTEXT, "lastmodified": _TIME, "version": re.compile(r"\d+\.\d+\.\d+(?:-[\w.]+)?")}
 _KNOWN = {*_REQUIRED, *KEY_FIELDS, *PARTIAL_SETTINGS, "key_groups", "shamir_threshold"}
-_ARMOUR = r"-----BEGIN {0}-----\n{1}(?:[A-Za-z0-9+/=]+\n)+-----END {0}-----\n*"
+# gpg on Windows ends its lines with CRLF, and sops keeps them.
+_ARMOUR = r"-----BEGIN {0}-----\r?\n{1}(?:[A-Za-z0-9+/=]+\r?\n)+-----END {0}-----[\r\n]*"
 _WRAPPED_KEYS = {
     "age": re.compile(_ARMOUR.format("AGE ENCRYPTED FILE", "")),
-    "pgp": re.compile(_ARMOUR.format("PGP MESSAGE", r"(?:(?:Version|Comment): .*\n)*\n")),
+    "pgp": re.compile(_ARMOUR.format("PGP MESSAGE", r"(?:(?:Version|Comment|Charset): .*\n)*\r?\n")),
 }
 _WRAPPED_BY_SERVICE = re.compile(r"(?:vault:v\d+:)?[A-Za-z0-9+/=_-]{40,}")
 

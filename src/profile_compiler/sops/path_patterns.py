@@ -4,22 +4,22 @@ import re
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
-_ASCII_CLASSES = {"w": "[[:word:]]", "W": "[[:^word:]]", "d": "[0-9]", "D": "[^0-9]"}
-_ESCAPE = re.compile(r"\\Q(.*?)(?:\\E|$)|\\(.)", re.DOTALL)
-_ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]", re.DOTALL)
+from profile_compiler.sops.go_regex import CHARACTER_CLASS, for_rust
+
+_ESCAPE_OR_CLASS = re.compile(rf"\\.|{CHARACTER_CLASS}", re.DOTALL)
 _INNERMOST_GROUP = re.compile(r"\([^()]*\)")
 _FLAGS_OR_QUOTING = re.compile(r"\(\?[a-zA-Z-]|\\Q")
 _WHOLE_FOLDER = re.compile(r"/([\w-]+)(?=/(?![?*{]))")
 
 
 class PathPattern:
-    """Runs on Rust's engine, which has RE2's syntax and linear time; Python's has neither."""
+    """Runs on Rust's engine, which is near to RE2 and takes linear time; Python's is neither."""
 
     __slots__ = ("_validator", "folder", "text")
 
     def __init__(self, pattern: str) -> None:
         """Raises ValueError for a pattern that is not valid."""
-        schema = core_schema.str_schema(pattern=_ESCAPE.sub(_for_rust, pattern), regex_engine="rust-regex")
+        schema = core_schema.str_schema(pattern=for_rust(pattern), regex_engine="rust-regex")
         try:
             self._validator = SchemaValidator(schema)
         except SchemaError:
@@ -30,11 +30,10 @@ class PathPattern:
     def matches(self, path: str) -> bool:
         return self._validator.isinstance_python(path)
 
-
-def _for_rust(escape: re.Match[str]) -> str:
-    if escape[1] is not None:
-        return "".join(f"\\x{{{ord(character):x}}}" for character in escape[1])
-    return _ASCII_CLASSES.get(escape[2], escape[0])
+    @property
+    def is_for_windows(self) -> bool:
+        """sops matches a path as the system spells it, so a rule may have backslashes between folders."""
+        return "\\\\" in _ESCAPE_OR_CLASS.findall(self.text)
 
 
 def _required_folder(pattern: str) -> str | None:
