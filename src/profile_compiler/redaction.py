@@ -9,9 +9,9 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
+from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.compile.schema.parts import Parts
-from profile_compiler.compile.secret_signs import may_be_secret, sounds_secret
+from profile_compiler.compile.secret_signs import may_be_secret, sign_in, sounds_secret
 from profile_compiler.compile.source_kinds import ExpressionSource, FunctionSource, Source
 from profile_compiler.diagnostics import KeyPath
 from profile_compiler.sources.layout import INTEGRATIONS
@@ -31,33 +31,45 @@ _LIKE_A_KEY = re.compile(r"([\w-]{1,80})(?::|\s*=(?!=))")
 class Redaction:
     """Only the newest `schemas` can call a value plain. What any revision marks as a secret is one."""
 
-    def __init__(self, schemas: Iterable[Schema | None], secret_names: Iterable[str] = ()) -> None:
-        self._schemas = [schema for schema in schemas if schema]
-        self._parts = list(map(Parts, self._schemas))
-        self.secret_names = frozenset(secret_names).union(*(s.secret_names for s in self._schemas))
-        self._plain_names = frozenset[str]().union(*(schema.plain_names for schema in self._schemas))
+    def __init__(self, schemas: Iterable[Schema | None], later: "Redaction | None" = None) -> None:
+        known = [schema for schema in schemas if schema]
+        self._schemas: list[Schema] = (later and later._schemas) or known
+        self._plain_names = {name for schema in self._schemas for name in schema.plain_names}
+        self.secret_names: set[str] = {name for schema in known for name in schema.secret_names}
+        self._passwords: set[str] = {found.name for schema in known for found in schema.parts.passwords}
+        if later:
+            self.secret_names |= later.secret_names
+            self._passwords = (self._passwords - self._plain_names) | later._passwords
         self.hides_name = cache(self._hides_name)
         self._hides_key = cache(self._hides_nested_key)
         # By identity, as profiles share their ancestors' values. Each is kept, so that its id stays its own.
         self._masked: dict[tuple[KeyPath, int], tuple[Any, Any]] = {}
 
     def with_earlier(self, *schemas: Schema | None) -> "Redaction":
-        earlier = Redaction(schemas)
-        return Redaction(self._schemas or schemas, self.secret_names | earlier.secret_names)
+        return Redaction(schemas, self)
 
     def _hides_name(self, name: str) -> bool:
         """Whether a parameter is hidden whole, with its keys."""
-        if name in self.secret_names or name in self._plain_names:
-            return name in self.secret_names
-        return sounds_secret(name) or may_be_secret(name, self.secret_names)
+        if name in self.secret_names or name in self._passwords:
+            return True
+        return name not in self._plain_names and (
+            sounds_secret(name) or may_be_secret(name, self.secret_names)
+        )
 
     def _hides_nested_key(self, path: KeyPath) -> bool:
         name = path[-1]
-        if isinstance(name, int):
+        if isinstance(name, int) or not (self.hides_name(name) or sounds_secret(name)):
             return False
-        if name in self.secret_names or sounds_secret(name):
+        is_declared = any(schema.parts.declares(path) for schema in self._schemas)
+        if name in self.secret_names and not is_declared:
             return True
-        return self.hides_name(name) and not any(parts.declares(path) for parts in self._parts)
+        is_likely = name in self.secret_names or name in self._passwords or sounds_secret(name)
+        return (is_likely or not is_declared) and not self._is_called_plain(path)
+
+    def _is_called_plain(self, path: KeyPath) -> bool:
+        """By every agent that has the parameter."""
+        owners = [schema for schema in self._schemas if path[0] in schema.parameters]
+        return bool(owners) and all(schema.parts.is_called_plain(path) for schema in owners)
 
     def hides_path(self, path: KeyPath) -> bool:
         """Whether any text there is hidden."""
@@ -66,7 +78,23 @@ class Redaction:
 
     def hides(self, path: KeyPath, value: Any) -> bool:
         """Whether a value is hidden whole. One that is not may have hidden parts: show it `masked`."""
-        return self.hides_name(str(path[0])) or (type(value) is str and self.hides_path(path))
+        if type(value) is str:
+            return self.hides_path(path) or bool(sign_in(value) and not self._is_called_plain(path))
+        # A guess hides no number, such as that of `costPerToken`.
+        is_marked = not self.secret_names.isdisjoint(path[1:]) or "passw" in str(path[-1]).lower()
+        return self.hides_name(str(path[0])) or (
+            is_marked and type(value) is not bool and self.hides_path(path)
+        )
+
+    def run_data(self, data: dict[str, Any], profile: Resolved | None) -> dict[str, Any]:
+        """A run's values as they may be shown. What is worked out from something hidden is hidden."""
+        shown = {name: self.masked((name,), value) for name, value in data.items()}
+        sources = profile.sources.values() if profile else ()
+        tainted = {name for name in data if shown[name] is not data[name]}
+        derived = {source.name for source in sources if self.masked((source.name,), source) is not source}
+        while more := {s.name for s in sources if not (tainted | derived).isdisjoint(s.reads)} - derived:
+            derived |= more
+        return shown | dict.fromkeys((derived & data.keys()) - self.secret_names, HIDDEN)
 
     def masked(self, path: KeyPath, value: Any) -> Any:
         """A value or a Source as it may be shown: the same object, if nothing in it is hidden."""
@@ -92,7 +120,8 @@ class Redaction:
         if isinstance(source, ExpressionSource) and self.hides(path, source.expression):
             return replace(source, expression=HIDDEN)
         if isinstance(source, FunctionSource):
-            return replace(source, args=self._masked_parts(path, source.args))
+            args = self._masked_parts(path, source.args)
+            return source if args is source.args else replace(source, args=args)
         return source
 
 
@@ -128,6 +157,8 @@ class Quoting:
         if self._is_unjudged(file) or _NEVER_QUOTED.search(file) or line > len(positions.lines):
             return None
         text = positions.lines[line - 1]
+        if sign_in(text):
+            return None
         if _IS_SOURCE.fullmatch(file) and (
             not positions.parses
             or line in self._suspects(file)
@@ -139,7 +170,9 @@ class Quoting:
     def hides_value(self, file: str, span: Span) -> bool:
         """Whether a message must leave out the value that is written there."""
         columns = self._suspects(file).get(span.line, ())
-        return bool(_IS_RECORD.fullmatch(file)) or any(span.column in part for part in columns)
+        return bool(_IS_RECORD.fullmatch(file) or sign_in(span.text)) or any(
+            span.column in at for at in columns
+        )
 
     def hides_key(self, file: str, span: Span, key: str) -> bool:
         """Whether an unknown key may be a piece of a secret, as after a comma in `{apiKey: a,b}`."""

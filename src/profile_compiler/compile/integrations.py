@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from profile_compiler.compile.checks.secrets import check_value
 from profile_compiler.compile.inputs import Common, Record
 from profile_compiler.compile.model import Resolved
-from profile_compiler.compile.schema.parameters import Declarations, plaintext_secret
+from profile_compiler.compile.schema.parameters import Declarations, Schema, plaintext_secret
 from profile_compiler.compile.source_kinds import (
     IntegrationSource,
 )
@@ -112,6 +113,8 @@ def check_source(source: IntegrationSource, common: Common, schema: Declarations
                 hint,
                 (Note(source.place, f"it feeds `{source.name}` at"),),
             )
+        elif isinstance(schema, Schema):
+            yield from check_value((source.name,), field.value, field.place, schema)
 
 
 def _unmarked(source: IntegrationSource, other_cure: str, notes: tuple[Note, ...]) -> Problem:

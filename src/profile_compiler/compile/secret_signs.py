@@ -1,15 +1,41 @@
-"""Signs that a name is a secret's, where no schema says so."""
+"""Signs that a name or a text is a secret's, where no schema says so.
+
+A weak sign is enough to hide a value. Only a strong one is worth a warning.
+"""
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from profile_compiler.diagnostics import closest
 
+_KINDS_OF_KEY = r"(?:api|access|private|secret|signing|encryption|subscription).?key"
 _SECRET_NAME = re.compile(
-    r"(?i)secret|passw|passphrase|credential|authorization|(?:token|cookie)$"
-    r"|(?:api|access|private|signing|encryption).?key"
+    rf"(?i)secret(?!ar)|passw|passphrase|credential|authorization|token$|^cookie$|{_KINDS_OF_KEY}"
 )
 _KEY_NAME = re.compile(r"(?:Key|[_-]key|[_-]KEY)$")
+_CREDENTIAL_NAME = re.compile(
+    rf"(?i)(?:secret|password|passwd|passphrase|authorization|{_KINDS_OF_KEY}"
+    r"|(?:^|access|api|auth|bearer|bot|private|refresh|session).?token)$"
+)
+# Such as {token}, $TOKEN, <token>, ****, YOUR_API_KEY and password.
+_STAND_IN = r"(?:[{$<%*…]|\.\.\.|(?:[A-Z]+(?:_[A-Z]+)+|(?i:pass(?:word)?|x+|your[\w-]*))(?![\w-]))"
+_WORD = r"(?:[A-Za-z][a-z]*(?:-[a-z]+)?|[A-Z]+)(?![\w+/=~-])"
+_SIGNS = {
+    "header": rf"Bearer +(?!{_STAND_IN}|{_WORD})[\w.~+/-]{{6}}"
+    rf"|Basic (?!{_WORD})(?:[A-Za-z0-9+/]{{4}}){{2,}}(?:[A-Za-z0-9+/]{{2,3}}==?)?(?:$|['\"])",
+    "address": rf"://[^/\s:@]*:(?!{_STAND_IN})[^/\s?#@\"]+@"
+    rf"|[?&;](?i:password|pwd|api_?key|accountkey|(?:access_)?token|(?:client_)?secret|sig)=(?!{_STAND_IN})"
+    r"[^\s&;]{6}|hooks\.slack\.com/services/T\w+/B\w+/\w",
+    "key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY|AGE-SECRET-KEY-1[0-9A-Z]{20}",
+    "token": r"(?<![\w-])(?:sk-(?=[\w-]{0,60}[0-9A-Z])[\w-]{20}|(?:[sr]k_(?:live|test)|whsec)_\w{12}"
+    r"|(?:gh[pousr]|github_pat|hf)_[A-Za-z0-9]{20}|glpat-[\w-]{20}|xox[abprs]-\d{5}|AIza[\w-]{35}"
+    r"|eyJ[\w-]{8,}\.eyJ)",
+}
+_ANY_SIGN = re.compile("|".join(f"(?P<{sign}>{pattern})" for sign, pattern in _SIGNS.items()))
+# Every sign holds one of these. Most texts hold none, and this is many times quicker to find.
+_HINTS = re.compile(r"[:=_]|Bearer|Basic|-KEY|-BEGIN|sk-|glpat|xox|AIza|eyJ|hooks")
+_FILLED_IN = re.compile(rf"(?!.*[{{<]|(?:\w+ )?{_STAND_IN}).{{6}}")
 
 
 def sounds_secret(name: str) -> bool:
@@ -17,7 +43,23 @@ def sounds_secret(name: str) -> bool:
 
 
 def may_be_secret(name: str, secret_names: Collection[str]) -> bool:
-    """A weaker sign: the name of some kind of key, or a secret's name with a slip in it."""
+    """The name of some kind of key, or a secret's name with a slip in it."""
     # One slip in three letters leaves less alike than `closest` asks for.
     as_long = [secret for secret in secret_names if len(secret) == len(name)]
     return bool(_KEY_NAME.search(name) or closest(name, secret_names) or closest(name, as_long, 0.66))
+
+
+def sign_in(text: str) -> str | None:
+    """What kind of credential a text seems to hold: header, address, key or token."""
+    found = _HINTS.search(text) and _ANY_SIGN.search(text)
+    return found.lastgroup if found else None
+
+
+def is_credential(key: str, text: str) -> bool:
+    """Whether an entry of a map is one by its key."""
+    return _names_credential(key) and bool(_FILLED_IN.match(text))
+
+
+@lru_cache(maxsize=4096)
+def _names_credential(key: str) -> bool:
+    return bool(_CREDENTIAL_NAME.search(key))

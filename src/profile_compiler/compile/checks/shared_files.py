@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 from profile_compiler.compile.ancestry import Ancestry
+from profile_compiler.compile.checks.secrets import check_schema
 from profile_compiler.compile.checks.values import check_values
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
 from profile_compiler.compile.inputs import Common
@@ -34,6 +35,7 @@ def check_common(common: Common) -> Iterator[Problem]:
             message = "a shared file is only a parent, so it cannot be a default"
             yield Problem("invalid-value", message, Place(document.path, ("default",)), "remove `default`")
     yield from check_records(common)
+    yield from (problem for schema in schemas for problem in check_schema(schema))
 
 
 def _check_resolved(common: Common, schemas: list[Schema], nodes: list[Node]) -> Iterator[Problem]:

@@ -5,14 +5,15 @@ from functools import partial
 
 from profile_compiler.compile.checks.expressions import Expressions
 from profile_compiler.compile.checks.rules import RuleMaker
+from profile_compiler.compile.checks.secrets import check_section
 from profile_compiler.compile.inputs import Common, Document
-from profile_compiler.compile.layers import Layer
+from profile_compiler.compile.layers import Layer, patches_of
 from profile_compiler.compile.model import Node
 from profile_compiler.compile.prepare.context import Context
 from profile_compiler.compile.prepare.experiments import prepare_experiment
 from profile_compiler.compile.prepare.overlays import prepare_overlay
 from profile_compiler.compile.prepare.sections import prepare_section
-from profile_compiler.compile.schema.parameters import Declarations
+from profile_compiler.compile.schema.parameters import Declarations, Schema
 from profile_compiler.compile.sections import Section
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources import models
@@ -48,9 +49,20 @@ class Preparer:
         lost = document.lost
         context = self._context(document, set(lost - models.ProfileFile.model_fields.keys() if lost else ()))
         sections, layers = dict(_sections(context)), dict(_layers(context))
+        patches = patches_of(filter(None, layers.values()))
+        _check_secrets(context, [*sections.values(), *(patch.section for patch in patches)])
         is_whole = _has_known_environments(context) and _VALUE_KEYS.isdisjoint(lost)
         is_whole &= all(secrets.is_readable for secrets in document.secrets.values())
         return Node(document, sections, layers, is_whole, frozenset(context.excused) or _NO_NAMES)
+
+
+def _check_secrets(context: Context, sections: list[Section]) -> None:
+    own = context.schema
+    schemas = [own] if isinstance(own, Schema) else list(filter(None, context.common.schemas.values()))
+    for section in sections:
+        for problem in check_section(section, schemas):
+            context.problems.append(problem)
+            context.excused.update([problem.fields["name"]] if problem.severity == "error" else ())
 
 
 def _has_known_environments(context: Context) -> bool:

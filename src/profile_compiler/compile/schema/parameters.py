@@ -8,6 +8,7 @@ import jsonschema_rs
 
 from profile_compiler.compile.schema.links import IN_PLACE, SchemaLinks
 from profile_compiler.compile.schema.mistakes import invalid_schema
+from profile_compiler.compile.schema.parts import Parts
 from profile_compiler.diagnostics import Place, Problem, did_you_mean
 from profile_compiler.sources.yaml.values import MAX_DEPTH
 from profile_loader._shared import type_name
@@ -80,6 +81,7 @@ class Schema(Declarations):
     def __init__(self, links: SchemaLinks, path: str) -> None:
         self.links = links
         self.root = Place(path)
+        self.parts = Parts(links, self.root)
         self.validator = links.validator(self.root)
         self._tops = links.closure([self.root])
         tops = [links.keywords(node) for node in self._tops]
@@ -193,12 +195,13 @@ class Schema(Declarations):
         for parameter in self.parameters.values():
             places = self.links.closure(parameter.nodes, IN_PLACE) if parameter.is_secret else ()
             for node in places:
-                if "default" in self.links.keywords(node):
+                if may_leak(self.links.keywords(node).get("default")):
                     yield plaintext_secret(parameter.name, node.child("default"), "remove the default")
         for node in self._tops:
-            whole = self.links.keywords(node).get("default")
+            whole: Any = self.links.keywords(node).get("default")
             for name in self.secret_names.intersection(whole if isinstance(whole, dict) else ()):
-                yield plaintext_secret(name, node.child("default", name), "remove the default")
+                if may_leak(whole[name]):
+                    yield plaintext_secret(name, node.child("default", name), "remove the default")
 
     def _misplaced_flags(self) -> Iterator[Problem]:
         """A flag counts on a parameter's own schema, reached by nothing but `$ref` and `allOf`."""
@@ -216,12 +219,19 @@ class Schema(Declarations):
 
 def _flag_faults(node: Place, schema: Mapping[str, Any], *, is_parameter: bool) -> Iterator[Problem]:
     for flag, allowed in _FLAGS.items():
+        if flag == "x-secret" and schema.get(flag) is False:
+            continue
         if flag in schema and not is_parameter:
             hint = "make this a parameter of its own, in the schema's top-level `properties`"
             yield invalid_schema(f"`{flag}` counts only on a parameter", node.key_of(flag), hint)
         elif flag in schema and (schema[flag] not in allowed or not isinstance(schema[flag], bool | str)):
             choices = "true, false or shared" if flag == "x-secret" else "true or false"
             yield invalid_schema(f"`{flag}` must be {choices}", node.child(flag))
+
+
+def may_leak(value: Any) -> bool:
+    """Not an empty value, nor the stars that pydantic writes for a SecretStr."""
+    return value not in (None, "", [], {}, "*" * 10)
 
 
 def plaintext_secret(name: str, place: Place, cure: str) -> Problem:

@@ -1,24 +1,35 @@
 """Which subschemas may describe a part of a parameter."""
 
 from collections.abc import Iterator
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import jsonschema_rs
 
 from profile_compiler.compile.schema.links import IN_PLACE, SchemaLinks
-from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import KeyPath, Place
 
 # What stands under `if` or `not` is a test of the value, and says nothing of what it is.
 DESCRIBING = IN_PLACE - {"if", "not"}
+_ITEMS = ("items", "prefixItems", "additionalItems")
+_OTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
+_PASSWORD_MARKS = {"format": "password", "writeOnly": True}
+
+
+class Password(NamedTuple):
+    """What a schema describes as a password, and has no `x-secret` on it or around it."""
+
+    name: str
+    is_nested: bool
+    place: Place
 
 
 class Parts:
     """Every branch counts, whichever of them a value takes."""
 
-    def __init__(self, schema: Schema) -> None:
-        self._links = schema.links
-        self._nodes: dict[KeyPath, list[Place]] = {(): schema.links.closure([schema.root], DESCRIBING)}
+    def __init__(self, links: SchemaLinks, root: Place) -> None:
+        self._links = links
+        self._nodes: dict[KeyPath, list[Place]] = {(): links.closure([root], DESCRIBING)}
 
     def nodes(self, path: KeyPath) -> list[Place]:
         if path not in self._nodes:
@@ -34,15 +45,38 @@ class Parts:
         return any(path[-1] in holder.get("properties", ()) for holder in self.keywords(path[:-1]))
 
     def is_called_plain(self, path: KeyPath) -> bool:
-        return any(keywords.get("x-secret") is False for keywords in self.keywords(path))
+        """By `x-secret: false`, on it or on what holds it."""
+        holders = (path[:end] for end in range(1, len(path) + 1))
+        return any(each.get("x-secret") is False for holder in holders for each in self.keywords(holder))
 
-    def is_password(self, path: KeyPath) -> bool:
-        return any(map(describes_password, self.keywords(path)))
+    @cached_property
+    def passwords(self) -> list[Password]:
+        seen: set[tuple[str, Place]] = set()
+        pending = [(name, False, self.nodes((name,))) for name in self._links.properties(self.nodes(()))]
+        found = []
+        for name, is_nested, nodes in pending:
+            fresh = [node for node in nodes if (name, node) not in seen]
+            if not any("x-secret" in self._links.keywords(node) for node in nodes):
+                seen.update((name, node) for node in fresh)
+                found += [Password(name, is_nested, mark) for mark in self._password_marks(fresh)][:1]
+                pending += [(key, True, inner) for key, inner in self._inside(name, fresh)]
+        return found
 
+    def _password_marks(self, nodes: list[Place]) -> Iterator[Place]:
+        """As OpenAPI marks one, and pydantic its SecretStr and SecretBytes."""
+        for node in nodes:
+            keywords = self._links.keywords(node)
+            yield from (
+                node.key_of(key) for key, mark in _PASSWORD_MARKS.items() if keywords.get(key) == mark
+            )
 
-def describes_password(keywords: dict[str, Any]) -> bool:
-    """As OpenAPI marks one, and pydantic its SecretStr and SecretBytes."""
-    return keywords.get("format") == "password" or keywords.get("writeOnly") is True
+    def _inside(self, name: str, nodes: list[Place]) -> Iterator[tuple[str, list[Place]]]:
+        """Items, and entries under any key, go by the name of what holds them."""
+        for node in nodes:
+            for keyword, child in self._links.children(node):
+                if keyword in ("properties", "patternProperties", *_ITEMS, *_OTHER_KEYS):
+                    key = str(child.path[-1]) if keyword == "properties" else name
+                    yield key, self._links.closure([child], DESCRIBING)
 
 
 def _parts(links: SchemaLinks, node: Place, step: str | int) -> Iterator[Place]:
@@ -54,7 +88,7 @@ def _parts(links: SchemaLinks, node: Place, step: str | int) -> Iterator[Place]:
 
 def _covers(keyword: str, child: Place, step: str | int) -> bool:
     if isinstance(step, int):
-        return keyword in ("items", "prefixItems", "additionalItems") and child.path[-1] in (keyword, step)
+        return keyword in _ITEMS and child.path[-1] in (keyword, step)
     if keyword == "patternProperties":
         return jsonschema_rs.is_valid({"pattern": child.path[-1]}, step)
-    return keyword in ("additionalProperties", "unevaluatedProperties")
+    return keyword in _OTHER_KEYS

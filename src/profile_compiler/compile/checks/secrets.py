@@ -1,0 +1,84 @@
+"""Secrets among plain values: a marked one in the wrong place, or one that nobody has marked."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from profile_compiler.compile.schema.parameters import Schema, may_leak
+from profile_compiler.compile.secret_signs import is_credential, sign_in
+from profile_compiler.compile.sections import Section
+from profile_compiler.compile.source_kinds import ExpressionSource, FunctionSource
+from profile_compiler.diagnostics import KeyPath, Phrase, Place, Problem
+
+_SIGNS = {
+    "header": Phrase("secret-sign.header"),
+    "address": Phrase("secret-sign.address"),
+    "key": Phrase("secret-sign.key"),
+    "token": Phrase("secret-sign.token"),
+    "name": Phrase("secret-sign.name"),
+}
+
+
+def check_section(section: Section, schemas: Sequence[Schema]) -> Iterator[Problem]:
+    """Of several agents that could use a shared file, the most lenient counts."""
+    for name in (*section.params, *section.sources):
+        found = [list(_check_parameter(section, name, schema)) for schema in schemas if schema.allows(name)]
+        yield from min(found, key=len, default=())
+
+
+def _check_parameter(section: Section, name: str, schema: Schema) -> Iterable[Problem]:
+    match source := section.sources.get(name):
+        case None:
+            return check_value((name,), section.params[name], section.place.child("params", name), schema)
+        case ExpressionSource():
+            return check_value((name,), source.expression, source.place, schema)
+        case FunctionSource():
+            return check_value((name,), source.args, source.place.child("args"), schema, is_described=False)
+        case _:
+            return ()
+
+
+def check_schema(schema: Schema) -> Iterator[Problem]:
+    for name, parameter in schema.parameters.items():
+        if name in schema.defaults and parameter.default_place:
+            yield from check_value((name,), schema.defaults[name], parameter.default_place, schema)
+    for name, is_nested, place in schema.parts.passwords:
+        if is_nested:
+            yield place.warning("looks-secret.nested-password", name=name)
+        else:
+            yield place.warning("looks-secret.password", name=name)
+
+
+def check_value(
+    start: KeyPath, value: Any, place: Place, schema: Schema, *, is_described: bool = True
+) -> Iterator[Problem]:
+    """`value` is written at `place`. The schema does not describe a function's arguments."""
+    for path, sign in _suspects(start, value, schema, is_described):
+        at, name = place.child(*path[len(start) :]), str(path[0])
+        if sign is None:
+            yield at.error("plaintext-secret.nested", name=path[-1], holder=name)
+        elif schema.parts.is_called_plain(path):
+            continue
+        elif len(path) > 1:
+            yield at.warning("looks-secret.nested", name=name, path=path, sign=_SIGNS[sign])
+        else:
+            yield at.warning("looks-secret.value", name=name, sign=_SIGNS[sign])
+
+
+def _is_misplaced(path: KeyPath, value: Any, schema: Schema) -> bool:
+    return may_leak(value) and not isinstance(value, bool) and not schema.parts.declares(path)
+
+
+def _suspects(
+    path: KeyPath, value: Any, schema: Schema, is_described: bool
+) -> Iterator[tuple[KeyPath, str | None]]:
+    """Each with its sign, or None for a marked secret."""
+    key = path[-1] if len(path) > 1 else None
+    if key in schema.secret_names and is_described and _is_misplaced(path, value, schema):
+        yield path, None
+    elif isinstance(value, str):
+        is_named = isinstance(key, str) and is_credential(key, value)
+        if sign := sign_in(value) or ("name" if is_named else None):
+            yield path, sign
+    elif isinstance(value, dict | list):
+        for step, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _suspects((*path, step), part, schema, is_described)
