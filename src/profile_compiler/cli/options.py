@@ -1,14 +1,9 @@
 """Arguments and options that several commands take."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
-
 import click
 
-from profile_compiler.cli.common import JsonObject
+from profile_compiler.cli.common import F, JsonObject
 from profile_compiler.cli.completion import complete_agent, complete_company, complete_environment
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 agent_argument = click.argument("agent", shell_complete=complete_agent)
 env_option = click.option(

@@ -8,14 +8,14 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
 
-from profile_compiler.diagnostics import InvalidSources, Refusal, RequestError
+from profile_compiler.diagnostics import InvalidSources, RequestError
 from profile_compiler.editor.params import Json
 from profile_compiler.editor.schemas import GENERATED, file_schema, profile_schema
 from profile_compiler.editor.vscode import SETTINGS, with_schemas
 from profile_compiler.project.project import Project
 from profile_compiler.sources.case_models import Case
 from profile_compiler.sources.models import AgentFile, RecordFile, Settings
-from profile_compiler.sources.tree import Tree
+from profile_compiler.sources.tree import existing
 
 FOLDER = ".vscode/profile-compiler"
 _GLOB_SIGNS = "[](){}*?!+@|,\\"
@@ -48,14 +48,6 @@ def pending_changes(root: Path, project: Project) -> dict[str, bytes | None]:
         if path not in wanted and GENERATED.encode() in (existing(tree, path) or b""):
             changes[path] = None
     return changes
-
-
-def existing(tree: Tree, path: str) -> bytes | None:
-    """What a file holds that may be about to be written. No write may go through a symbolic link."""
-    try:
-        return tree.read(path)
-    except Refusal as refusal:
-        raise RequestError(f"cannot write {path}: {refusal.problem.message}") from None
 
 
 def _require_sound_schemas(project: Project) -> None:

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from profile_compiler.diagnostics import RequestError
+from profile_compiler.sources import strict_json
+from profile_compiler.sources.strict_json import Member
 from profile_compiler.sources.yaml.splice import newline_of
 
 SETTINGS = ".vscode/settings.json"
@@ -13,15 +15,6 @@ _KEY = "yaml.schemas"
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
-_BETWEEN = re.compile(r"[\s,:]*")
-
-
-class _Member(NamedTuple):
-    key: str
-    value: Any
-    start: int
-    value_start: int
-    end: int
 
 
 def with_schemas(text: str, schemas: Mapping[str, list[str]], own_prefix: str) -> str:
@@ -32,7 +25,7 @@ def with_schemas(text: str, schemas: Mapping[str, list[str]], own_prefix: str) -
     _check(text)
     if _section(text) is None:
         text = _put(text, _blank(_COMMENT, text).index("{"), _KEY, {}, 1)
-    for key in [member.key for member in _members(text, _section(text) or 0)]:
+    for key in [str(member.key) for member in _members(text, _section(text) or 0)]:
         if key.startswith(own_prefix) and key not in schemas:
             text = _remove(text, _section(text) or 0, key)
     for key, patterns in schemas.items():
@@ -61,24 +54,11 @@ def _check(text: str) -> None:
         raise RequestError(f"{SETTINGS} must hold an object, and so must its `{_KEY}`")
 
 
-def _members(text: str, opening: int) -> list[_Member]:
-    plain, read = _as_json(text), json.JSONDecoder().raw_decode
-
-    def skip(at: int) -> int:
-        between = _BETWEEN.match(plain, at)
-        return between.end() if between else at
-
-    members = []
-    start = skip(opening + 1)
-    while plain[start] != "}":
-        key, key_end = read(plain, start)
-        value, end = read(plain, skip(key_end))
-        members.append(_Member(key, value, start, skip(key_end), end))
-        start = skip(end)
-    return members
+def _members(text: str, opening: int) -> list[Member]:
+    return list(strict_json.members(_as_json(text), opening))
 
 
-def _named(members: list[_Member], key: str) -> _Member | None:
+def _named(members: list[Member], key: str) -> Member | None:
     """Of two with one name, the last counts."""
     return next((member for member in reversed(members) if member.key == key), None)
 
@@ -95,7 +75,8 @@ def _put(text: str, opening: int, key: str, value: Any, depth: int) -> str:
     written = json.dumps(value, indent=step, ensure_ascii=False).replace("\n", newline + step * depth)
     members = _members(text, opening)
     if old := _named(members, key):
-        return text if old.value == value else text[: old.value_start] + written + text[old.end :]
+        is_same = json.loads(_as_json(text[old.value_start : old.end])) == value
+        return text if is_same else text[: old.value_start] + written + text[old.end :]
     plain = _blank(_COMMENT, text)
     last_end = members[-1].end if members else opening + 1
     closing = plain.index("}", last_end)

@@ -3,14 +3,14 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BytesIO
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from profile_compiler.diagnostics import OutsideError, RequestError, did_you_mean
 from profile_compiler.packs.address import PROTOCOLS, redact, without_credentials
+from profile_compiler.sources.git_calls import Git
 
 _TIMEOUT_SECONDS = 600
 _COMMIT = re.compile(r"[0-9a-fA-F]{4,64}")
@@ -22,43 +22,22 @@ _REPOSITORY_VARIABLES = re.compile(
 )
 
 
-class Entry(NamedTuple):
-    path: str
-    mode: str
-    oid: str
-    size: int
-
-
-class Remote:
+class Remote(Git):
     """One commit of a repository, held in a scratch folder."""
 
-    def __init__(self, folder: str, url: str, ref: str | None) -> None:
-        self._folder, self._url = folder, url
+    def __init__(self, folder: Path, url: str, ref: str | None) -> None:
+        super().__init__(folder)
+        self._url = url
         self.shown_url = without_credentials(url)
-        self.commit = self._fetch(ref)
-
-    def entries(self) -> list[Entry]:
-        listed = self._git("ls-tree", "-r", "-z", "-l", self.commit).decode(errors="surrogateescape")
-        rows = (row.split("\t", 1) for row in listed.split("\0") if row)
-        facts = ((path, *about.split()) for about, path in rows)
-        return [
-            Entry(path, mode, oid, int(size) if size.isdigit() else 0) for path, mode, _, oid, size in facts
-        ]
-
-    def read(self, entries: Sequence[Entry]) -> Iterator[bytes]:
-        wanted = "".join(f"{entry.oid}\n" for entry in entries).encode()
-        stream = BytesIO(self._git("cat-file", "--batch", stdin=wanted))
-        for entry in entries:
-            stream.readline()
-            yield stream.read(entry.size + 1)[:-1]
+        self.head = self._fetch(ref)
 
     def _fetch(self, ref: str | None) -> str:
-        rows = self._git("ls-remote", "--", self._url).decode(errors="replace").splitlines()
+        rows = self.run("ls-remote", "--", self._url).decode(errors="replace").splitlines()
         refs = {name: oid for oid, _, name in (row.partition("\t") for row in rows)}
         if not refs:
             raise RequestError(f"{self.shown_url} has no commits")
         hashing = "sha256" if len(next(iter(refs.values()))) == 64 else "sha1"
-        self._git("init", "--quiet", "--bare", "--template=", f"--object-format={hashing}", ".")
+        self.run("init", "--quiet", "--bare", "--template=", f"--object-format={hashing}", ".")
         if name := self._full_name(ref or "HEAD", refs):
             self._download(name, shallow=True)
             commit = self._commit_at("FETCH_HEAD")
@@ -88,14 +67,13 @@ class Remote:
 
     def _download(self, *refspecs: str, shallow: bool) -> None:
         options = ["--quiet", "--no-tags", "--no-recurse-submodules", *(["--depth=1"] if shallow else [])]
-        self._git("fetch", *options, "--", self._url, *refspecs)
+        self.run("fetch", *options, "--", self._url, *refspecs)
 
     def _commit_at(self, revision: str) -> str | None:
-        done = self._run("rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
-        return done.stdout.decode().strip() if done.returncode == 0 else None
+        return self._answer("rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
 
-    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        done = self._run(*arguments, stdin=stdin)
+    def run(self, *arguments: str, given: bytes = b"") -> bytes:
+        done = self._call(arguments, given)
         if done.returncode != 0:
             lines = redact(done.stderr.decode(errors="replace"), self._url).strip().splitlines()
             cause = (lines or [f"exit {done.returncode}"])[0].removeprefix("fatal: ")[:300]
@@ -104,14 +82,14 @@ class Remote:
             )
         return done.stdout
 
-    def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    def _call(self, arguments: Iterable[str], given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         command = ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments]
         try:
             return subprocess.run(
                 command,
-                cwd=self._folder,
+                cwd=self.root,
                 env=self._environment(),
-                input=stdin,
+                input=given,
                 capture_output=True,
                 timeout=_TIMEOUT_SECONDS,
             )
@@ -127,7 +105,7 @@ class Remote:
         }
         allowed = kept.get("GIT_ALLOW_PROTOCOL", ":".join(PROTOCOLS)).split(":")
         return kept | {
-            "GIT_DIR": self._folder,
+            "GIT_DIR": str(self.root),
             "GIT_ALLOW_PROTOCOL": ":".join(name for name in PROTOCOLS if name in allowed),
         }
 
@@ -136,4 +114,4 @@ class Remote:
 def fetched(url: str, ref: str | None) -> Iterator[Remote]:
     """The URL and the ref must have been checked."""
     with TemporaryDirectory(prefix="profile-compiler-") as folder:
-        yield Remote(folder, url, ref)
+        yield Remote(Path(folder), url, ref)

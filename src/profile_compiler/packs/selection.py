@@ -5,8 +5,9 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from profile_compiler.diagnostics import Refusal, RequestError
-from profile_compiler.packs.remote import Entry, Remote
+from profile_compiler.packs.remote import Remote
 from profile_compiler.sources.file_names import is_device
+from profile_compiler.sources.git import Entry, list_entries
 from profile_compiler.sources.layout import COMPANIES, INTEGRATIONS, SHARED
 from profile_compiler.sources.text import decode
 from profile_compiler.sources.tree import MAX_FILE_BYTES
@@ -30,12 +31,11 @@ class Selection(NamedTuple):
 
 def select(remote: Remote, path: str) -> Selection:
     """`path` is the folder to copy, or one that holds a profiles/_shared."""
-    entries = _entries_under(remote, path)
-    skipped = {name: why for name, entry in entries.items() if (why := _why_not(name, entry))}
-    wanted = {name: entry for name, entry in entries.items() if name not in skipped}
-    _check_size(wanted)
+    folder, entries = _entries_under(remote, path)
+    skipped = {name: why for name, entry in entries.items() if (why := _why_not(folder, name, entry))}
+    wanted = {name: entry.id for name, entry in entries.items() if name not in skipped}
     files = {}
-    for name, content in zip(wanted, remote.read(list(wanted.values())), strict=True):
+    for name, content in _read(remote, wanted).items():
         if _YAML.fullmatch(name) and (why := _why_private(name, content)):
             skipped[name] = why
         else:
@@ -45,25 +45,25 @@ def select(remote: Remote, path: str) -> Selection:
     return Selection(files, dict(sorted(skipped.items())))
 
 
-def _entries_under(remote: Remote, path: str) -> dict[str, Entry]:
-    everything = sorted(remote.entries())
+def _entries_under(remote: Remote, path: str) -> tuple[str, dict[str, Entry]]:
+    everything = dict(sorted(list_entries(remote, remote.head, ()).items()))
     folder = "" if path == "." else f"{path}/"
     for prefix in (f"{folder}{DEFAULT_PATH}/", folder):
-        inside = (entry for entry in everything if entry.path.startswith(prefix))
-        if found := {normalize("NFC", entry.path[len(prefix) :]): entry for entry in inside}:
-            return found
-    others = (entry.path.partition(f"/{DEFAULT_PATH}/") for entry in everything)
+        inside = (name for name in everything if name.startswith(prefix))
+        if found := {normalize("NFC", name[len(prefix) :]): everything[name] for name in inside}:
+            return prefix, found
+    others = (name.partition(f"/{DEFAULT_PATH}/") for name in everything)
     guess = next((before for before, found, _ in others if found), None)
     hint = f"try --path {guess}" if guess else "name the folder to copy with --path"
-    raise RequestError(f"{remote.shown_url} has no folder `{path}` at {remote.commit[:12]}; {hint}")
+    raise RequestError(f"{remote.shown_url} has no folder `{path}` at {remote.head[:12]}; {hint}")
 
 
-def _why_not(name: str, entry: Entry) -> str | None:
+def _why_not(folder: str, name: str, entry: Entry) -> str | None:
     parts = name.split("/")
-    if any(folder.lower() in _OWNED_FOLDERS for folder in entry.path.split("/")[:-1]):
+    if any(part.lower() in _OWNED_FOLDERS for part in (folder + name).split("/")[:-1]):
         return "in a company's folder"
     if not entry.mode.startswith("100"):
-        return "a symbolic link" if entry.mode == "120000" else "a submodule"
+        return "a symbolic link" if entry.is_link else "a submodule"
     if ".sops." in parts[-1].lower():
         return "secrets"
     is_parent = _YAML.fullmatch(name) and not _NOT_A_PARENT.fullmatch(parts[-1])
@@ -74,12 +74,15 @@ def _why_not(name: str, entry: Entry) -> str | None:
     return None
 
 
-def _check_size(entries: dict[str, Entry]) -> None:
-    for name, entry in entries.items():
-        if entry.size > MAX_FILE_BYTES:
+def _read(remote: Remote, ids: dict[str, str]) -> dict[str, bytes]:
+    sizes = remote.sizes(ids.values())
+    for name, blob in ids.items():
+        if sizes[blob] > MAX_FILE_BYTES:
             raise RequestError(f"the pack's `{name}` is larger than 10 MB")
-    if len(entries) > MAX_FILES or sum(entry.size for entry in entries.values()) > MAX_BYTES:
+    if len(ids) > MAX_FILES or sum(sizes[blob] for blob in ids.values()) > MAX_BYTES:
         raise RequestError("a pack holds at most 5,000 files and 50 MB; name a smaller folder with --path")
+    blobs = remote.blobs(sizes)
+    return {name: blobs[blob] or b"" for name, blob in ids.items()}
 
 
 def _why_private(name: str, content: bytes) -> str | None:

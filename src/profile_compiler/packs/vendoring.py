@@ -105,7 +105,7 @@ class Vendoring:
             url=as_locked(url, base, self._root),
             ref=None if ref == "HEAD" else ref,
             path=path,
-            commit=remote.commit,
+            commit=remote.head,
             digest=pack_digest(digests),
             files=digests,
         )

@@ -9,18 +9,19 @@ from unicodedata import normalize
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Problem, RequestError
-from profile_compiler.editor.files import existing
 from profile_compiler.project.changeset import Changeset
 from profile_compiler.project.project import Project
 from profile_compiler.scaffold.new_text import Lack, lacks_of, profile_text
+from profile_compiler.sources.file_names import is_device
 from profile_compiler.sources.layout import COMPANIES, company_of
 from profile_compiler.sources.models import Settings
+from profile_compiler.sources.tree import existing
 from profile_compiler.sources.typed import EVERYTHING
 from profile_compiler.sources.yaml.edit import edit_yaml
 from profile_loader._shared import fold, identity
 
 # What some system's files cannot be called, and so what would break a colleague's checkout.
-_NOT_A_FILE_NAME = re.compile(r'[/\\.:*?"<>|]|^\s|\s$|^$|^(con|prn|aux|nul|com\d|lpt\d)$', re.IGNORECASE)
+_NOT_A_FILE_NAME = re.compile(r'[/\\.:*?"<>|]|^\s|\s$|^$')
 _MAX_NAME_BYTES = 200
 _MAX_FOLDERS = 16
 _FAULTS_OF_THE_REQUEST = {"unknown-parent", "inheritance-cycle", "duplicate-name", "duplicate-default"}
@@ -83,7 +84,7 @@ def _agent_named(project: Project, name: str) -> str:
 
 
 def _check_name(kind: str, name: str) -> None:
-    if _NOT_A_FILE_NAME.search(name) or not name.isprintable():
+    if _NOT_A_FILE_NAME.search(name) or is_device(name) or not name.isprintable():
         raise RequestError(
             f"`{name}` cannot be {kind}, because it names a file: use letters, digits, `-` and `_`, with no "
             "dot or extension, and no name that Windows reserves"

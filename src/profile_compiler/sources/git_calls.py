@@ -81,16 +81,19 @@ class Git:
             )
         raise RequestError(f"`{first}` and `{second}` have no commit in common; compare them without `...`")
 
-    def blobs(self, ids: Iterable[str]) -> dict[str, bytes | None]:
-        """Contents by id, in one batch. One over the size limit is None, and is never read."""
-        found: dict[str, bytes | None] = dict.fromkeys(ids)
-        wanted = []
-        for line in self.run("cat-file", "--batch-check", "--buffer", given=_lines(found)).splitlines():
+    def sizes(self, ids: Iterable[str]) -> dict[str, int]:
+        found = {}
+        for line in self.run("cat-file", "--batch-check", "--buffer", given=_lines(ids)).splitlines():
             name, *_, size = line.decode().split()
             if not size.isdecimal():
                 raise OutsideError(f"the git repository lacks the object {name[:12]}; fetch it again")
-            if int(size) <= MAX_FILE_BYTES:
-                wanted.append((name, int(size)))
+            found[name] = int(size)
+        return found
+
+    def blobs(self, ids: Iterable[str]) -> dict[str, bytes | None]:
+        """Contents by id, in one batch. One over the size limit is None, and is never read."""
+        found: dict[str, bytes | None] = dict.fromkeys(ids)
+        wanted = [(name, size) for name, size in self.sizes(found).items() if size <= MAX_FILE_BYTES]
         output = self.run("cat-file", "--batch", "--buffer", given=_lines(name for name, _ in wanted))
         end = -1
         for name, length in wanted:

@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import count
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from profile_compiler.diagnostics import KeyPath
 from profile_compiler.sources.yaml.values import MAX_DEPTH
@@ -89,34 +91,46 @@ def _check_scalar(value: Any, max_integer: float, path: KeyPath) -> None:
         raise Unreadable("holds NaN, or a number that is too large", path=path)
 
 
+class Member(NamedTuple):
+    """An entry of an object or an item of a list, with where it stands in the text."""
+
+    key: str | int
+    start: int
+    value_start: int
+    end: int
+
+
+def members(text: str, opening: int) -> Iterator[Member]:
+    """Of the object or list whose bracket is at `opening`, in a valid JSON text."""
+    read, end = json.JSONDecoder().raw_decode, opening + 1
+    for index in count():
+        start = _after_separators(text, end)
+        if text[start] in "]}":
+            return
+        key, key_end = read(text, start) if text[opening] == "{" else (index, start)
+        value_start = _after_separators(text, key_end)
+        end = read(text, value_start)[1]
+        yield Member(key, start, value_start, end)
+
+
+def _after_separators(text: str, offset: int) -> int:
+    match = _SEPARATORS.match(text, offset)
+    return match.end() if match else offset
+
+
 class Offsets:
     """Where each value starts in a valid JSON text."""
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._skip = json.JSONDecoder().raw_decode
-        self._children: dict[int, dict[str | int, int]] = {}
+        self._children = cache(
+            lambda opening: {each.key: each.value_start for each in members(text, opening)}
+        )
 
     def of(self, path: KeyPath) -> int:
         """A path that leads into a string gives that string."""
-        offset = self._after_separators(0)
+        offset = _after_separators(self._text, 0)
         for step in path:
             if self._text[offset] in "[{":
-                offset = self._members(offset).get(step, offset)
+                offset = self._children(offset).get(step, offset)
         return offset
-
-    def _after_separators(self, offset: int) -> int:
-        match = _SEPARATORS.match(self._text, offset)
-        return match.end() if match else offset
-
-    def _members(self, start: int) -> dict[str | int, int]:
-        if start not in self._children:
-            members = self._children[start] = {}
-            offset = start + 1
-            while self._text[offset := self._after_separators(offset)] not in "]}":
-                key = len(members)
-                if self._text[start] == "{":
-                    key, offset = self._skip(self._text, offset)
-                members[key] = offset = self._after_separators(offset)
-                offset = self._skip(self._text, offset)[1]
-        return self._children[start]

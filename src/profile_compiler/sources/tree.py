@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-from profile_compiler.diagnostics import OutsideError, Place, Problem, Refusal
+from profile_compiler.diagnostics import OutsideError, Place, Problem, Refusal, RequestError
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 SOURCE_FOLDERS = ("profiles", "schemas")
@@ -115,6 +115,14 @@ class EditedTree:
         if len(self._changes[path] or b"") > MAX_FILE_BYTES:
             raise Refusal(size_problem(path))
         return self._changes[path]
+
+
+def existing(tree: Tree, path: str) -> bytes | None:
+    """What a file holds that may be about to be written. No write may go through a symbolic link."""
+    try:
+        return tree.read(path)
+    except Refusal as refusal:
+        raise RequestError(f"cannot write {path}: {refusal.problem.message}") from None
 
 
 def is_source(path: str) -> bool:
