@@ -195,11 +195,11 @@ def test_only_changed_agents_are_compiled_and_only_changed_blobs_read(bot, monke
     ).commit()
     edit(bot, BASE, "100", "200")
     edit(bot, SCHEMA_FILE, "1000", "2000")
-    compiled, read, compile_, git_read = [], set(), Project.compile, GitTree.read
-    monkeypatch.setattr(Project, "compile", lambda self, name: compiled.append(name) or compile_(self, name))
+    compiled, read, compile_, git_read = [], set(), Project.resolved, GitTree.read
+    monkeypatch.setattr(Project, "resolved", lambda self, name: compiled.append(name) or compile_(self, name))
     monkeypatch.setattr(GitTree, "read", lambda self, path: read.add(path) or git_read(self, path))
     assert len(changes(bot)) == 2
-    assert compiled == ["bot"]
+    assert compiled == ["bot", "bot"]
     assert {path for path in read if path.startswith("profiles/")} == {BASE}
 
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 import pytest
 
 from helpers.pages import Visitor, files_of, small_repository
+from profile_compiler.project import checking
 from profile_compiler.project.compilation import compile_all
 from profile_compiler.project.project import Project
 from profile_compiler.sources.tree import EditedTree, WorkingTree
-from profile_compiler.ui import shelf
 from profile_compiler.ui.workspace import Workspace
 
 SECRET = "hunter2-do-not-show"
@@ -114,7 +114,7 @@ def _random_edit(chance):
 
 @pytest.mark.parametrize(("seed", "batch"), [(1, 100), (2, 2), (3, 2)])
 def test_the_problems_are_those_of_validate_after_any_edits(repo, monkeypatch, seed, batch):
-    monkeypatch.setattr(shelf, "_BATCH", batch)
+    monkeypatch.setattr(checking, "_BATCH", batch)
     monkeypatch.setattr("profile_compiler.ui.workspace._SETTLING_NS", 5_000_000)
     small_repository(repo, PROPERTIES, {"_agent": "prompts: [prompts/p.md]"}).write({"prompts/p.md": "hello"})
     chance, workspace, codes = random.Random(seed), Workspace(repo.root), set()

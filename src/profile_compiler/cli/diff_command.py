@@ -74,7 +74,8 @@ def _diff(session: Session, base: str, head: str | None, agent: str | None, env:
     from profile_compiler.diff.compare import compare
     from profile_compiler.project.compilation import file_count
 
-    before, after = session.project(base), session.project(head)
+    base_tree, after = session.tree(base), session.project(head)
+    before = after.at(base_tree)
     try:
         with progress("Comparing", file_count(after, after.agent_names)) as advance:
             return compare(before, after, agent=agent, env=env, advance=advance)

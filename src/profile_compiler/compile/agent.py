@@ -1,5 +1,6 @@
 """Compiling one agent. Agents do not depend on each other."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from profile_compiler.compile.ancestry import Ancestry
@@ -8,7 +9,7 @@ from profile_compiler.compile.checks.expressions import check_dependencies
 from profile_compiler.compile.checks.scopes import check_inherited_secrets, check_scopes
 from profile_compiler.compile.checks.values import check_values
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
-from profile_compiler.compile.inputs import AgentSources, Common
+from profile_compiler.compile.inputs import AgentSources, Common, Document
 from profile_compiler.compile.integrations import check_own_records
 from profile_compiler.compile.model import Node, Resolved
 from profile_compiler.compile.prepare import Preparer
@@ -37,7 +38,10 @@ class CompiledAgent:
         return [profiles[slug] for slug in sorted(profiles) if not profiles[slug].document.is_abstract]
 
 
-def compile_agent(common: Common, sources: AgentSources, now: float) -> CompiledAgent:
+def compile_agent(
+    common: Common, sources: AgentSources, now: float, everyone: Mapping[str, Document] | None = None
+) -> CompiledAgent:
+    """If `sources` has only some of the agent's profiles, a misspelt parent is looked for in `everyone`."""
     schema = common.schemas.get(sources.name)
     agent = CompiledAgent(sources, common, schema)
     agent.problems += check_scopes(sources.documents.values(), now)
@@ -45,7 +49,7 @@ def compile_agent(common: Common, sources: AgentSources, now: float) -> Compiled
     preparer = Preparer(
         common, schema or Declarations({}), sources.file.inputs, agent.problems if schema else []
     )
-    nodes = Ancestry(sources.documents, common.shared, preparer.prepare, agent.problems).link(
+    nodes = Ancestry(everyone or sources.documents, common.shared, preparer.prepare, agent.problems).link(
         sources.documents.values()
     )
     if schema is not None:

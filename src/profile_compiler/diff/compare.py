@@ -13,9 +13,9 @@ from profile_compiler.diff.findings import Findings
 from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff
 from profile_compiler.diff.profiles import match_profiles
 from profile_compiler.diff.prompts import compare_prompts
-from profile_compiler.diff.reading import Edits, no_agent
 from profile_compiler.diff.repository import recipient_findings, settings_findings
 from profile_compiler.project.compilation import file_count
+from profile_compiler.project.edits import Edits
 from profile_compiler.project.project import Project
 from profile_compiler.project.prompts import read_prompts
 from profile_compiler.project.workers import collector_paused, map_agents
@@ -32,7 +32,7 @@ def compare(
     """Raises InvalidSources for errors in `after`."""
     with collector_paused():
         names = _agent_names(before, after, agent)
-        job = _Job(Edits(before, after, names), _environments(before, after, env))
+        job = _Job(Edits(before, after), _environments(before, after, env))
         names = [name for name in names if job.edits.may_affect(name)]
         agents = tuple(job.agents(names, advance, is_everything=agent is None))
         return Diff(job.repository_changes(), agents)
@@ -85,12 +85,12 @@ class _Job:
             raise InvalidSources([distinct[key] for key in sorted(distinct)])
 
     def _agent(self, name: str) -> AgentDiff | list[Diagnostic]:
-        before, after = self.edits.before, self.edits.after
+        before, after = self.edits.subsets(name)
         try:
-            new = after.valid_agent(name) if name in after.layout.agents else no_agent(after, name)
+            new = after.valid_agent(name) if name in after.layout.agents else after.resolved(name)
         except InvalidSources as invalid:
             return list(invalid.diagnostics)
-        old = self.edits.base(new)
+        old = before.resolved(name)
         if before.reader.lost_settings:
             old.profiles = {}
         sides = Sides(old, new, after.redaction(name))
@@ -107,7 +107,7 @@ class _Job:
             name,
             "changed" if is_old and is_new else "added" if is_new else "removed",
             findings.changes(before, after),
-            len(matches),
+            len(matches) + self.edits.served_outside(name, after),
             base_errors(before, _problems_of(before, old)) if is_old else (),
         )
 

@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from profile_compiler.project.dependencies import family_of
 from profile_compiler.sources.git import Entry, content_of, list_entries
 from profile_compiler.sources.git_calls import Git
-from profile_compiler.sources.layout import stem_of
-from profile_loader._shared import fold
 
 # By path: the file in the parent and in the child. None where it is absent.
 Step = Mapping[str, tuple[Entry | None, Entry | None]]
@@ -20,13 +19,6 @@ class Commit(NamedTuple):
     author: str
     date: str
     subject: str
-
-
-def family_of(path: str) -> str:
-    """A profile's file and its secrets files are one family, however they are cased. So are all schemas."""
-    if not path.startswith("profiles/"):
-        return path.rpartition("/")[0].partition("/")[0]
-    return fold(stem_of(path))
 
 
 class Listing:

@@ -1,27 +1,25 @@
 """The commits that changed one resolved profile, through its parents, schema and settings too."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from time import time
 from typing import NamedTuple
 
-from profile_compiler.compile.agent import CompiledAgent, compile_agent
+from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.bundle import version_of
 from profile_compiler.compile.model import Resolved
-from profile_compiler.diagnostics import Problem, RequestError
+from profile_compiler.diagnostics import RequestError
 from profile_compiler.diff.agent_diff import compare_profiles
 from profile_compiler.diff.before_after import Sides
 from profile_compiler.diff.compare import base_errors
 from profile_compiler.diff.findings import Finding, Findings
 from profile_compiler.diff.model import BaseError, Change, Value
 from profile_compiler.diff.profiles import Match, default_mark
-from profile_compiler.diff.reading import no_agent
 from profile_compiler.diff.repository import company_findings
 from profile_compiler.history.commits import Commit, Commits, Step
-from profile_compiler.history.dependencies import Slice, Slicer
+from profile_compiler.history.slices import Slice, Slicer
 from profile_compiler.project.locate import Locator
 from profile_compiler.project.project import Project, find_profile
 from profile_compiler.redaction import Redaction
@@ -203,14 +201,11 @@ class _Reader:
 
     def _compile(self, files: Slice) -> _State:
         project = _project(files)
-        # As in a build for one company, an integration need not have any other company's record.
-        common = replace(project.common, only_company=files.company or "")
-        problems: list[Problem] = list(project.reader.problems)
-        agent = no_agent(project, files.agent)
-        if files.agent in project.layout.agents:
-            agent = compile_agent(common, project.reader.agent(files.agent, problems), time())
+        agent = project.resolved(files.agent, only_company=files.company or "")
         self._redaction = self._redaction.with_earlier(agent.schema)
-        errors = base_errors(project, (p for p in (*problems, *agent.problems) if p.code != _ABOUT_KEYS))
+        errors = base_errors(
+            project, (p for p in (*project.reader.problems, *agent.problems) if p.code != _ABOUT_KEYS)
+        )
         env = self._env if self._env in project.environments else None
         if self._env is None:
             env = project.environments[0]
@@ -252,7 +247,7 @@ class _Reader:
             return ()
         before, after = (state.project if state else either.project for state in (old, new))
         agents = (
-            state.agent if state else no_agent(either.project, either.agent.name) for state in (old, new)
+            state.agent if state else either.project.no_agent(either.agent.name) for state in (old, new)
         )
         sides = Sides(next(agents), next(agents), self._redaction)
         envs = was.env if was else None, now.env if now else None

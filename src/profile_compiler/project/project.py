@@ -1,14 +1,16 @@
 """A profiles repository at one moment: the door through which commands reach the compiler."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from time import time
 
 from profile_compiler.compile.agent import CompiledAgent, compile_agent
 from profile_compiler.compile.bundle import bundle_bytes
 from profile_compiler.compile.checks.shared_files import check_common
-from profile_compiler.compile.inputs import Common
+from profile_compiler.compile.inputs import AgentSources, Common, Document
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import (
@@ -20,12 +22,18 @@ from profile_compiler.diagnostics import (
     listing,
 )
 from profile_compiler.project.case_files import check_case_files
+from profile_compiler.project.index import Index
 from profile_compiler.project.locate import Locator
 from profile_compiler.project.pack_lock import check_packs
+from profile_compiler.project.parsed import Parsed
 from profile_compiler.project.prompts import check_prompts
 from profile_compiler.project.reading import Reader
+from profile_compiler.project.subset import bears_on, part_of
 from profile_compiler.redaction import Redaction
-from profile_compiler.sources.tree import Tree
+from profile_compiler.sources.differences import differences
+from profile_compiler.sources.layout import agent_of
+from profile_compiler.sources.models import AgentFile
+from profile_compiler.sources.tree import EditedTree, Tree
 from profile_compiler.sources.typed import EVERYTHING
 from profile_loader._shared import Bundle, fold, identity
 
@@ -45,15 +53,65 @@ class Project:
     """
 
     def __init__(self, tree: Tree, *, company: str | None = None, today: Tree | None = None) -> None:
-        self.tree = tree
-        self.reader = Reader(tree, company)
-        self.settings = self.reader.settings
-        self.layout = self.reader.layout
+        self._open(Reader(tree, company), today)
+
+    def _open(self, reader: Reader, today: Tree | None) -> None:
+        self.reader = reader
+        self.tree, self.settings, self.layout = reader.tree, reader.settings, reader.layout
         self._today = today
         self._now = time()
         self._redactions: dict[str | None, Redaction] = {}
         self._agents: dict[str, CompiledAgent] = {}
         self._bundles: dict[tuple[str, str | None], Bundle] = {}
+        self._indexes: dict[str, Index] = {}
+        # In a subset: all the agent's profiles, and the shared files that were asked for.
+        self._everyone: Mapping[str, Document] | None = None
+        self._wanted_shared: Mapping[str, Document] = {}
+
+    def _with(self, reader: Reader) -> "Project":
+        twin = Project.__new__(Project)
+        twin._open(reader, self._today)
+        return twin
+
+    def at(self, tree: Tree, changed: Collection[str] | None = None) -> "Project":
+        """The project of another tree, such as another revision. Only what has `changed` is parsed again."""
+        changed = differences(self.tree, tree) if changed is None else changed
+        twin = self._with(Reader(tree, self.reader.only_company, self.reader, changed))
+        if twin.reader.shares_common:
+            twin._common_faults = self._common_faults
+        if twin.reader.shares_common and twin.layout.companies.keys() == self.layout.companies.keys():
+            touched = set(map(agent_of, changed))
+            twin._indexes = {name: index for name, index in self._indexes.items() if name not in touched}
+        return twin
+
+    def after(self, edits: Mapping[str, bytes | None]) -> "Project":
+        """As it would be once these files were written. None removes a file."""
+        return self.at(EditedTree(self.tree, edits), edits.keys())
+
+    def index(self, agent: str) -> Index:
+        if agent not in self._indexes:
+            problems: list[Problem] = []
+            self._indexes[agent] = Index(self.reader.agent(agent, problems), self.common, problems)
+        return self._indexes[agent]
+
+    def subset(self, agent: str, documents: Iterable[Document]) -> "Project":
+        """As if there were only this agent, and it had only these profiles and their ancestors."""
+        index, wanted = self.index(agent), list(documents)
+        part = self.only(agent, {each.slug for each in index.with_ancestors(wanted)})
+        part._everyone = self._everyone or index.documents
+        part._wanted_shared = {each.slug: each for each in wanted if each.is_shared}
+        return part
+
+    def only(self, agent: str, slugs: Collection[str]) -> "Project":
+        """A subset that reads no other profile. `slugs` must have all the ancestors, shared ones too."""
+        problems = [
+            each for each in self.common_problems if bears_on(each.place.file, self.common, agent, slugs)
+        ]
+        reader = copy(self.reader)
+        reader.layout = replace(self.layout, agents={agent: part_of(self.layout.agents[agent], slugs)})
+        part = self._with(reader)
+        part.common_problems = problems
+        return part
 
     @property
     def agent_names(self) -> list[str]:
@@ -71,7 +129,11 @@ class Project:
     @cached_property
     def common_problems(self) -> list[Problem]:
         """The faults outside agents' own folders."""
-        return [*check_common(self.common), *self.reader.problems, *check_packs(self.tree, self.layout)]
+        return [*self._common_faults, *self.reader.problems]
+
+    @cached_property
+    def _common_faults(self) -> list[Problem]:
+        return [*check_common(self.common), *check_packs(self.tree, self.layout)]
 
     @cached_property
     def locator(self) -> Locator:
@@ -92,17 +154,42 @@ class Project:
     def compile(self, name: str, on_file: Callable[[], None] | None = None) -> CompiledAgent:
         """Compiles afresh and keeps nothing, so that a build holds one agent at a time."""
         problems: list[Problem] = []
-        agent = compile_agent(self.common, self.reader.agent(name, problems, on_file), self._now)
+        common, reader = self.common, copy(self.reader)
+        reader.parsed = Parsed()
+        return self._checked(self._resolve(common, reader.agent(name, problems, on_file), problems))
+
+    def resolved(self, name: str, only_company: str | None = None) -> CompiledAgent:
+        """Its prompts and test files are not read. An agent that does not exist has no profiles.
+
+        With `only_company`, an integration need not have any other company's record.
+        """
+        if name not in self.layout.agents:
+            return self.no_agent(name)
+        index = self.index(name)
+        common = self.common if only_company is None else replace(self.common, only_company=only_company)
+        sources = replace(index.sources, documents={**index.documents, **self._wanted_shared})
+        return self._resolve(common, sources, index.problems)
+
+    def no_agent(self, name: str) -> CompiledAgent:
+        return CompiledAgent(
+            AgentSources(name, AgentFile.model_construct(), None, True, {}), self.common, None
+        )
+
+    def _resolve(self, common: Common, sources: AgentSources, problems: list[Problem]) -> CompiledAgent:
+        agent = compile_agent(common, sources, self._now, self._everyone)
         agent.problems += problems
+        return agent
+
+    def _checked(self, agent: CompiledAgent) -> CompiledAgent:
         agent.problems += check_prompts(self.tree, agent)
-        agent.problems += check_case_files(self.tree, self.layout.agents[name], agent)
+        agent.problems += check_case_files(self.tree, self.layout.agents[agent.name], agent)
         return agent
 
     def agent(self, name: str) -> CompiledAgent:
         """It may have errors. Raises RequestError if there is no such agent."""
         name = self.agent_named(name)
         if name not in self._agents:
-            self._agents[name] = self.compile(name)
+            self._agents[name] = self._checked(self.resolved(name))
         return self._agents[name]
 
     def valid_agent(self, name: str) -> CompiledAgent:

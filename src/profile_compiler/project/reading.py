@@ -1,7 +1,8 @@
 """Reading a tree's files into what the compiler takes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
 from unicodedata import normalize
 
 from profile_compiler.compile.checks.values import check_defaults
@@ -9,45 +10,102 @@ from profile_compiler.compile.inputs import AgentSources, Common, Document, Reco
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Note, Place, Problem, RequestError, did_you_mean
+from profile_compiler.project.parsed import Parsed
 from profile_compiler.sops.files import read_secrets_file
+from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sops.rules import SopsRules, read_rules
 from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.documents import read_document
-from profile_compiler.sources.layout import PACKS, Folder, company_of, read_layout
+from profile_compiler.sources.layout import (
+    PACKS,
+    Folder,
+    Layout,
+    agent_of,
+    company_of,
+    read_layout,
+    with_additions,
+)
 from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings
-from profile_compiler.sources.tree import SETTINGS_FILES, Tree
-from profile_compiler.sources.typed import read_typed
+from profile_compiler.sources.tree import SETTINGS_FILES, SOPS_CONFIG, Tree
+from profile_compiler.sources.typed import M, Typed, read_typed
 from profile_loader._shared import fold, identity
 
 _NO_SECRETS: SecretsFiles = {}
 
 
 class Reader:
-    """`problems` gathers the faults of everything but agents' own folders."""
+    """What it has in common with `earlier`, from whose tree only `changed` differ, is not read again."""
 
-    def __init__(self, tree: Tree, only_company: str | None = None) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        only_company: str | None = None,
+        earlier: "Reader | None" = None,
+        changed: Collection[str] = (),
+    ) -> None:
         self.tree = tree
-        self.problems: list[Problem] = []
+        self.parsed: Parsed = earlier.parsed.after(changed) if earlier else Parsed()
+        self._layout_problems: list[Problem] = []
+        self._common_problems: list[Problem] = []
         self.settings_path = next((name for name in SETTINGS_FILES if name in tree.files), None)
-        self.settings, self.lost_settings = Settings.model_construct(), frozenset[str]()
-        if self.settings_path is not None:
-            self.settings, self.lost_settings = read_typed(tree, self.settings_path, Settings, self.problems)
-        self.problems += self._check_settings(Place(self.settings_path or SETTINGS_FILES[0]))
-        self.companies = Companies(self.settings.companies)
+        self.settings, self.lost_settings, self.companies = self.parsed.get(
+            self.settings_path or SETTINGS_FILES[0], None, self._read_settings, self._layout_problems
+        )
         self.only_company = only_company and (self.companies.find(only_company) or only_company)
-        self.layout = read_layout(
+        self.layout: Layout = (earlier and self._layout_from(earlier, changed)) or read_layout(
             tree.files, self.settings.environments, self.settings.ignore, self.only_company
         )
-        self.problems += self.layout.problems
+        self._layout_problems += self.layout.problems
+        self._check_companies()
+        self.shares_common = earlier is not None and self._differs_only_in_profiles(earlier, changed)
+        if earlier and self.shares_common:
+            self.common = replace(earlier.common, companies=self.companies)
+            self.schemas, self.sops_rules = earlier.schemas, earlier.sops_rules
+            self._common_problems = earlier._common_problems
+
+    @property
+    def problems(self) -> list[Problem]:
+        """The faults of all that has been read, apart from agents' own folders."""
+        return self._layout_problems + self._common_problems
+
+    def _read_settings(self, problems: list[Problem]) -> tuple[Settings, frozenset[str], Companies]:
+        settings, lost = Settings.model_construct(), frozenset[str]()
+        if self.settings_path is not None:
+            settings, lost = read_typed(self.tree, self.settings_path, Settings, problems)
+        problems += self._check_settings(settings, lost, Place(self.settings_path or SETTINGS_FILES[0]))
+        return settings, lost, Companies(settings.companies)
+
+    def _layout_from(self, earlier: "Reader", changed: Collection[str]) -> Layout | None:
+        old, new, settings = earlier.tree.files, self.tree.files, self.settings
+        if settings is not earlier.settings or self.only_company:
+            return None
+        if not (moved := [path for path in changed if old.get(path) != new.get(path)]):
+            return earlier.layout
+        if any(path in old for path in moved):
+            return None
+        return with_additions(earlier.layout, moved, new, settings.environments, settings.ignore)
+
+    def _differs_only_in_profiles(self, earlier: "Reader", changed: Collection[str]) -> bool:
+        layouts, agents = (self.layout, earlier.layout), set(map(agent_of, changed))
+        if None in agents or self.layout.agents.keys() != earlier.layout.agents.keys():
+            return False
+        folders = (folder for layout in layouts for name, folder in layout.agents.items() if name in agents)
+        if set(changed).difference(*(folder.profile_files() for folder in folders)):
+            return False
+        # What `company:` means depends on which companies have folders.
+        is_named = any(document.file.company for document in earlier.common.shared.values())
+        return not is_named or self.layout.companies.keys() == earlier.layout.companies.keys()
+
+    def _check_companies(self) -> None:
         if not self.companies.are_listed:
             self.companies = Companies(None, self.layout.companies)
         for company, path in self.layout.companies.items():
             if company not in self.companies.names:
-                self.problems.append(self._unknown_company(company, Place(path, at=(1, 1))))
+                self._layout_problems.append(self._unknown_company(company, Place(path, at=(1, 1))))
         if self.only_company is not None and not self._is_company(self.only_company):
             guess = did_you_mean(self.only_company, self.settings.companies or self._every_company_folder())
             hint = guess or "if it has no files yet, list it under `companies` in profile-compiler.yaml"
-            raise RequestError(f"there is no company `{only_company}`; {hint}")
+            raise RequestError(f"there is no company `{self.only_company}`; {hint}")
 
     def _every_company_folder(self) -> Iterable[str]:
         return read_layout(self.tree.files, self.settings.environments, self.settings.ignore).companies
@@ -58,8 +116,7 @@ class Reader:
         documents = (self._documents(folder, []) for folder in self.layout.agents.values())
         return any(document.company == name for found in documents for document in found.values())
 
-    def _check_settings(self, top: Place) -> Iterator[Problem]:
-        settings = self.settings
+    def _check_settings(self, settings: Settings, lost: frozenset[str], top: Place) -> Iterator[Problem]:
         if settings.companies is not None:
             settings.companies = {
                 normalize("NFC", name): company for name, company in settings.companies.items()
@@ -79,7 +136,7 @@ class Reader:
             [(n, n, top.key_of("external_integrations", n)) for n in settings.external_integrations],
         )
         settings.environments = list(dict.fromkeys(settings.environments))
-        if settings.only_listed_companies and settings.companies is None and not self.lost_settings:
+        if settings.only_listed_companies and settings.companies is None and not lost:
             message = "no company is listed, so every company's callers would be refused"
             yield Problem(
                 "invalid-value", message, top.child("only_listed_companies"), "list them under `companies`"
@@ -93,13 +150,13 @@ class Reader:
 
     @cached_property
     def sops_rules(self) -> SopsRules:
-        return read_rules(self.tree, self.problems)
+        return self.parsed.get(SOPS_CONFIG, None, partial(read_rules, self.tree), self._common_problems)
 
     @cached_property
     def _links(self) -> SchemaLinks:
         files = (path for path in self.tree.files if path.startswith("schemas/"))
         paths = [path for path in files if path.endswith((".json", ".yaml", ".yml"))]
-        return SchemaLinks(paths, lambda path: read_document(self.tree, path, self.problems))
+        return SchemaLinks(paths, lambda path: read_document(self.tree, path, self._common_problems))
 
     @cached_property
     def schemas(self) -> dict[str, Schema | None]:
@@ -110,7 +167,7 @@ class Reader:
     def common(self) -> Common:
         links, schemas = self._links, self.schemas
         self.sops_rules  # noqa: B018 - its faults belong with these, whichever agent needs it first.
-        shared = self._documents(self.layout.shared, self.problems)
+        shared = self._documents(self.layout.shared, self._common_problems)
         return Common(
             self.settings, self.companies, links, schemas, shared, self._records(), self.only_company
         )
@@ -119,12 +176,12 @@ class Reader:
         if path is None:
             return None
         faults = links.open(path)
-        self.problems += faults
+        self._common_problems += faults
         if any(fault.severity == "error" for fault in faults):
             return None
         schema = Schema(links, path)
         faults = list(schema.faults())
-        self.problems += [*faults, *check_defaults(schema)]
+        self._common_problems += [*faults, *check_defaults(schema)]
         return None if any(fault.code == "invalid-schema" for fault in faults) else schema
 
     def agent(
@@ -133,10 +190,13 @@ class Reader:
         folder = self.layout.agents[name]
         file, lost = AgentFile.model_construct(), frozenset[str]()
         if folder.agent_file is not None:
-            file, lost = read_typed(self.tree, folder.agent_file, AgentFile, problems)
+            file, lost = self._typed(folder.agent_file, AgentFile, problems)
         return AgentSources(
             name, file, folder.agent_file, not lost, self._documents(folder, problems, on_file)
         )
+
+    def _typed(self, path: str, model: type[M], problems: list[Problem]) -> Typed[M]:
+        return self.parsed.get(path, model, partial(read_typed, self.tree, path, model), problems)
 
     def _documents(
         self, folder: Folder, problems: list[Problem], on_file: Callable[[], None] | None = None
@@ -145,7 +205,7 @@ class Reader:
         spellings: dict[str, str] = {}
         is_shared = folder is self.layout.shared
         for slug, path in folder.documents.items():
-            file, lost = read_typed(self.tree, path, ProfileFile, problems)
+            file, lost = self._typed(path, ProfileFile, problems)
             if on_file is not None:
                 on_file()
             company = company_of(slug)
@@ -156,7 +216,8 @@ class Reader:
             if self.only_company is None or company in (None, self.only_company):
                 secrets = self._secrets(folder, slug, company, problems)
                 user = file.user and identity(file.user)
-                documents[slug] = Document(path, slug, file, secrets, company, user, is_shared, lost)
+                document = Document(path, slug, file, secrets, company, user, is_shared, lost)
+                documents[slug] = self.parsed.first(path, (company, *map(id, secrets.values())), document)
         return documents
 
     def _owner(
@@ -181,28 +242,31 @@ class Reader:
     ) -> SecretsFiles:
         if slug not in folder.secrets:
             return _NO_SECRETS
-        paths = folder.secrets[slug].items()
         return {
-            env: read_secrets_file(self.tree, path, company, self.sops_rules, problems) for env, path in paths
+            env: self._secrets_file(path, company, problems) for env, path in folder.secrets[slug].items()
         }
+
+    def _secrets_file(self, path: str, company: str | None, problems: list[Problem]) -> SecretsFile:
+        read = partial(read_secrets_file, self.tree, path, company, self.sops_rules)
+        return self.parsed.get(path, (company, self.sops_rules), read, problems)
 
     def _records(self) -> Mapping[str, Mapping[str, Record]]:
         folder = self.layout.integrations
         records: dict[str, dict[str, Record]] = {}
         for slug in sorted(folder.documents.keys() | folder.secrets.keys()):
             _, company, name = slug.split("/")
-            secrets = self._secrets(folder, slug, company, self.problems)
+            secrets = self._secrets(folder, slug, company, self._common_problems)
             path = folder.documents.get(slug) or next(iter(folder.secrets[slug].values()))
             file, lost = RecordFile.model_construct(), frozenset[str]()
             if slug in folder.documents:
-                file, lost = read_typed(self.tree, path, RecordFile, self.problems)
+                file, lost = self._typed(path, RecordFile, self._common_problems)
             record = Record(
                 path, name, company, file, secrets, not lost and all(s.is_readable for s in secrets.values())
             )
             first = records.setdefault(fold(name), {}).setdefault(company, record)
             if first is not record:
                 message = f"the name `{name}` differs only by case from `{first.name}`"
-                self.problems.append(
+                self._common_problems.append(
                     Problem("duplicate-name", message, Place(path, at=(1, 1)), "spell them alike")
                 )
         return records

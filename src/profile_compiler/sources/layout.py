@@ -1,8 +1,8 @@
 """What each file of a repository is, told from its path alone."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
 from profile_compiler.diagnostics import Guesser, Note, Place, Problem, Refusal, did_you_mean
@@ -11,6 +11,8 @@ from profile_loader._shared import fold
 
 SHARED, PACKS, INTEGRATIONS, COMPANIES = "_shared", "_packs", "_integrations", "companies"
 AGENT_SCHEMA = re.compile(r"schemas/([^/]+)\.schema\.(?:json|ya?ml)")
+_AGENTS_FILE = re.compile(r"profiles/([^_/][^/]*)/.+\.ya?ml")
+_COMPANY_FOLDER = re.compile(rf"profiles/[^/]+/{COMPANIES}/([^/]+)/")
 _BAD_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^\s|\s$|^$")
 # What macOS and Emacs leave beside a file.
 _LITTER = ("._", ".#")
@@ -25,6 +27,10 @@ class Folder:
     tests: dict[str, str] = field(default_factory=dict)
     agent_file: str | None = None
     first_file: str = ""
+
+    def profile_files(self) -> list[str]:
+        secrets = (path for by_env in self.secrets.values() for path in by_env.values())
+        return [*self.documents.values(), *secrets]
 
 
 @dataclass(slots=True)
@@ -44,6 +50,18 @@ def company_of(slug: str) -> str | None:
     """The company whose folder holds a slug."""
     parts = slug.removeprefix(f"{SHARED}/").split("/", 2)
     return parts[1] if len(parts) == 3 and parts[0] == COMPANIES else None
+
+
+def agent_of(path: str) -> str | None:
+    """The agent whose folder holds a source."""
+    match = _AGENTS_FILE.fullmatch(path)
+    return normalize("NFC", match[1]) if match else None
+
+
+def owner_of(path: str) -> str | None:
+    """The company whose folder holds a file."""
+    match = _COMPANY_FOLDER.match(path)
+    return normalize("NFC", match[1]) if match else None
 
 
 def stem_of(path: str) -> str:
@@ -99,6 +117,36 @@ def read_layout(
                 sorter.layout.problems.append(refusal.problem)
     sorter.check_pairs(files)
     return sorter.layout
+
+
+def with_additions(
+    old: Layout,
+    added: Collection[str],
+    files: Mapping[str, bool],
+    environments: Sequence[str],
+    ignore: Sequence[str],
+) -> Layout | None:
+    """None if anything is amiss, which only a whole reading can report.
+
+    A new file can collide only with global files and its own company's, so the others are left out.
+    """
+    owners = {fold(owner_of(path) or "") for path in added} | {""}
+    nearby = {path: is_link for path, is_link in files.items() if fold(owner_of(path) or "") in owners}
+    near, agents = read_layout(nearby, environments, ignore), set(map(agent_of, added))
+    if old.problems or near.problems or not agents <= near.agents.keys() & old.agents.keys():
+        return None
+    folders = {
+        name: _joined(folder, near.agents[name]) if name in agents else folder
+        for name, folder in old.agents.items()
+    }
+    return replace(old, agents=folders, companies=near.companies | old.companies)
+
+
+def _joined(old: Folder, near: Folder) -> Folder:
+    documents = dict(sorted((old.documents | near.documents).items(), key=lambda item: item[1]))
+    return Folder(
+        documents, old.secrets | near.secrets, old.tests | near.tests, near.agent_file, old.first_file
+    )
 
 
 class _Sorter:

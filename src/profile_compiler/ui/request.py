@@ -91,7 +91,7 @@ def paged(items: Sequence[T], size: int) -> Page[T]:
 
 def is_checked_soon(sources: Snapshot, *, insist: bool = False) -> bool:
     """With `insist`, some checking is done however late the page is."""
-    deadline = float("inf") if len(sources.stamps) <= _FEW_FILES else g.started + _QUICK_SECONDS
+    deadline = float("inf") if len(sources.tree.files) <= _FEW_FILES else g.started + _QUICK_SECONDS
     return sources.check_until(deadline) if insist or monotonic() < deadline else sources.is_checked
 
 

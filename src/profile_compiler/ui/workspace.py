@@ -4,17 +4,21 @@ import gc
 import os
 import stat
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from hashlib import sha256
 from operator import attrgetter
 from pathlib import Path
 from time import time_ns
 
-from profile_compiler.diagnostics import OutsideError
+from profile_compiler.diagnostics import OutsideError, Refusal
+from profile_compiler.project.project import Project
 from profile_compiler.project.workers import collector_paused
 from profile_compiler.sources.tree import ROOT_FILES, SOURCE_FOLDERS, WorkingTree
 from profile_compiler.ui.snapshot import Snapshot
 
 Stamp = tuple[int, ...]
 _stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns")
+_UNKNOWN = b""
 _MISSING: Stamp = (0,)
 # A second write within one tick of the file system's clock would leave the times as they are.
 _SETTLING_NS = 20_000_000
@@ -40,17 +44,31 @@ def _settled(stamp: Stamp, now: int) -> Stamp:
 
 
 class _ListedTree(WorkingTree):
-    """Notes each file that is read from outside the listing, such as a prompt."""
+    """Notes a digest of what is read, and the stamp of each file outside the listing, such as a prompt."""
 
-    def __init__(self, root: Path, stamps: Mapping[str, Stamp], others: dict[str, Stamp]) -> None:
+    def __init__(
+        self, root: Path, stamps: Mapping[str, Stamp], others: dict[str, Stamp], digests: dict[str, bytes]
+    ) -> None:
         super().__init__(root)
         self.files = {path: stat.S_ISLNK(stamp[0]) for path, stamp in stamps.items()}
-        self._others = others
+        self._others, self._digests = others, digests
 
     def read(self, path: str) -> bytes | None:
         if path not in self.files and path not in self._others:
             self._others[path] = _settled(_stamp(f"{self.root}{os.sep}{path}"), time_ns())
-        return super().read(path)
+        content = super().read(path)
+        digest = _UNKNOWN if content is None else sha256(content).digest()
+        if self._digests.setdefault(path, digest) != digest:
+            self._digests[path] = _UNKNOWN
+        return content
+
+    def has_changed(self, path: str) -> bool:
+        """False for a file that was touched, but holds what it held each time that it was read."""
+        if known := self._digests.pop(path, _UNKNOWN):
+            with suppress(Refusal):
+                if self.read(path) is not None and self._digests[path] == known:
+                    return False
+        return True
 
 
 class Workspace:
@@ -62,6 +80,8 @@ class Workspace:
         self._seen: list[Stamp] = []
         self._listings: dict[str, tuple[Stamp, list[str]]] = {}
         self._others: dict[str, Stamp] = {}
+        self._stamps: dict[str, Stamp] = {}
+        self._digests: dict[str, bytes] = {}
         self._snapshot: Snapshot | None = None
 
     def current(self) -> Snapshot:
@@ -72,10 +92,15 @@ class Workspace:
             return last
         self._snapshot = None  # If reading fails, the next request starts afresh.
         stamps = self._scan(dict(zip(self._watched, seen, strict=True)), now)
-        if last is None or moved or stamps != last.stamps:
-            for path in moved:
-                del self._others[path]
-            last = Snapshot(_ListedTree(self.root, stamps, self._others), stamps, last, moved)
+        for path in moved:
+            del self._others[path]
+        touched = {path for path, _ in stamps.items() ^ self._stamps.items()}.union(moved)
+        tree, self._stamps = _ListedTree(self.root, stamps, self._others, self._digests), stamps
+        if last is None:
+            self._digests.clear()
+            last = Snapshot(Project(tree))
+        elif changed := [path for path in touched if tree.has_changed(path)]:
+            last = Snapshot(last.project.at(tree, changed), last)
         self._snapshot = last
         return last
 

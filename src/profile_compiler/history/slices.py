@@ -1,28 +1,33 @@
-"""The few files that one profile depends on at one commit."""
+"""One profile at one commit, as a tree of the few files that it depends on."""
 
 import json
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 from unicodedata import normalize
-from urllib.parse import unquote
 
-from profile_compiler.compile.ancestry import parent_slug
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Problem, Refusal
 from profile_compiler.diff.profiles import renames
 from profile_compiler.history.commits import Commits, Listing, Step
-from profile_compiler.sources.documents import read_document, read_text
+from profile_compiler.project.dependencies import (
+    entries_for,
+    files_needed,
+    parent_slugs,
+    path_of,
+    reach,
+    referred_names,
+    schema_files,
+)
+from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.git import Entry
-from profile_compiler.sources.layout import INTEGRATIONS, PACKS, SHARED, company_of
+from profile_compiler.sources.layout import company_of
 from profile_compiler.sources.models import ProfileFile, Settings
 from profile_compiler.sources.tree import SETTINGS_FILES
 from profile_compiler.sources.typed import read_typed
-from profile_loader._shared import identity
 
-_REF = re.compile(r"""\$ref["']?\s*:\s*["']?([^"'#,}\n]*)""")
 _DOCUMENT = re.compile(r"([^.]*)\.ya?ml")
 
 
@@ -54,7 +59,7 @@ class Slicer:
     def __init__(self, commits: Commits, agent: str) -> None:
         self._commits, self._agent = commits, agent
         self._folder = f"profiles/{agent}/"
-        self._models: dict[Entry, ProfileFile] = {}
+        self._documents: dict[tuple[str, Entry], Document] = {}
         self._refs: dict[Entry, set[str]] = {}
         self._settings: dict[tuple[Entry, frozenset[str]], bytes | None] = {}
 
@@ -62,9 +67,12 @@ class Slicer:
         return Slice("", "", None, frozenset([(path, entry)]), None, self._commits, {})
 
     def _document(self, path: str, entry: Entry) -> Document:
-        if entry not in self._models:
-            self._models[entry] = read_typed(self._only(path, entry), path, ProfileFile, []).model
-        file = self._models[entry]
+        if (path, entry) not in self._documents:
+            self._documents[path, entry] = self._read(path, entry)
+        return self._documents[path, entry]
+
+    def _read(self, path: str, entry: Entry) -> Document:
+        file = read_typed(self._only(path, entry), path, ProfileFile, []).model
         is_shared = not path.startswith(self._folder)
         slug = normalize(
             "NFC", path.removeprefix("profiles/" if is_shared else self._folder).rpartition(".")[0]
@@ -72,12 +80,15 @@ class Slicer:
         company = company_of(slug) or file.company
         return Document(path, slug, file, {}, company, file.user, is_shared, frozenset())
 
-    def _family(self, listing: Listing, slug: str) -> dict[str, Entry]:
-        path = f"profiles/{slug}" if slug.startswith((SHARED, PACKS, INTEGRATIONS)) else self._folder + slug
+    def _family(self, listing: Listing, path: str) -> dict[str, Entry]:
         return {p: entry for p, entry in listing.family(path).items() if re.search(r"(?<!\.test)\.ya?ml$", p)}
 
     def find(self, listing: Listing, slug: str) -> Document | None:
-        found = [item for item in self._family(listing, slug).items() if _is_document(item[0])]
+        found = [
+            item
+            for item in self._family(listing, path_of(self._agent, slug)).items()
+            if _is_document(item[0])
+        ]
         return self._document(*min(found)) if found and "." not in slug else None
 
     def earlier_slug(self, slug: str, step: Step) -> str:
@@ -107,45 +118,27 @@ class Slicer:
     def slice(self, listing: Listing, slug: str) -> Slice | None:
         if (own := self.find(listing, slug)) is None or own.is_shared:
             return None
-        entries = self._family(listing, "_agent")
-        lineage = {own.path: own}
-        pending = [own]
-        for document in pending:
-            entries |= self._family(listing, document.slug)
-            for written in document.file.extends:
-                parent = self.find(listing, parent_slug(document, written))
-                if parent is not None and lineage.setdefault(parent.path, parent) is parent:
-                    pending.append(parent)
-        entries |= self._schemas(listing, {path: entries[path] for path in lineage})
+        lineage = reach([own], partial(self._parents, listing))
         settings_entries = dict(listing.family(SETTINGS_FILES[0]))
-        settings = self._narrowed(settings_entries, frozenset(d.company for d in pending if d.company))
+        settings = self._narrowed(settings_entries, frozenset(d.company for d in lineage if d.company))
         company = own.company and _folder_name(own.company, settings)
-        for name in _integrations(pending) if company else ():
-            entries |= self._family(listing, f"{INTEGRATIONS}/companies/{company}/{name}")
+        paths = files_needed(self._agent, lineage, company)
+        entries = dict(item for path in paths for item in self._family(listing, path).items())
+        entries |= self._schemas(listing, {each.path: entries[each.path] for each in lineage})
         whole = frozenset((entries | ({} if settings else settings_entries)).items())
         return Slice(self._agent, own.slug, company, whole, settings, self._commits, settings_entries)
 
-    def _schemas(self, listing: Listing, documents: Mapping[str, Entry]) -> dict[str, Entry]:
-        """The agent's, and those whose file name a `$ref` holds. An `$id` could be in any of them."""
-        schemas = listing.family("schemas/")
-        found = {p: entry for p, entry in schemas.items() if p.startswith(f"schemas/{self._agent}.schema.")}
-        pending = [*documents.items(), *found.items()]
-        for path, entry in pending:
-            for name in self._referred_names(path, entry):
-                named = {p: entry for p, entry in schemas.items() if p.endswith(f"/{name}")}
-                if not named:
-                    return dict(schemas)
-                pending += [item for item in named.items() if item[0] not in found]
-                found |= named
-        return found
+    def _parents(self, listing: Listing, document: Document) -> Iterator[Document]:
+        return filter(None, (self.find(listing, slug) for slug in parent_slugs(document)))
 
-    def _referred_names(self, path: str, entry: Entry) -> set[str]:
-        if entry not in self._refs:
-            try:
-                addresses = _REF.findall(read_text(self._only(path, entry), path))
-            except Refusal:
-                addresses = []
-            self._refs[entry] = {posixpath.basename(unquote(address.strip())) for address in addresses} - {""}
+    def _schemas(self, listing: Listing, documents: Mapping[str, Entry]) -> dict[str, Entry]:
+        schemas = listing.family("schemas/")
+        names_in = partial(self._referred_names, {**schemas, **documents})
+        return {path: schemas[path] for path in schema_files(self._agent, documents, schemas, names_in)}
+
+    def _referred_names(self, entries: Mapping[str, Entry], path: str) -> set[str]:
+        if (entry := entries[path]) not in self._refs:
+            self._refs[entry] = referred_names(self._only(path, entry), path)
         return self._refs[entry]
 
     def _narrowed(self, entries: Mapping[str, Entry], companies: frozenset[str]) -> tuple[str, bytes] | None:
@@ -164,17 +157,6 @@ def _is_document(path: str) -> bool:
     )
 
 
-def _integrations(documents: list[Document]) -> Iterator[str]:
-    for document in documents:
-        for section in (document.file, *document.file.environments.values()):
-            yield from (source.integration for source in section.integrations.values())
-
-
-def _aliases(name: str, company: Any) -> set[str]:
-    known_id = company.get("id") if isinstance(company, dict) else None
-    return {identity(normalize("NFC", alias)) for alias in (name, known_id) if isinstance(alias, str)}
-
-
 def _settings_for(tree: Slice, path: str, companies: frozenset[str]) -> bytes | None:
     """None if the file has a fault, which must then be found in the file itself."""
     problems: list[Problem] = []
@@ -185,14 +167,10 @@ def _settings_for(tree: Slice, path: str, companies: frozenset[str]) -> bytes | 
     if problems or not isinstance(settings, dict):
         return None
     if isinstance(listed := settings.get("companies"), dict):
-        wanted = set(map(identity, companies))
-        settings["companies"] = {
-            name: entry for name, entry in listed.items() if _aliases(name, entry) & wanted
-        }
+        settings["companies"] = entries_for(listed, companies)
     return json.dumps(settings, ensure_ascii=False).encode()
 
 
 def _folder_name(written: str, settings: tuple[str, bytes] | None) -> str:
     listed = json.loads(settings[1]).get("companies") if settings else None
-    entries = listed.items() if isinstance(listed, dict) else ()
-    return next((name for name, entry in entries if identity(written) in _aliases(name, entry)), written)
+    return next(iter(entries_for(listed if isinstance(listed, dict) else {}, [written])), written)

@@ -1,0 +1,161 @@
+"""Which agents and profiles the differences between two projects can reach."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.inputs import Document
+from profile_compiler.diagnostics import Problem, Refusal
+from profile_compiler.project import dependencies
+from profile_compiler.project.dependencies import family_of
+from profile_compiler.project.index import Index
+from profile_compiler.project.project import Project
+from profile_compiler.project.prompts import read_prompts
+from profile_compiler.sources.differences import differs
+from profile_compiler.sources.documents import read_text
+from profile_compiler.sources.layout import INTEGRATIONS, Folder, agent_of, company_of, owner_of
+from profile_compiler.sources.tree import SETTINGS_FILES, Tree
+
+# Up to this many profiles are compiled together, whichever of them an edit reaches.
+SMALL = 200
+
+
+class Edits:
+    """What the two projects have in common is parsed once."""
+
+    def __init__(self, before: Project, after: Project) -> None:
+        parsed = after.reader.parsed
+        if parsed.differences(before.reader.parsed) is None:
+            before = after.at(before.tree)
+        self.before, self.after = before, after
+        self.paths = parsed.differences(before.reader.parsed) or set()
+        self.has_settings = not self.paths.isdisjoint(SETTINGS_FILES)
+
+    def may_affect(self, agent: str) -> bool:
+        return self.has_settings or bool(self._files_of(agent)) or self._affects_all(agent)
+
+    def subsets(self, agent: str) -> tuple[Project, Project]:
+        """Before and after, with the same profiles: at least all that could differ, or clash with one."""
+        sides = self.before, self.after
+        if _is_small(sides, agent) or self._affects_all(agent) or self._companies is None:
+            return sides
+        owners = {*map(owner_of, self._files_of(agent)), *self._companies}
+        if None not in owners:
+            sides = _seen_by(self.before, agent, owners), _seen_by(self.after, agent, owners)
+        if _is_small(sides, agent):
+            return sides
+        # The newer first: its files are on disk, and git need then give only those that differ.
+        new, old = (side.index(agent) for side in reversed(sides))
+        slugs = {*self._reached(agent, old, new), *self._reached(agent, new, old)}
+        return _part(sides[0], agent, slugs), _part(sides[1], agent, slugs)
+
+    def served_outside(self, agent: str, part: Project) -> int:
+        """How many profiles that are not abstract a subset lacks. Few files need parsing to tell."""
+        whole, kept = (each.layout.agents.get(agent, Folder()).documents for each in (self.after, part))
+        left_out = whole.keys() - kept.keys()
+        unsure = {slug for slug in left_out if _may_be_abstract(self.after.tree, whole[slug])}
+        documents = self.after.only(agent, unsure).index(agent).documents.values() if unsure else ()
+        return len(left_out) - sum(each.is_abstract for each in documents)
+
+    def _reached(self, agent: str, index: Index, other: Index) -> Iterator[str]:
+        """With their ancestors on this side."""
+        files = self._files_of(agent)
+        edited = index.needing(files)
+        reached = index.with_heirs(edited)
+        for document in edited:
+            if not document.is_shared and _standing(document) != _standing(other.find(document.slug)):
+                reached += index.rivals(document)
+        with_records = (owner_of(path) for path in files if path.startswith(f"profiles/{INTEGRATIONS}/"))
+        if companies := {*with_records, *(self._companies or ())}:
+            reached += (
+                each for each in index.documents.values() if each.company in companies or not each.company
+            )
+        return (each.slug for each in index.with_ancestors(reached))
+
+    @cached_property
+    def _companies(self) -> set[str] | None:
+        """Those whose entries in the settings differ. None if more of the settings does."""
+        if not self.has_settings:
+            return set()
+        if self.before.reader.lost_settings or self.after.reader.lost_settings:
+            return None
+        return dependencies.changed_companies(self.before.settings, self.after.settings)
+
+    def _files_of(self, agent: str) -> list[str]:
+        """The changed files that some of its profiles could depend on."""
+        paths = (path for path in self.paths if not path.endswith((".test.yaml", ".test.yml")))
+        return [
+            path
+            for path in paths
+            if family_of(path) not in ("", "schemas") and agent_of(path) in (None, agent)
+        ]
+
+    def _affects_all(self, agent: str) -> bool:
+        if agent not in self.before.layout.agents or agent not in self.after.layout.agents:
+            return True
+        families = set(map(family_of, dependencies.agent_files(agent)))
+        if not families.isdisjoint(map(family_of, self.paths)):
+            return True
+        return self._affects_schema(agent) or self._affects_prompts(agent)
+
+    def _affects_schema(self, agent: str) -> bool:
+        if not (changed := {path for path in self.paths if path.startswith("schemas/")}):
+            return False
+        tree, layout = self.after.tree, self.after.layout
+        schemas = changed | {path for path in tree.files if path.startswith("schemas/")}
+        profiles = (*layout.shared.documents.values(), *layout.agents[agent].documents.values())
+        names_in = partial(dependencies.referred_names, tree)
+        return not changed.isdisjoint(dependencies.schema_files(agent, profiles, schemas, names_in))
+
+    def _affects_prompts(self, agent: str) -> bool:
+        bare = self.after.only(agent, ()).index(agent)
+        problems: list[Problem] = list(bare.problems)
+        templates = read_prompts(
+            self.after.tree, CompiledAgent(bare.sources, self.after.common, None), problems
+        )
+        paths = (path for template in templates for path in template.sources)
+        return bool(problems) or any(differs(self.before.tree, self.after.tree, path) for path in paths)
+
+
+def _is_small(sides: tuple[Project, Project], agent: str) -> bool:
+    folders = filter(None, (side.layout.agents.get(agent) for side in sides))
+    return all(len(folder.documents) <= SMALL for folder in folders)
+
+
+def _seen_by(project: Project, agent: str, companies: set[str | None]) -> Project:
+    """No profile can extend one in another company's folder, so those need not even be parsed."""
+    layout = project.layout
+    slugs = (*layout.agents[agent].documents, *layout.shared.documents)
+    return project.only(
+        agent, {slug for slug in slugs if (owner := company_of(slug)) is None or owner in companies}
+    )
+
+
+def _part(project: Project, agent: str, slugs: set[str]) -> Project:
+    return project.subset(agent, filter(None, map(project.index(agent).documents.get, slugs)))
+
+
+def _may_be_abstract(tree: Tree, path: str) -> bool:
+    """A backslash could spell the key with an escape."""
+    try:
+        return re.search(r"abstract|\\[xuU\n]", read_text(tree, path)) is not None
+    except Refusal:
+        return False
+
+
+def _standing(document: Document | None) -> object:
+    """What decides which callers get it."""
+    if document is None:
+        return None
+    file = document.file
+    return (
+        document.company,
+        document.user,
+        file.name,
+        file.id,
+        file.default,
+        file.active,
+        file.abstract,
+        file.expires,
+    )
