@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from profile_compiler.cases.expectations import Mismatch, mismatches
 from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.compile.origins import last_origin
-from profile_compiler.compile.paths import ABSENT, value_at
+from profile_compiler.compile.paths import ABSENT
 from profile_compiler.diagnostics import Note, Problem
+from profile_compiler.explain.runs import origin_in_run
 from profile_compiler.project.case_files import WrittenCase, read_cases
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project
@@ -47,17 +47,7 @@ def run_cases(project: Project, name: str, only_env: str | None = None) -> Itera
 def _resolve(project: Project, agent: str, env: str | None, given: Given) -> Run | ProfileError:
     loader = preview_loader(project, agent, env, given.functions, given.integrations)
     try:
-        return loader.resolve(
-            given.profile,
-            user=given.user,
-            company=given.company,
-            data=given.data,
-            context=given.context,
-            prefer=given.prefer,
-            fallback=given.fallback,
-            now=given.now,
-            unit=given.unit,
-        )
+        return loader.resolve(**given.model_dump(exclude={"env", "functions", "integrations"}))
     except ProfileError as error:
         return error
 
@@ -70,15 +60,13 @@ def _failure(
     result: Run | ProfileError,
 ) -> Failure:
     place = written.place.child("expect", *mismatch.path) if mismatch.path else written.place.key_of("expect")
-    notes = tuple(_origin(mismatch, agent, env, result)) if isinstance(result, Run) else ()
+    notes = tuple(_origin(mismatch, agent, result)) if isinstance(result, Run) else ()
     message = f"{written.name}: {mismatch.sentence}"
     return Failure(mismatch, Problem("test-failed", message, place, mismatch.hint, notes, env=env))
 
 
-def _origin(mismatch: Mismatch, agent: CompiledAgent, env: str | None, run: Run) -> Iterator[Note]:
-    if mismatch.path[:1] != ("data",) or mismatch.actual is ABSENT or not (run.profile and agent.schema):
-        return
-    profile, path = agent.profiles[env][run.profile.slug], tuple(map(str, mismatch.path[1:]))
-    is_own = path[0] not in run.record["overridden"] and value_at(profile.params, path) == mismatch.actual
-    if is_own and (origin := last_origin(profile, path, agent.schema)):
-        yield Note(origin.place, "the value is set at")
+def _origin(mismatch: Mismatch, agent: CompiledAgent, run: Run) -> Iterator[Note]:
+    if mismatch.path[:1] == ("data",) and mismatch.actual is not ABSENT:
+        origin = origin_in_run(agent, run, mismatch.path[1:])
+        if origin and not (origin.patch or origin.source):
+            yield Note(origin.place, "the value is set at")

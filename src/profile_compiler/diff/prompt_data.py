@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Hashable, Iterable
-from dataclasses import replace
 from typing import Any
 
 from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.compile.bundle import bundle_document
+from profile_compiler.compile.checks.expressions import in_order
+from profile_compiler.compile.evaluator import LazyEvaluator
 from profile_compiler.compile.integrations import field_in, records_for
 from profile_compiler.compile.layers import Layer, names_in
 from profile_compiler.compile.model import Resolved
@@ -17,9 +17,8 @@ from profile_compiler.compile.source_kinds import (
 )
 from profile_compiler.diff.before_after import Sides
 from profile_compiler.redaction import HIDDEN
-from profile_compiler.sources.models import ProfileFile
-from profile_loader import ProfileError, Profiles
-from profile_loader._shared import Bundle, Placeholder, Supplies, canonical
+from profile_loader import ComputedError
+from profile_loader._shared import Placeholder, canonical
 
 # What an expression that names one of these gives is not known before the run.
 _READS_THE_RUN = re.compile(r"(?<![\w.])(?:context|now|user|company)\b")
@@ -55,7 +54,7 @@ class PromptData:
     def __init__(self, sides: Sides, agent: CompiledAgent, names: Iterable[str]) -> None:
         self._sides, self._agent, self._names = sides, agent, sorted(names)
         self._texts: dict[int, str] = {}
-        self._first: dict[Hashable, tuple[Resolved, dict[str, Any]]] = {}
+        self._first: dict[Hashable, tuple[str | None, dict[str, Any]]] = {}
 
     def inputs(self, profile: Resolved) -> Hashable:
         held: dict[str, Any] = {}
@@ -73,7 +72,7 @@ class PromptData:
             else None
         )
         key = env, *((name, self._text(value)) for name, value in held.items())
-        self._first.setdefault(key, (profile, held))
+        self._first.setdefault(key, (env, held))
         return key
 
     def _text(self, value: Any) -> Hashable:
@@ -100,32 +99,19 @@ class PromptData:
         return Placeholder(f"<{source.name}>")
 
     def values(self, keys: Iterable[Hashable]) -> dict[Hashable, dict[str, Any]]:
-        found = {key: _as_in_a_bundle(self._first[key][1]) for key in keys}
-        waiting: dict[str | None, list[Hashable]] = {}
-        for key, held in found.items():
-            if any(type(value) is ExpressionSource for value in held.values()):
-                waiting.setdefault(self._first[key][0].env, []).append(key)
-        for env, batch in waiting.items():
-            loader = self._loader(env, [(self._first[key][0], found[key]) for key in batch])
-            for index, key in enumerate(batch):
-                try:
-                    found[key] = loader.resolve(str(index)).data
-                except ProfileError:  # It reads one of the caller's inputs.
-                    items = found[key].items()
-                    found[key] = {
-                        n: Placeholder(f"<{n}>") if type(v) is ExpressionSource else v for n, v in items
-                    }
-        return found
+        assert self._agent.schema is not None
+        evaluator = LazyEvaluator(self._agent.schema)
+        return {key: _computed(evaluator, *self._first[key]) for key in keys}
 
-    def _loader(self, env: str | None, wanted: list[tuple[Resolved, dict[str, Any]]]) -> Profiles:
-        """Only the loader evaluates expressions. It gets just these values, in numbered profiles."""
-        blank, profiles = ProfileFile.model_construct(), {}
-        for index, (profile, held) in enumerate(wanted):
-            document = replace(profile.document, slug=str(index), file=blank, company=None, user=None)
-            sources: dict[str, Source] = {n: v for n, v in held.items() if type(v) is ExpressionSource}
-            params = {name: value for name, value in held.items() if name not in sources}
-            profiles[document.slug] = Resolved(
-                replace(profile.node, document=document), env, params, sources, (), ()
+
+def _computed(evaluator: LazyEvaluator, env: str | None, held: dict[str, Any]) -> dict[str, Any]:
+    sources: dict[str, Source] = {name: v for name, v in held.items() if type(v) is ExpressionSource}
+    data: dict[str, Any] = _as_in_a_bundle({name: held[name] for name in held.keys() - sources})
+    try:
+        for source in in_order(sources):
+            data[source.name] = evaluator.ready_for(source).value(
+                source.stored, data, {"context": {}, "env": env}
             )
-        document_of_all = bundle_document(replace(self._agent, profiles={env: profiles}), env)
-        return Profiles(Bundle(document_of_all), Supplies(None, None, None))
+    except ComputedError:  # It reads one of the caller's inputs.
+        data |= {name: Placeholder(f"<{name}>") for name in sources}
+    return data

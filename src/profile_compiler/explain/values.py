@@ -1,6 +1,6 @@
 """Where each value of a resolved profile came from, and what it overrode."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.layers import Layer
@@ -37,6 +37,11 @@ def leaves(value: Any, path: ParamPath = ()) -> Iterator[ParamPath]:
         yield path
 
 
+def in_schema_order(paths: Iterable[ParamPath], schema: Schema) -> list[ParamPath]:
+    rank = {name: index for index, name in enumerate(schema.parameters)}
+    return sorted(paths, key=lambda path: rank.get(path[0], len(rank)))
+
+
 def value_stories(profile: Resolved, schema: Schema) -> list[Story]:
     """In the schema's order."""
     paths = [*leaves(profile.params), *((name,) for name in profile.sources)]
@@ -46,9 +51,8 @@ def value_stories(profile: Resolved, schema: Schema) -> list[Story]:
         for path in removed
         if value_at(profile.params, path) is ABSENT and path[0] not in profile.sources
     ]
-    rank = {name: index for index, name in enumerate(schema.parameters)}
     stories = []
-    for path in sorted(set(paths), key=lambda path: (rank.get(path[0], len(rank)), path)):
+    for path in in_schema_order(sorted(set(paths)), schema):
         if history := list(origins(profile, path, schema)):
             stories.append(Story(path, history[-1], history[-2::-1]))
     return stories

@@ -11,7 +11,7 @@ from typing import Any
 from cel_expr_python import cel
 
 from .._errors import ComputedError
-from .json_types import as_json, has_type
+from .json_types import Placeholder, as_json, conform_computed, has_type
 
 # CEL has no memory bound, and comprehensions are what lets a short expression grow without one.
 _CONFIG = "stdlib:\n  exclude_macros: [all, exists, exists_one, map, filter]\n"
@@ -121,6 +121,13 @@ class Evaluator:
         if failure or type(value) is not bool:
             raise ComputedError(f"{what} failed: {failure or 'it is not true or false'}")
         return value
+
+    def value(self, source: dict[str, Any], params: dict[str, Any], caller: dict[str, Any]) -> Any:
+        """The result, as its parameter declares it. A placeholder, if it reads one."""
+        if any(type(params.get(name)) is Placeholder for name in source["reads"]):
+            return Placeholder("<computed at run time>")
+        types = self._parameters.get(source["name"], {}).get("types", ())
+        return conform_computed(source["name"], self.compute(source, params, caller), types)
 
     def compute(self, source: dict[str, Any], params: dict[str, Any], caller: dict[str, Any]) -> Any:
         what = f"the expression for {source['name']!r}"

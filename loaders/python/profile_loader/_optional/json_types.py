@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from .._errors import ComputedError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -70,3 +72,10 @@ def conform(value: Any, types: Sequence[str]) -> Any:
         raise ValueError(f"a value of type {type_name(value)}, not {' or '.join(types)}")
     is_whole = type(value) is float and types and "number" not in types
     return int(value) if is_whole else value
+
+
+def conform_computed(name: str, value: Any, types: Sequence[str]) -> Any:
+    try:
+        return conform(value, types)
+    except ValueError as error:
+        raise ComputedError(f"computing {name!r} gave {error}") from None

@@ -9,12 +9,11 @@ from .._assemble import own_copy
 from .._errors import ComputedError, IntegrationError, NeedsAsync, SecretError
 from .._names import fold
 from .._values import clone
-from .json_types import Placeholder, conform
+from .json_types import conform, conform_computed
 from .vault import parse_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
     from typing import Any
 
     from .._assemble import Trace
@@ -60,34 +59,27 @@ class Sources:
                 elif name in self.trace.spare:
                     data[name] = own_copy(name, self.trace.spare[name])
         wanted = [source for source in self.stored.get("computed", ()) if source["name"] not in data]
+        if wanted:
+            yield from self._compute(wanted, data)
+
+    def _compute(self, wanted: list[dict[str, Any]], data: dict[str, Any]) -> Steps[None]:
+        """Expressions come in order, and read each other's results. Functions read no other function's."""
+        cel, results = self.bundle.evaluator, {}
         for source in wanted:
-            if "expression" in source:
-                data[source["name"]] = self._checked(source["name"], self._expression(source, data))
-        results = {}
+            if cel and "expression" in source:
+                data[source["name"]] = cel.value(source, data, self.caller.variables(self.bundle.env))
         for source in wanted:
             if "function" in source:
-                scope = MappingProxyType(self.caller.variables(self.bundle.env) | {"params": clone(data)})
-                results[source["name"]] = self._checked(
-                    source["name"], (yield from self._function(source, scope))
-                )
+                name = source["name"]
+                result = yield from self._function(source, data)
+                results[name] = conform_computed(name, result, self.bundle.types_of(name))
         data.update(results)
 
-    def _checked(self, name: str, value: Any) -> Any:
-        try:
-            return conform(value, self.bundle.types_of(name))
-        except ValueError as error:
-            raise ComputedError(f"computing {name!r} gave {error}") from None
-
-    def _expression(self, source: dict[str, Any], data: dict[str, Any]) -> Any:
-        evaluator = self.bundle.evaluator
-        if evaluator is None or any(type(data.get(name)) is Placeholder for name in source["reads"]):
-            return Placeholder("<computed at run time>")
-        return evaluator.compute(source, data, self.caller.variables(self.bundle.env))
-
-    def _function(self, source: dict[str, Any], scope: Mapping[str, Any]) -> Steps[Any]:
+    def _function(self, source: dict[str, Any], data: dict[str, Any]) -> Steps[Any]:
         what = f"the function {source['function']!r} for {source['name']!r}"
         if source["function"] not in self.supplies.functions:
             raise ComputedError(f"{what} was not passed to load(functions=...)")
+        scope = MappingProxyType(self.caller.variables(self.bundle.env) | {"params": clone(data)})
         try:
             return (
                 yield partial(self.supplies.functions[source["function"]], scope, **clone(source["args"]))

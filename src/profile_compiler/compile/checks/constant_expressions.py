@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from profile_compiler.compile.evaluator import LazyEvaluator
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.source_kinds import (
@@ -22,9 +23,7 @@ _NO_CALLER: dict[str, Any] = {"context": {}}
 
 class Trials:
     def __init__(self, schema: Schema) -> None:
-        self._schema = schema
-        self._evaluator: Any = None
-        self._parameters: dict[str, dict[str, Any]] = {}
+        self._evaluator = LazyEvaluator(schema)
         # By the identity of the values read: most profiles inherit the same ones.
         self._failures: dict[tuple[Source, tuple[int, ...]], str | None] = {}
 
@@ -39,16 +38,10 @@ class Trials:
                     yield Problem("invalid-expression", failure, source.place, hint, severity="warning")
 
     def _failure(self, source: ExpressionSource, params: dict[str, Any]) -> str | None:
-        from profile_loader._shared import Evaluator
-
         if _READS_THE_CALLER.search(source.expression):
             return None
-        for name in source.reads:
-            if name not in self._parameters:
-                self._parameters[name] = self._schema.typing_of(name)
-        self._evaluator = self._evaluator or Evaluator(self._parameters)
         try:
-            self._evaluator.compute(source.stored, params, _NO_CALLER)
+            self._evaluator.ready_for(source).compute(source.stored, params, _NO_CALLER)
         except ComputedError as error:
             return str(error)
         return None

@@ -11,8 +11,7 @@ from werkzeug.wrappers import Response
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.inputs import Document
-from profile_compiler.compile.layers import applied_patches
-from profile_compiler.compile.origins import last_origin
+from profile_compiler.compile.origins import Origin
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.paths import value_at
 from profile_compiler.compile.source_kinds import (
@@ -20,7 +19,8 @@ from profile_compiler.compile.source_kinds import (
 )
 from profile_compiler.diagnostics import InvalidSources, Refusal
 from profile_compiler.explain.reasons import run_verdicts
-from profile_compiler.explain.values import leaves
+from profile_compiler.explain.runs import origin_in_run
+from profile_compiler.explain.values import in_schema_order, leaves
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project
 from profile_compiler.project.prompts import read_prompts
@@ -144,30 +144,26 @@ def _outcome(project: Project, name: str, env: str | None, caller: dict[str, Any
         "run": run,
         "documents": agent.sources.documents,
         "verdicts": run_verdicts(agent, run),
-        "data": list(_values(agent, run, env)),
+        "data": list(_values(agent, run)),
         "secrets": secret_names(run),
         "prompts": list(_prompts(project, agent, run)),
     }
 
 
-def _values(agent: CompiledAgent, run: Run, env: str | None) -> Iterator[Value]:
+def _values(agent: CompiledAgent, run: Run) -> Iterator[Value]:
     assert agent.schema is not None
-    rank = {name: index for index, name in enumerate(agent.schema.parameters)}
-    profile = run.profile and agent.profiles[env][run.profile.slug]
-    record = run.record
-    patches = applied_patches(profile.layers if profile else (), record)
-    for path in sorted(leaves(run.data), key=lambda path: rank.get(path[0], len(rank))):
-        is_callers = path[0] in record["overridden"]
-        origin = None if is_callers or not profile else last_origin(profile, path, agent.schema, patches)
-        if origin is None or origin.action == "unset":
-            giver = "The caller"
-        elif origin.source is not None:
-            giver = origin.source.sentence
-        elif origin.patch is not None:
-            giver = f"The {origin.patch.layer.kind} `{origin.patch.layer.name}`"
-        else:
-            giver = words.name(origin.node.document) if origin.node else "Built-in default"
-        yield Value(path, value_at(run.data, path), giver)
+    for path in in_schema_order(leaves(run.data), agent.schema):
+        yield Value(path, value_at(run.data, path), _giver(origin_in_run(agent, run, path)))
+
+
+def _giver(origin: Origin | None) -> str:
+    if origin is None:
+        return "The caller"
+    if origin.source is not None:
+        return origin.source.sentence
+    if origin.patch is not None:
+        return f"The {origin.patch.layer.kind} `{origin.patch.layer.name}`"
+    return words.name(origin.node.document) if origin.node else "Built-in default"
 
 
 def _prompts(project: Project, agent: CompiledAgent, run: Run) -> Iterator[Prompt]:
