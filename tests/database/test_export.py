@@ -7,7 +7,7 @@ from hypothesis import example as also
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers.records import beside, imported, refused
+from helpers.records import imported, refused, sibling_repo
 from helpers.repository import Repo
 
 OPEN = {"schemas/bot.schema.json": {"additionalProperties": True}}
@@ -42,7 +42,7 @@ def export(repo, *arguments):
 
 
 def moved(repo, agent="bot", *options):
-    copy = beside(repo, f"copy-of-{agent}")
+    copy = sibling_repo(repo, f"copy-of-{agent}")
     imported(copy, export(repo, agent, *options), agent=agent)
     return copy
 
@@ -176,7 +176,7 @@ def test_rules_travel_with_what_they_refer_to(repo):
         "allOf": [{"properties": {"a": {"maximum": 9}}}, {"required": ["a"]}]
     }
     row["Params"][0]["Value"] = '{"a": 10}'
-    assert "rule-violation" in refused(beside(repo, "copy"), row)
+    assert "rule-violation" in refused(sibling_repo(repo, "copy"), row)
 
 
 def test_rules_that_cannot_travel_are_named(repo):

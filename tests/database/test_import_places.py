@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers.records import beside, imported, param, record, refused, slugs, snapshot
+from helpers.records import imported, param, record, refused, sibling_repo, slugs, snapshot
 from profile_compiler.sources.file_names import slugify
 from profile_compiler.sources.layout import read_layout
 from profile_loader import ProfileNotFound
@@ -60,7 +60,7 @@ def test_nor_does_the_agents_name(repo, agent):
 
 
 def test_nothing_is_written_through_a_link(repo):
-    outside = beside(repo, "outside")
+    outside = sibling_repo(repo, "outside")
     (repo.root / "profiles").mkdir()
     (repo.root / "profiles/bot").symlink_to(outside.root)
     assert "symbolic link" in refused(repo, record("P"))

@@ -50,5 +50,5 @@ def slugs(report):
     return [profile["slug"] for profile in report["profiles"]]
 
 
-def beside(repo, name):
+def sibling_repo(repo, name):
     return Repo(repo.root.parent / name)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from helpers.records import beside, snapshot
+from helpers.records import sibling_repo, snapshot
 from profile_compiler.packs.address import redact, without_credentials
 
 LOCK, FOLDER = "profile-compiler.lock", "profiles/_packs/law"
@@ -14,7 +14,7 @@ EU = "extends: _shared/base\nparams:\n  days: 30\n  foreign: 1\n"
 
 @pytest.fixture
 def upstream(repo):
-    source = beside(repo, "upstream")
+    source = sibling_repo(repo, "upstream")
     source.write({"profiles/_shared/eu.yaml": EU, "profiles/_shared/base.yaml": "params: {gdpr: true}\n"})
     source.commit()
     return source
@@ -98,7 +98,7 @@ def test_what_is_private_or_not_a_profile_stays_behind(consumer, upstream):
 
 def test_no_hook_or_filter_runs(consumer, upstream, tmp_path):
     upstream.write({".gitattributes": "* filter=mark"}).commit()
-    marker, hooks = tmp_path / "ran", beside(consumer, "hooks")
+    marker, hooks = tmp_path / "ran", sibling_repo(consumer, "hooks")
     for name in ("post-checkout", "reference-transaction"):
         hooks.write({name: f"#!/bin/sh\ntouch {marker}\n"})
         (hooks.root / name).chmod(0o755)
@@ -223,7 +223,7 @@ def test_refs(vendored, upstream):
 
 @pytest.mark.parametrize("path", ["team", "./team/profiles/_shared/"])
 def test_path_names_the_folder_or_what_holds_it(consumer, path):
-    source = beside(consumer, "mono").write({"team/profiles/_shared/a.yaml": ""})
+    source = sibling_repo(consumer, "mono").write({"team/profiles/_shared/a.yaml": ""})
     source.git("init", "--quiet", "--object-format=sha256")
     source.commit()
     assert "try --path team" in failing(consumer, "add", "law", source.root)
@@ -270,7 +270,7 @@ def test_the_lock_files_url_is_checked_too(vendored, upstream):
 
 
 def test_nothing_is_written_through_a_link(consumer, upstream):
-    outside = beside(consumer, "outside")
+    outside = sibling_repo(consumer, "outside")
     (consumer.root / "profiles/_packs").symlink_to(outside.root)
     assert "symbolic link" in failing(consumer, "add", "law", upstream.root, "--force")
     assert snapshot(outside) == {}
@@ -278,7 +278,7 @@ def test_nothing_is_written_through_a_link(consumer, upstream):
 
 def test_a_repository_that_is_missing_or_empty(consumer):
     assert "cannot fetch" in failing(consumer, "add", "law", "../nowhere", status=2)
-    beside(consumer, "empty").git("init", "--quiet")
+    sibling_repo(consumer, "empty").git("init", "--quiet")
     assert "no commits" in failing(consumer, "add", "law", "../empty")
 
 

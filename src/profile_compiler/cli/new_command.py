@@ -89,7 +89,7 @@ def _as_json(profile: NewProfile) -> dict[str, Any]:
 
 
 def _as_lines(profile: NewProfile) -> list[str]:
-    from profile_compiler.scaffold.new_text import secret_commands
+    from profile_compiler.scaffold.profile_text import secret_commands
 
     lines = [
         f"Wrote {profile.path}" + (f", which extends {', '.join(profile.extends)}" * bool(profile.extends))

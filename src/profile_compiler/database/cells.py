@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
-from profile_compiler.database.json_text import checked, embedded
+from profile_compiler.database.json_columns import checked, embedded
 from profile_compiler.diagnostics import brief
 from profile_compiler.sources.models import TIME_OF_A_DATE, as_written
 from profile_compiler.sources.strict_json import Unreadable

@@ -10,7 +10,8 @@ from profile_compiler.database.companies import place_companies
 from profile_compiler.database.input_file import NOTHING_WRITTEN, InputFile
 from profile_compiler.database.model import SECTIONS, Fault, Findings, Records
 from profile_compiler.database.new_schema import new_schema
-from profile_compiler.database.placing import Placed, place_profiles
+from profile_compiler.database.problem_origins import Blame
+from profile_compiler.database.profile_paths import Placed, place_profiles
 from profile_compiler.database.reading import read_records
 from profile_compiler.database.secure_values import (
     check_secure_rows,
@@ -18,7 +19,6 @@ from profile_compiler.database.secure_values import (
     encrypt_all,
 )
 from profile_compiler.database.settings import agent_file_changes, settings_changes
-from profile_compiler.database.tracing import Blame
 from profile_compiler.diagnostics import InvalidSources, Problem, RequestError, listing
 from profile_compiler.project.changeset import Changeset
 from profile_compiler.project.project import Project

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, BinaryIO
 
-from profile_compiler.database.json_text import MAX_DEPTH, embedded
+from profile_compiler.database.json_columns import MAX_DEPTH, embedded
 from profile_compiler.database.model import Fault
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, Refusal, RequestError
 from profile_compiler.sources.strict_json import Offsets, Unreadable, loads

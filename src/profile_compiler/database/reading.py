@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from profile_compiler.database import cells
-from profile_compiler.database.json_text import embedded
+from profile_compiler.database.json_columns import embedded
 from profile_compiler.database.model import Fault, Findings, Origin, ParamRow, ProfileRow, Records
 from profile_compiler.database.param_rows import read_param
 from profile_compiler.database.row import Row, column_key

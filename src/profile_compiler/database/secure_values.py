@@ -8,7 +8,7 @@ from pathlib import Path
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.database.cells import as_text
 from profile_compiler.database.model import Fault, Findings, ParamRow
-from profile_compiler.database.placing import Placed
+from profile_compiler.database.profile_paths import Placed
 from profile_compiler.diagnostics import Place, Problem, RequestError, counted, listing
 from profile_compiler.project.project import Project
 from profile_compiler.secrets.values import ValueChecker

@@ -11,7 +11,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Problem, RequestError
 from profile_compiler.project.changeset import Changeset
 from profile_compiler.project.project import Project
-from profile_compiler.scaffold.new_text import Lack, lacks_of, profile_text
+from profile_compiler.scaffold.profile_text import Lack, lacks_of, profile_text
 from profile_compiler.sources.file_names import is_device
 from profile_compiler.sources.layout import COMPANIES, company_of
 from profile_compiler.sources.models import Settings

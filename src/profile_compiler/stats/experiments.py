@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from profile_compiler.diagnostics import counted, listing
+from profile_compiler.stats.counts import ArmTally, ExperimentKey, ExperimentTally, rounded
 from profile_compiler.stats.inference import compare, is_surprising_agreement, is_surprising_split
 from profile_compiler.stats.model import MIN_UNITS, Arm, Experiment, Mean, Split
-from profile_compiler.stats.tallies import ArmTally, ExperimentKey, ExperimentTally, rounded
 from profile_loader._shared import CONTROL
 
 # Percent by profile, then arm.

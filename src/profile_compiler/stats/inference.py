@@ -5,8 +5,8 @@ from math import isclose, log, sqrt
 
 from scipy.special import bdtr, bdtrc, stdtrit
 
+from profile_compiler.stats.counts import Sample, rounded
 from profile_compiler.stats.model import MIN_UNITS, Effect
-from profile_compiler.stats.tallies import Sample, rounded
 
 # A warning about the assignment should almost never be false.
 _SURPRISE = 0.001

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from profile_compiler.diagnostics import RequestError, did_you_mean, listing
 from profile_compiler.extras import require_extras
 from profile_compiler.stats.configured import Configured, read_configured
+from profile_compiler.stats.counts import Tallies, tally
 from profile_compiler.stats.model import GROUPINGS, Column, Experiment, Selection, Stats, UnusedProfile
-from profile_compiler.stats.tallies import Tallies, tally
 
 if TYPE_CHECKING:
     from profile_compiler.project.project import Project

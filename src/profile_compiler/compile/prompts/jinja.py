@@ -14,6 +14,7 @@ from profile_compiler.compile.prompts.costs import TooMuchWork
 from profile_compiler.compile.prompts.jinja_faults import failure_message, syntax_fault
 from profile_compiler.compile.prompts.jinja_uses import column_of, find_uses
 from profile_compiler.compile.prompts.metering import Metering
+from profile_compiler.compile.prompts.placeholder import Unknown
 from profile_compiler.compile.prompts.sandbox import WRONG_VALUES, Sandbox, Unfit
 from profile_compiler.compile.prompts.template import (
     MAX_TOKENS,
@@ -24,7 +25,6 @@ from profile_compiler.compile.prompts.template import (
     too_large,
     too_much_work,
 )
-from profile_compiler.compile.prompts.unknown import Unknown
 from profile_compiler.diagnostics import Place, Problem, Refusal, did_you_mean
 from profile_loader._shared import Placeholder, clone
 

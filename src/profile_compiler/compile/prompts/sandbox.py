@@ -15,8 +15,8 @@ from jinja2.utils import Namespace
 
 from profile_compiler.compile.prompts import nunjucks
 from profile_compiler.compile.prompts.costs import ITEM, METHODS, STEP, TooMuchWork, cost_of, size_of
+from profile_compiler.compile.prompts.placeholder import Unknown
 from profile_compiler.compile.prompts.template import MAX_WORK
-from profile_compiler.compile.prompts.unknown import Unknown
 from profile_compiler.sources.wrong_type import TYPE_WORDS
 from profile_loader._shared import type_name
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from profile_compiler.database.model import SECTIONS, Fault, Origin
-from profile_compiler.database.placing import Placed
+from profile_compiler.database.profile_paths import Placed
 from profile_compiler.diagnostics import AS_WRITTEN, Place, Problem
 
 
