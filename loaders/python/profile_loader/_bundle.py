@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from time import time
+
 from . import _optional
 from ._errors import BundleError
 from ._format import read_document
@@ -117,10 +119,14 @@ class Bundle:
         except MALFORMED:
             raise BundleError("the bundle does not have the shape of its format; build it again") from None
         self.evaluator: Evaluator | None = self._start_cel() if document.get("cel") else None
+        self.loaded_at = time()
+        # The `serial` and `commit`, when it came from a channel.
+        self.release: dict[str, Any] = {}
 
     def _read_header(self, document: dict[str, Any]) -> None:
         self.agent: str = document["agent"]
         self.env: str | None = document["env"]
+        self.only_company: str | None = document.get("only_company")
         self.digest: str = document["digest"]
         self.parameters: dict[str, dict[str, Any]] = document["parameters"]
         self.secret_names = {name for name, spec in self.parameters.items() if spec.get("secret")}
@@ -174,8 +180,20 @@ class Bundle:
             ) from None
 
 
-def read_bundle(path: str, env: str | None = None) -> Bundle:
+def owner_of(company: str | None) -> str:
+    return "every company" if company is None else f"the company {company!r} alone"
+
+
+def read_bundle(
+    path: str, agent: str | None = None, env: str | None = None, company: str | None = None
+) -> Bundle:
     bundle = Bundle(read_document(path))
+    if agent is not None and bundle.agent != agent:
+        raise BundleError(f"{path} was built for the agent {bundle.agent!r}, not for {agent!r}")
+    if company is not None and bundle.only_company != company:
+        raise BundleError(
+            f"{path} was built for {owner_of(bundle.only_company)}, not for {owner_of(company)}"
+        )
     if env is not None and bundle.env != env:
         built_for = repr(bundle.env) if bundle.env else "no environment"
         raise BundleError(f"{path} was built for {built_for}, not for {env!r}")

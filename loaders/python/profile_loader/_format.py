@@ -76,9 +76,7 @@ def _parse(content: bytes) -> tuple[Any, int]:
     return json.loads(content, parse_float=read_float), whole_floats
 
 
-def _read(path: str) -> bytes:
-    with open(path, "rb") as file:
-        content = file.read()
+def _unzipped(content: bytes) -> bytes:
     if content.startswith(b"\x1f\x8b"):
         import gzip
         import zlib
@@ -92,7 +90,15 @@ def _read(path: str) -> bytes:
 
 def read_document(path: str) -> dict[str, Any]:
     try:
-        content = _read(path)
+        with open(path, "rb") as file:
+            return parse_document(file.read(), path)
+    except OSError as error:
+        raise Unreadable(f"cannot read the bundle {path}: {error.strerror}") from None
+
+
+def parse_document(content: bytes, path: str) -> dict[str, Any]:
+    try:
+        content = _unzipped(content)
         document, whole_floats = _parse(content)
         if isinstance(document, dict) and type(document.get("format")) is float:
             document = json.loads(content, parse_float=_whole_as_integer)  # A formatter wrote every 1 as 1.0.
@@ -104,8 +110,6 @@ def read_document(path: str) -> dict[str, Any]:
                 "upgrade profile-loader"
             )
         is_whole = _is_whole(document, content, whole_floats)
-    except OSError as error:
-        raise Unreadable(f"cannot read the bundle {path}: {error.strerror}") from None
     except (ValueError, RecursionError):
         raise BundleError(f"{path} is damaged: it is not whole JSON; build or copy it again") from None
     if not is_whole:

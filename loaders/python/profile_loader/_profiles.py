@@ -16,14 +16,17 @@ from ._supplies import Supplies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Iterable, Mapping
     from datetime import date
     from typing import Any, Literal
 
     from ._bundle import Bundle
     from ._caller import Id
     from ._errors import BundleError
+    from ._optional.channel.envelope import Pem
+    from ._optional.channel.follower import Follower
     from ._optional.reload import BundleFile
+    from ._optional.status import Status
     from ._supplies import Functions, Integrations
 
     OnEvent = Callable[[dict[str, Any]], object]
@@ -32,44 +35,82 @@ if TYPE_CHECKING:
 def load(
     path: str | os.PathLike[str],
     *,
+    agent: str | None = None,
     env: str | None = None,
+    company: str | None = None,
     reload_every: float | None = None,
+    trust: Pem | Iterable[Pem] | None = None,
+    cache: str | os.PathLike[str] | None = None,
+    headers: Mapping[str, str] | None = None,
     integrations: Integrations | None = None,
     functions: Functions | None = None,
     secrets: Mapping[str, Any] | None = None,
     on_event: OnEvent | None = None,
 ) -> Profiles:
-    """Read a bundle. Raises BundleError if it is missing, damaged, too new, or not for `env`."""
+    """Read a bundle or a channel. Raises BundleError if it is missing, damaged, too new, or another's."""
     if reload_every is not None and not (isinstance(reload_every, int | float) and reload_every >= 0):
         raise DataError("reload_every must be a number of seconds, 0 or more")
-    # Links are not resolved: Kubernetes updates a ConfigMap by swapping one.
-    path = os.fspath(path) if os.path.isabs(path) else os.path.join(os.getcwd(), path)
-    file = None if reload_every is None else _optional.reload.BundleFile(path, env, reload_every)
-    bundle = file.bundle if file else read_bundle(path, env)
-    return Profiles(bundle, Supplies(integrations, functions, secrets), on_event, file)
+    supplies, path = Supplies(integrations, functions, secrets), os.fsdecode(path)
+    source: BundleFile | Follower
+    if "://" in path or os.path.isdir(path) or (trust, cache, headers) != (None, None, None):
+        source = _optional.channel.Follower(path, (agent, env, company), trust, cache, headers)
+    else:
+        # Links are not resolved: Kubernetes updates a ConfigMap by swapping one.
+        file = path if os.path.isabs(path) else os.path.join(os.getcwd(), path)
+        if reload_every is None:
+            return Profiles(read_bundle(file, agent, env, company), supplies, on_event, file)
+        source = _optional.reload.BundleFile(file, lambda: read_bundle(file, agent, env, company))
+    profiles = Profiles(source.bundle, supplies, on_event)
+    profiles._follow(source, reload_every)
+    return profiles
 
 
 class Profiles:
     """Made by `load`. One object serves many threads."""
 
-    __slots__ = ("_bundle", "_file", "_on_event", "_supplies")
+    __slots__ = ("__weakref__", "_bundle", "_on_event", "_path", "_source", "_supplies")
 
     def __init__(
         self,
         bundle: Bundle,
         supplies: Supplies,
         on_event: OnEvent | None = None,
-        file: BundleFile | None = None,
+        path: str | None = None,
     ) -> None:
         self._bundle = bundle
         self._supplies = supplies
         self._on_event = on_event
-        self._file = file
+        # Of a plain file, which gets its source at the first `refresh`.
+        self._path = path
+        self._source: BundleFile | Follower | None = None
 
     @property
     def reload_error(self) -> BundleError | None:
-        """Why the file now on disk is not the one being served, as of the last check."""
-        return self._file.error if self._file else None
+        """The same as `status.error`."""
+        return self._source.error if self._source else None
+
+    @property
+    def status(self) -> Status:
+        """What is served, and how the last look for something newer went."""
+        error = self.reload_error  # First, so that an error is never missing beside the old bundle.
+        checked_at = self._source.checked_at if self._source else self._bundle.loaded_at
+        return _optional.status.status_of(self._bundle, checked_at, error)
+
+    def refresh(self) -> bool:
+        """Look now, and tell whether anything changed. A failure goes to `status.error`."""
+        if self._source is None and self._path is not None:
+            bundle = self._bundle
+            self._follow(_optional.reload.BundleFile(self._path, lambda: bundle, is_current=False), None)
+        return self._source is not None and self._source.refresh()
+
+    def check_secrets(self) -> None:
+        """Decrypt every secrets file now. Raises SecretError, which names those that fail."""
+        _optional.status.check_secrets(self._bundle, self._supplies.vault)
+
+    def close(self) -> None:
+        """Stop looking for changes. What is loaded keeps serving."""
+        if self._source is not None:
+            self._source.close()
 
     def resolve(
         self,
@@ -86,8 +127,8 @@ class Profiles:
         parent: Run | None = None,
     ) -> Run:
         """The profile asked for by id, slug or name; else the user's, company's or agent's default."""
-        if self._file is not None:
-            self._refresh()
+        if self._source is not None:
+            self._tick()
         bundle = self._bundle  # Read once, so that no run mixes two versions.
         caller = Caller(bundle, user, company, now, unit, context, data, prefer)
         if parent is not None:
@@ -117,10 +158,8 @@ class Profiles:
         parent: Run | None = None,
     ) -> Run:
         """`resolve`, with async callables awaited, and blocking ones and files moved to threads."""
-        if self._file is not None and monotonic() >= self._file.due:
-            from asyncio import to_thread
-
-            await to_thread(self._refresh)
+        if self._source is not None and monotonic() >= self._source.due:
+            await self._source.atick()
         bundle = self._bundle
         caller = Caller(bundle, user, company, now, unit, context, data, prefer)
         if parent is not None:
@@ -139,7 +178,7 @@ class Profiles:
         self, *, user: Id | None = None, company: Id | None = None, now: date | str | None = None
     ) -> list[Profile]:
         """The profiles that this caller can ask for now: highest priority first, then by name."""
-        self._refresh()
+        self._tick()
         bundle = self._bundle
         caller = Caller(bundle, user, company, now)
         scopes = visible_scopes(bundle, caller.user, caller.company)
@@ -154,11 +193,22 @@ class Profiles:
             _optional.calls.drive(_optional.log.send(self._on_event, event))
         return event
 
-    def _refresh(self) -> None:
-        file = self._file
-        if file is not None and monotonic() >= file.due and file.refresh():
-            self._bundle = file.bundle
-            self._supplies.vault.keep_only(file.bundle.secret_files.values())
+    def _tick(self) -> None:
+        if self._source is not None and monotonic() >= self._source.due:
+            self._source.tick()
+
+    def _follow(self, source: BundleFile | Follower, interval: float | None) -> None:
+        """The source holds this object weakly, so that polling ends with it."""
+        from weakref import finalize, ref
+
+        me = ref(self)
+        source.start(lambda bundle: profiles._serve(bundle) if (profiles := me()) else None, interval)
+        finalize(self, source.close)
+        self._source = source
+
+    def _serve(self, bundle: Bundle) -> None:
+        self._bundle = bundle
+        self._supplies.vault.keep_only(bundle.secret_files.values())
 
     def __repr__(self) -> str:
         return f"Profiles(agent={self._bundle.agent!r}, env={self._bundle.env!r})"

@@ -79,6 +79,7 @@ class Run:
             "overlays": list(self._trace.overlays),
             "experiments": dict(self._trace.experiments),
             "overridden": sorted(self._trace.overridden),
+            **self._bundle.release,
         }
         return record
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from . import _optional
 from ._assemble import Trace, assemble
-from ._bundle import Bundle
+from ._bundle import Bundle, owner_of
 from ._caller import Caller
-from ._format import FORMAT, canonical, digest_of, read_document
+from ._format import FORMAT, canonical, digest_of, parse_document, read_document
 from ._names import fold, identity
 from ._optional.json_types import Placeholder, has_type, type_name
 from ._optional.shares import CONTROL
@@ -18,15 +18,18 @@ from ._optional.vault import parse_secret
 from ._run import Run
 from ._select import select
 from ._supplies import Supplies
-from ._time import to_seconds
+from ._time import to_seconds, to_text
 from ._values import clone, merge
 
 if TYPE_CHECKING:
+    from ._optional import channel
     from ._optional.cel import Evaluator, compile_expression
 else:
 
     def __getattr__(name):
-        """CEL is slow to import, and most repositories have no expression."""
+        """These are slow to import, and most commands need none."""
+        if name == "channel":
+            return _optional.channel
         if name in ("Evaluator", "compile_expression"):
             return getattr(_optional.cel, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -35,11 +38,13 @@ else:
 # fmt: off
 __all__ = [
     # When two names or times are the same.
-    "fold", "identity", "to_seconds",
+    "fold", "identity", "to_seconds", "to_text",
     # How values are laid down, and which type each has.
     "clone", "merge", "has_type", "type_name", "CONTROL",
     # The bundle's format.
-    "FORMAT", "canonical", "digest_of", "read_document",
+    "FORMAT", "canonical", "digest_of", "parse_document", "read_document",
+    # Channels: their format, and reading them.
+    "channel", "owner_of",
     # Expressions.
     "Evaluator", "compile_expression",
     # Secrets files.

@@ -2,9 +2,22 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from . import calls, cel, layers, log, reload, secrets, shares, sources, table, vault
+    from . import calls, cel, channel, layers, log, reload, secrets, shares, sources, status, table, vault
 
-    __all__ = ["calls", "cel", "layers", "log", "reload", "secrets", "shares", "sources", "table", "vault"]
+    __all__ = [
+        "calls",
+        "cel",
+        "channel",
+        "layers",
+        "log",
+        "reload",
+        "secrets",
+        "shares",
+        "sources",
+        "status",
+        "table",
+        "vault",
+    ]
 else:
 
     def __getattr__(name):

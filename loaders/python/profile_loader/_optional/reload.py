@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import os
-from time import monotonic, time_ns
+from time import monotonic, time, time_ns
 
-from .._bundle import read_bundle
+from .._bundle import NEVER, owner_of, read_bundle
 from .._errors import BundleError
 from .._format import Unreadable
 from .log import logger
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .._bundle import Bundle
 
 # File times move in ticks. A file that is younger than this may change again and keep its signature.
 _TICK_NS = 20_000_000
 
 
-def _signature(path: str) -> tuple[int, ...] | None:
+def signature_of(path: str) -> tuple[int, ...] | None:
     try:
         status = os.stat(path)
     except OSError:
@@ -27,16 +33,34 @@ def _is_settled(signature: tuple[int, ...] | None) -> bool:
 
 
 class BundleFile:
-    def __init__(self, path: str, env: str | None, reload_every: float) -> None:
+    def __init__(self, path: str, first: Callable[[], Bundle], is_current: bool = True) -> None:
+        """`first` reads the file now, or else gives what it held earlier."""
         self._path = path
-        self._seen = _signature(self._path)
-        self._trusts_seen = _is_settled(self._seen)
-        self.bundle = read_bundle(path, env)
+        self._seen = signature_of(self._path)
+        self._trusts_seen = is_current and _is_settled(self._seen)
+        self.bundle = first()
         self.error: BundleError | None = None
-        self._interval = reload_every
-        self.due = monotonic() + self._interval
+        self.checked_at = self.bundle.loaded_at
+        self._interval = self.due = NEVER
         # A lock by process id, because a real one that is held during a fork stays held in the child.
         self._reloading: dict[int, object] = {}
+
+    def start(self, serve: Callable[[Bundle], None], interval: float | None) -> None:
+        self._serve = serve
+        self._interval = NEVER if interval is None else interval
+        self.due = monotonic() + self._interval
+
+    def close(self) -> None:
+        self._interval = self.due = NEVER
+
+    def tick(self) -> None:
+        """Called by a run, once the source is due."""
+        self.refresh()
+
+    async def atick(self) -> None:
+        from asyncio import to_thread
+
+        await to_thread(self.tick)
 
     def refresh(self) -> bool:
         """Whether the bundle changed. While one thread reads the file, the others serve the old one."""
@@ -47,10 +71,11 @@ class BundleFile:
             self.due = monotonic() + self._interval
             return self._read_if_changed()
         finally:
+            self.checked_at = time()
             del self._reloading[process]
 
     def _read_if_changed(self) -> bool:
-        signature = _signature(self._path)
+        signature = signature_of(self._path)
         if signature == self._seen and self._trusts_seen:
             return False
         is_settled = _is_settled(signature)
@@ -63,13 +88,22 @@ class BundleFile:
     def _read(self, is_news: bool) -> bool:
         try:
             fresh = read_bundle(self._path)
-            if (fresh.agent, fresh.env) != (self.bundle.agent, self.bundle.env):
-                raise BundleError(f"{self._path} is now the bundle of another agent or environment")
+            self._check_callers(fresh)
         except BundleError as error:
             self._refuse(error, is_news)
             return False
+        changed = fresh.digest != self.bundle.digest
+        fresh.loaded_at = (fresh if changed else self.bundle).loaded_at
+        self._serve(fresh)
         self.bundle, self.error = fresh, None
-        return True
+        return changed
+
+    def _check_callers(self, fresh: Bundle) -> None:
+        if (fresh.agent, fresh.env) != (self.bundle.agent, self.bundle.env):
+            raise BundleError(f"{self._path} is now the bundle of another agent or environment")
+        if fresh.only_company != self.bundle.only_company:
+            now, before = owner_of(fresh.only_company), owner_of(self.bundle.only_company)
+            raise BundleError(f"{self._path} is now the bundle for {now}, and was for {before}")
 
     def _refuse(self, error: BundleError, is_news: bool) -> None:
         # A new error, because the one that was raised keeps the whole bad file alive in its frames.
