@@ -147,3 +147,15 @@ def test_of_writers_that_saw_the_same_file_one_wins(repo):
     with ThreadPoolExecutor(8) as pool:
         assert list(filter(None, pool.map(write, range(8)))) == [repo.read("profile-compiler.yaml")]
     assert os.listdir(repo.root) == ["profile-compiler.yaml"]
+
+
+def test_an_edit_during_the_write_undoes_it(repo, monkeypatch):
+    repo.write(
+        {"profiles/bot/a.yaml": "# old", "profiles/bot/b.yaml": "# old", "profiles/bot/c.yaml": "# old"}
+    )
+    before = snapshot(repo)
+    changes = {"profiles/bot/a.yaml": b"# new", "profiles/bot/b.yaml": b"# new", "profiles/bot/c.yaml": None}
+    monkeypatch.setattr(os, "fsync", lambda _: repo.write({"profiles/bot/b.yaml": "# typed"}))
+    with pytest.raises(ChangedMeanwhile, match="b.yaml"):
+        Changeset.open(repo.root).plus(changes | {"profiles/bot/new/d.yaml": b""}).write()
+    assert snapshot(repo) == before | {"profiles/bot/b.yaml": b"# typed"}

@@ -103,7 +103,8 @@ class Changeset:
         root = self.tree.root
         journal.commit(root)
         try:
-            journal.finish(root)
+            if passed := journal.finish(root):
+                raise ChangedMeanwhile(passed[0])
         except OutsideError:
             for path in journal.written(root):
                 self._put_back(path)

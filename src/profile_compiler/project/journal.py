@@ -111,21 +111,24 @@ class Journal(BaseModel):
         with naming(root / READY):
             os.replace(root / STAGING, root / READY)
 
-    def finish(self, root: Path) -> None:
-        """Removals come first, as on some disks a new name differs from an old one only by case."""
+    def finish(self, root: Path) -> list[str]:
+        """Gives the paths that it passed over: those that are done already, or were edited since."""
         removed = [path for path, wanted in self.new.items() if wanted == ABSENT]
-        for path in dict.fromkeys([*removed, *self.new]):
-            # Otherwise it is done already, or someone has edited it since.
-            if digest_on_disk(root, path) == self.old.get(path):
-                self._move_in(root, path)
+        # Removals come first, as on some disks a new name differs from an old one only by case.
+        passed = [path for path in dict.fromkeys([*removed, *self.new]) if not self._move_in(root, path)]
         remove_empty({root / folder for path in removed for folder in Path(path).parents[:-2]})
+        return passed
 
-    def _move_in(self, root: Path, path: str) -> None:
-        with naming(root / path), suppress(FileNotFoundError):
-            if self.new[path] == ABSENT:
-                (root / path).unlink()
+    def _move_in(self, root: Path, path: str) -> bool:
+        staged, is_removal = staged_path(root / path, self.token), self.new[path] == ABSENT
+        if digest_on_disk(root, path) != self.old.get(path) or not (is_removal or staged.exists()):
+            return False
+        with naming(root / path):
+            if is_removal:
+                (root / path).unlink(missing_ok=True)
             else:
-                os.replace(staged_path(root / path, self.token), root / path)
+                os.replace(staged, root / path)
+        return True
 
     def clean_up(self, root: Path) -> None:
         unstage((root / path for path in self.new), self.token)
