@@ -194,7 +194,9 @@ except BundleError as error:
     print(error)
 """
     done = run_python(script, FROZEN, flags=["-S"])  # -S leaves out every installed package.
-    assert done.stdout.endswith("has CEL expressions; install profile-loader[cel]\n"), done.stderr
+    assert done.stdout.endswith(
+        "has CEL expressions; install cel-expr-python, as profile-loader[cel] does\n"
+    ), done.stderr
 
 
 def test_cel_is_not_imported_for_a_bundle_without_expressions(repo):

@@ -163,7 +163,9 @@ def test_a_reload_decrypts_only_a_changed_file(sealed, sops):
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ('"$REAL" "$@" >&2; exit 1', "is damaged"),
+        ('"$REAL" "$@" >&2; exit 1', "sops failed"),
+        ('"$REAL" "$@" >&2; exit 2', "sops failed"),
+        ('"$REAL" "$@" >&2; exit 51', "is damaged.*drops its other secrets"),
         ('"$REAL" "$@" >&2; exit 128', "no key here"),
         ('"$REAL" "$@"; kill -KILL $$', r"sops failed on .* \(exit -9\)"),
         ('"$REAL" "$@"; echo trailing', "sops failed"),

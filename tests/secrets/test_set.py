@@ -80,13 +80,13 @@ def test_errors_elsewhere_do_not_stop_it(keyed):
         (b"0123", "0123"),
         (b"abcd\n", "abcd"),
         (b"abcd\r\n", "abcd"),
-        (b"ab\ncd\n\n", "ab\ncd\n"),
+        *((text.encode(), text) for text in ("ab\ncd\n", "ab\ncd\n\n", "ab\r\ncd\r\n", " ab\ncd")),
         (b" ab \n", " ab "),
         ("pässe\r\n".encode("utf-8-sig"), "pässe"),
         ("pässe\r\n".encode("utf-16"), "pässe"),
     ],
 )
-def test_piped_input_loses_one_line_end(keyed, piped, stored):
+def test_only_a_single_piped_line_loses_its_line_end(keyed, piped, stored):
     put(keyed, BASE, "apiKey", piped)
     assert plaintext(keyed, BASE) == {"apiKey": stored}
 
@@ -378,3 +378,13 @@ def test_no_temporary_folder(keyed, monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
     result = keyed.run("secrets", "set", BASE, "token", input=MARKER)
     assert (result.exit_code, "set TMPDIR" in result.output, snapshot(keyed)) == (2, True, before)
+
+
+def test_a_general_failure_of_sops_is_not_damage(keyed, tmp_path, monkeypatch):
+    put(keyed, BASE, "apiKey", "abcd")
+    (tmp_path / "sops").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "sops").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    for command in (["set", BASE, "token"], ["unset", BASE, "apiKey"], ["verify"], ["rekey"]):
+        result = keyed.run("secrets", *command, input="efgh")
+        assert result.exit_code == 2 and "sops failed" in result.output and "--replace" not in result.output

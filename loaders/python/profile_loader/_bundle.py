@@ -176,7 +176,8 @@ class Bundle:
             return _optional.cel.Evaluator(self.parameters)
         except ImportError:
             raise BundleError(
-                f"the bundle of {self.agent!r} has CEL expressions; install profile-loader[cel]"
+                f"the bundle of {self.agent!r} has CEL expressions; "
+                "install cel-expr-python, as profile-loader[cel] does"
             ) from None
 
 

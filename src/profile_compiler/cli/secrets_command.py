@@ -65,8 +65,8 @@ def command() -> None:
 def set_command(context: click.Context, file: str, name: str, replace: bool, output_format: str) -> None:
     """Encrypt a value as the entry NAME of the secrets file FILE.
 
-    The value comes from a hidden prompt, or from standard input without its last line end. It is
-    checked against its schema and rules first.
+    The value comes from a hidden prompt, or from standard input: one line loses its line end, and
+    several keep theirs. It is checked against its schema and rules first.
 
     \b
     Examples:
@@ -178,9 +178,14 @@ def _read_value(name: str) -> str:
     # Enough to tell that a value is over the limit, in any encoding.
     content = sys.stdin.buffer.read(4 * MAX_VALUE_BYTES + 16)
     with suppress(UnicodeDecodeError):
-        text = content.decode(json.detect_encoding(content))
-        return text[:-2] if text.endswith("\r\n") else text.removesuffix("\n")
+        return _without_lone_line_end(content.decode(json.detect_encoding(content)))
     raise RequestError("the value is not UTF-8 text; save it as UTF-8, or encode binary data with base64")
+
+
+def _without_lone_line_end(text: str) -> str:
+    """`echo` adds one to a password, but ssh refuses a key that has lost its last."""
+    line = text[:-2] if text.endswith("\r\n") else text.removesuffix("\n")
+    return text if "\n" in line else line
 
 
 def _echo_edit(edit: Edit, output_format: str) -> None:

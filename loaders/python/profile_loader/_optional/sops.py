@@ -15,7 +15,9 @@ from .._names import identity
 TIMEOUT_SECONDS = 10.0
 OWNER_ENTRY = "_company"
 _NO_KEY = 128
-_DAMAGED = (1, 2, 24, 25, 51, 52)
+# A value or the MAC does not decrypt, or the MAC is wrong or missing. 1 is any error, and 2 also a crash.
+_DAMAGED = (24, 25, 51, 52)
+_AFRESH = "start it afresh with `profile-compiler secrets set --replace`, which drops its other secrets"
 # Each of these would silently take the place of the recipients in .sops.yaml.
 _RECIPIENT_OVERRIDES = (
     "SOPS_AGE_RECIPIENTS",
@@ -86,7 +88,7 @@ def decrypt(text: str, path: str, owner: str | None, *, interactive: bool = Fals
     if status in _DAMAGED:
         raise SecretError(
             f"{path} is damaged: it was changed without sops (exit {status}); restore it from git, "
-            "or start it afresh with `profile-compiler secrets set --replace`"
+            f"or {_AFRESH}"
         )
     entries = None
     with suppress(ValueError):
@@ -97,8 +99,5 @@ def decrypt(text: str, path: str, owner: str | None, *, interactive: bool = Fals
     if identity(str(entries.pop(OWNER_ENTRY, ""))) != identity(owner or ""):
         entries.clear()
         whose = f"the company {owner!r}" if owner else "no company"
-        raise WrongOwner(
-            f"{path} belongs to {whose}, but its {OWNER_ENTRY} entry says otherwise; "
-            "start it afresh with `profile-compiler secrets set --replace`"
-        )
+        raise WrongOwner(f"{path} belongs to {whose}, but its {OWNER_ENTRY} entry says otherwise; {_AFRESH}")
     return entries
