@@ -147,3 +147,74 @@ def test_positions_count_characters_and_follow_anchors(repo):
     text = "\ufeffparams:\r\n  a: &shared {é😀: 1, n: x}\r\n  b:\r\n    <<: *shared\r\n"
     [found] = repo.write({"schemas/a.schema.json": schema, "profiles/a/p.yaml": text.encode()}).diagnostics()
     assert (found["line"], found["column"]) == (2, 25)
+
+
+@given(
+    st.lists(st.sampled_from(["😀", "𝒳", "\\", "ud83d", "\\ude00", '"', "/", "é", "\u2028", "\t"])).map(
+        "".join
+    )
+)
+def test_what_a_json_writer_wrote_reads_the_same(text):
+    document = {text[:20]: [text, 1e22, 1e-7]}
+    assert parse(json.dumps(document)) == parse(json.dumps(document, indent="\t")) == document
+
+
+@pytest.mark.parametrize("form", ["%s", "'%s'", "|-\n  %s", "x # %s"])
+def test_only_double_quotes_have_escapes(form):
+    text = "a: " + form % r"\uD83D\ude00"
+    assert parse(text) == yaml.safe_load(text)
+
+
+@pytest.mark.parametrize("escapes", [r"\ud83d", r"\ude00\ud83d", r"\\ud83d\ude00"])
+def test_half_of_a_character_is_refused(escapes):
+    with pytest.raises(Refusal):
+        parse(f'a: "{escapes}"')
+
+
+def test_a_mistake_after_an_escaped_emoji_is_at_its_column(repo):
+    line = r'{"params": {"\ud83d\ude00": "\uD83D\uDE00", "n": "x"}}'
+    schema = {"properties": {"n": {"type": "integer"}, "😀": {"const": "😀"}}}
+    (found,) = repo.write({"schemas/a.schema.json": schema, "profiles/a/p.yaml": line}).diagnostics()
+    assert found["column"] == line.index('"x"') + 1
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *("post it in #support today", "#ff0000", "   #fff", "issue #42", "é 😀 ##x", "&c #fff"),
+        *("\n    - #general", "\n    - see #a", "one\n    two #three", "[a, see #b\n    ]"),
+    ],
+)
+def test_a_value_cut_by_a_comment_warns_at_the_mark(repo, value):
+    text = f"params:\n  x: {value}\n"
+    (found,) = repo.write(OPEN_SCHEMA | {"profiles/a/p.yaml": text}).diagnostics()
+    assert (found["code"], found["severity"]) == ("cut-value", "warning")
+    assert found["column"] == text.split("\n")[found["line"] - 1].index("#") + 1
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(
+            "x  # a comment",
+            "x # a comment",
+            "x  #comment",
+            "x ## note",
+            "x #",
+            "# none",
+            "30 #seconds",
+            "C#",
+        ),
+        *('"in #support"', "'a' #note", "|\n    in #support", "#note\n    a: 1", "[a] #note", "x\n  #y: 1"),
+    ],
+)
+def test_a_comment_or_a_quoted_mark_is_quiet(repo, value):
+    assert repo.write(OPEN_SCHEMA | {"profiles/a/p.yaml": f"params:\n  x: {value}\n"}).codes() == []
+
+
+@pytest.mark.parametrize("value", ["#MARKER", "abc #MARKER"])
+def test_the_cut_end_of_a_secret_is_not_shown(repo, value):
+    schema = {"properties": {"dsn": {"x-secret": True}}}
+    repo.write({"schemas/a.schema.json": schema, "profiles/a/p.yaml": f"params:\n  dsn: {value}\n"})
+    output = repo.run("validate").output
+    assert "cut-value" in output and "MARKER" not in output

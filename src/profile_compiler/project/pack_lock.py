@@ -60,9 +60,9 @@ def read_lock(tree: Tree) -> dict[str, LockedPack]:
     """Raises Refusal if the file is damaged."""
     if tree.read(LOCK_FILE) is None:
         return {}
-    repeats: list[Problem] = []
-    document = read_document(tree, LOCK_FILE, repeats)
-    if repeats:
+    found: list[Problem] = []
+    document = read_document(tree, LOCK_FILE, found)
+    if repeats := [problem for problem in found if problem.severity == "error"]:
         raise Refusal(repeats[0])
     try:
         packs = _Lock.model_validate(document).packs

@@ -17,6 +17,7 @@ from profile_compiler.sops.keys import (
 from profile_compiler.sops.metadata import read_key_set
 from profile_compiler.sops.model import METADATA_ENTRY, SecretsFile
 from profile_compiler.sops.rules import SopsRules
+from profile_compiler.sources.yaml.events import masked
 from profile_compiler.sources.yaml.values import parse_yaml
 
 _NO_WRAPPING = 2**30
@@ -50,7 +51,7 @@ def read_wrapping(file: SecretsFile, rules: SopsRules) -> Wrapping:
 
 def _without(unsafe: set[Key], text: str, section: dict[str, Any]) -> str:
     """The MAC does not cover the `sops:` section, and the rest of the text stays as it is."""
-    document: Any = yaml.compose(text, yaml.CSafeLoader)
+    document: Any = yaml.compose(masked(text), yaml.CSafeLoader)
     name, node = next(entry for entry in document.value if entry[0].value == METADATA_ENTRY)
     _drop_keys(unsafe, node, section)
     node.flow_style = True

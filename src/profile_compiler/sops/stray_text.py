@@ -7,6 +7,7 @@ import yaml
 
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sops.metadata import CIPHERTEXT
+from profile_compiler.sources.yaml.events import masked
 
 # Ciphertext holds none of these, so most files need no second reading.
 _SUSPECT = re.compile(r"[#&!%]|<<")
@@ -19,7 +20,7 @@ def stray_text_problems(path: str, text: str) -> Iterator[Problem]:
     if not _SUSPECT.search(text):
         return
     done, line, column = 0, 0, 0
-    for token in yaml.scan(text, yaml.CSafeLoader):
+    for token in yaml.scan(masked(text), yaml.CSafeLoader):
         start, end = token.start_mark, token.end_mark
         yield from _comments(path, text[done : start.index], line, column)
         if isinstance(token, yaml.ScalarToken) and token.style in ("|", ">"):

@@ -8,6 +8,7 @@ from profile_compiler.diagnostics import Place, Problem, Refusal
 from profile_compiler.sources.strict_json import Offsets, Repeats, TooDeep, Unreadable, loads, walk
 from profile_compiler.sources.text import decode, position_of
 from profile_compiler.sources.tree import Tree
+from profile_compiler.sources.yaml.cut_values import cut_values
 from profile_compiler.sources.yaml.values import MAX_NODES, TextShape, parse_yaml
 
 
@@ -24,7 +25,7 @@ def read_document(tree: Tree, path: str, problems: list[Problem], as_text: TextS
     if path.endswith(".json"):
         return parse_json(path, text, problems)
     value, found = parse_yaml(path, text, as_text)
-    problems += found
+    problems += [*found, *cut_values(path, text)]
     return value
 
 
@@ -64,8 +65,8 @@ def _locate_repeats(path: str, text: str) -> list[Problem]:
 
 
 def json_as_yaml(text: str) -> str:
-    """JSON that the YAML parser can give positions for: it refuses tabs and surrogate pairs."""
-    return text.replace("\t", " ").replace("\\ud", "\\u0").replace("\\uD", "\\u0")
+    """JSON that the YAML parser can give positions for: it refuses tabs."""
+    return text.replace("\t", " ")
 
 
 def _json_cause(text: str, error: json.JSONDecodeError) -> tuple[str, str]:

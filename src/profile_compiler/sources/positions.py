@@ -12,7 +12,7 @@ import yaml
 from profile_compiler.diagnostics import Place, Refusal
 from profile_compiler.sources.documents import json_as_yaml, read_document, read_text
 from profile_compiler.sources.tree import Tree
-from profile_compiler.sources.yaml.values import events
+from profile_compiler.sources.yaml.events import events
 
 
 class Span(NamedTuple):

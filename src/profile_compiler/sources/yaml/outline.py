@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import yaml
 
-from profile_compiler.sources.yaml.values import events
+from profile_compiler.sources.yaml.events import events
 
 _LINE_BREAK = re.compile("\r\n|\r|\n")
 # The scanner would break lines at these; to the compiler they are ordinary characters.

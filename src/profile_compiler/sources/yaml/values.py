@@ -1,15 +1,15 @@
 """YAML text to JSON values, straight from the C parser's events."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from sys import intern
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
-from yaml._yaml import CParser
 
 from profile_compiler.diagnostics import Note, Place, Problem, Refusal
 from profile_compiler.sources.yaml.errors import syntax_problem
+from profile_compiler.sources.yaml.events import events
 from profile_compiler.sources.yaml.scalars import (
     NULL_WORDS,
     SPECIAL_STARTS,
@@ -26,8 +26,6 @@ MAX_CHARACTERS = 20 * 1024 * 1024
 # Which scalars stay as typed: True for all below here, or a map by key, where "*" is any key or item.
 TextShape: TypeAlias = "bool | Mapping[str, TextShape] | None"
 
-# The C parser breaks lines at these, as YAML 1.1 did. It is given noncharacters in their place.
-_OLD_BREAKS, _STAND_INS = "\x85\u2028\u2029", "\ufdd0\ufdd1\ufdd2"
 _TAG_PREFIX = "tag:yaml.org,2002:"
 _SCALAR_TAGS = {"int": "integer", "float": "number", "bool": "boolean", "null": "null"}
 
@@ -39,21 +37,6 @@ def parse_yaml(path: str, text: str, as_text: TextShape = None) -> tuple[Any, li
         return reader.document(as_text), reader.problems
     except yaml.YAMLError as error:
         raise Refusal(syntax_problem(path, text, error)) from None
-
-
-def events(text: str) -> Callable[[], Any]:
-    """The parser's next event, each time that it is called."""
-    if text.isascii() or not any(character in text for character in _OLD_BREAKS):
-        return CParser(text).get_event
-    next_event = CParser(text.translate(str.maketrans(_OLD_BREAKS, _STAND_INS))).get_event
-
-    def restored() -> Any:
-        event = next_event()
-        if isinstance(event, ScalarEvent):
-            event.value = event.value.translate(str.maketrans(_STAND_INS, _OLD_BREAKS))
-        return event
-
-    return restored
 
 
 def _narrow(shape: Any, key: str) -> Any:
