@@ -105,3 +105,9 @@ def test_an_ssh_key_is_a_recipient(repo):
     rule = read_rules(WorkingTree(repo.allow(key).root), []).rule_for("x.sops.yaml")
     assert rule.keys.names() == (key.rpartition(" ")[0],)
     assert f"recipient: {key}" in repo.encrypt("x.sops.yaml", {"a": "b"}).read("x.sops.yaml")
+
+
+@pytest.mark.parametrize("pattern", ["[a", "[]", "[" * 100_000, "[[:" * 30_000], ids=len)
+def test_a_set_that_is_never_closed_is_refused(pattern):
+    with pytest.raises(ValueError):
+        PathPattern(pattern)

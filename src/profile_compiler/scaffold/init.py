@@ -109,7 +109,7 @@ def _require_room(root: Path, tree: Tree, sources: Mapping[str, bytes]) -> None:
 
 
 def _in_subfolder(workflow: bytes, folder: str) -> bytes:
-    return edit_yaml(WORKFLOW, workflow, {("jobs", "profiles", "steps", 1, "with", "directory"): folder})
+    return edit_yaml(WORKFLOW, workflow, {("jobs", "check", "steps", 1, "with", "directory"): folder})
 
 
 def next_steps(root: Path, start: Start) -> list[str]:

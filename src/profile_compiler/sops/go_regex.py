@@ -2,17 +2,17 @@
 
 import re
 
-_ESCAPE = r"\\(?:[xpP]\{[^}]*\}|x..|[pP].|0[0-7]{0,2}|[1-7][0-7]{1,2}|.)"
+_ESCAPE = r"\\(?:[xpP]\{[^{}]*\}|x..|[pP].|0[0-7]{0,2}|[1-7][0-7]{1,2}|.)"
 _NAMED_CLASS = r"\[:\^?\w+:\]"
 CHARACTER_CLASS = rf"\[\^?+\]?+(?:{_NAMED_CLASS}|\\.|[^\]\\])*+\]"
 _COUNT = "(?:0|[1-9][0-9]*)"
 _PIECE = re.compile(
     rf"\\Q(?P<quoted>.*?)(?:\\E|\Z)|(?P<escape>{_ESCAPE})|(?P<set>{CHARACTER_CLASS})"
-    rf"|(?P<group>\(\?P?<\w+>)|(?P<brace>\{{(?!{_COUNT}(?:,{_COUNT}?)?\}}))",
+    rf"|(?P<unclosed>\[)|(?P<group>\(\?P?<\w+>)|(?P<brace>\{{(?!{_COUNT}(?:,{_COUNT}?)?\}}))",
     re.DOTALL,
 )
 _SET_ITEM = re.compile(
-    rf"({_NAMED_CLASS})|(\\[dDsSwW]|\\[pP](?:\{{[^}}]*\}}|.))|({_ESCAPE}|.)(?:-({_ESCAPE}|.))?", re.DOTALL
+    rf"({_NAMED_CLASS})|(\\[dDsSwW]|\\[pP](?:\{{[^{{}}]*\}}|.))|({_ESCAPE}|.)(?:-({_ESCAPE}|.))?", re.DOTALL
 )
 # Go's know only ASCII.
 _SHORTHANDS = {
@@ -32,6 +32,8 @@ def for_rust(pattern: str) -> str:
 
 
 def _translated(kind: str | None, text: str) -> str:
+    if kind == "unclosed":
+        raise ValueError("a `[` is never closed")
     if kind == "escape":
         return _character(text)
     if kind == "set":
