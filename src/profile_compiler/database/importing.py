@@ -57,7 +57,7 @@ def plan_import(
 class _Importer:
     def __init__(self, changeset: Changeset, source: InputFile, request: ImportRequest) -> None:
         self._changeset, self._source, self._request = changeset, source, request
-        self._project = Project(changeset.tree)
+        self._project = changeset.before
         self._agent = _agent_name(self._project, request.agent)
         self._findings = Findings()
 
@@ -141,7 +141,7 @@ class _Importer:
         changeset = self._changeset.plus(plan.files)
         after = changeset.after
         documents = after.layout.agents.get(self._agent, Folder()).documents
-        self._stop_at_problems(plan, after, changeset.new_problems(self._project, [self._agent]))
+        self._stop_at_problems(plan, after, changeset.new_problems([self._agent]))
         if unread := [profile.path for profile in plan.profiles if profile.slug not in documents]:
             raise RequestError(f"the compiler would not read {listing(unread)}; see `ignore` in the settings")
         self._stop_at_problems(plan, after, check_secure_values(plan.profiles, after, self._agent))

@@ -30,7 +30,6 @@ from profile_compiler.project.pack_lock import (
     read_lock,
     vendored_files,
 )
-from profile_compiler.project.project import Project
 from profile_compiler.sources.file_names import is_reserved
 from profile_loader._shared import fold
 
@@ -51,7 +50,7 @@ class Vendoring:
 
     def __init__(self, changeset: Changeset, typed_in: Path) -> None:
         self.changeset, self._root, self._typed_in = changeset, changeset.tree.root, typed_in
-        self.before = Project(changeset.tree)
+        self.before = changeset.before
         try:
             self._locked = read_lock(self.before.tree)
         except Refusal as refusal:
@@ -84,7 +83,7 @@ class Vendoring:
     def check(self) -> list[Diagnostic]:
         """What would newly be wrong with the repository."""
         changeset = self.changeset
-        return changeset.after.diagnose(changeset.new_problems(self.before)) if changeset.files else []
+        return changeset.after.diagnose(changeset.new_problems()) if changeset.files else []
 
     def _named(self, name: str) -> str:
         if known := next((known for known in self._locked if fold(known) == fold(name)), None):

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from profile_compiler.diagnostics import OutsideError, Problem, Refusal
+from profile_compiler.project.edits import Edits
 from profile_compiler.project.journal import (
     ABSENT,
     READY,
@@ -19,7 +20,7 @@ from profile_compiler.project.journal import (
 )
 from profile_compiler.project.project import Project
 from profile_compiler.project.writing import signals_held, write_files
-from profile_compiler.sources.tree import EditedTree, PinnedTree, is_source
+from profile_compiler.sources.tree import PinnedTree, is_source
 
 # By path from the repository's root. None removes the file.
 Changes = Mapping[str, bytes | None]
@@ -30,11 +31,17 @@ class ChangedMeanwhile(OutsideError):
         super().__init__(f"{path} was changed while this command ran, so it was left alone; try again")
 
 
+class _Original(PinnedTree):
+    @cached_property
+    def project(self) -> Project:
+        return Project(self)
+
+
 @dataclass(frozen=True)
 class Changeset:
-    """Plan the files from what `tree` gives: `write` refuses if one is no longer so."""
+    """Plan the files from what `tree` or `before` gives: `write` refuses if one is no longer so."""
 
-    tree: PinnedTree
+    tree: _Original
     files: Changes = field(default_factory=dict)
     dry_run: bool = False
     # What a killed command wrote. Its rerun need not ask before it writes these again.
@@ -47,27 +54,22 @@ class Changeset:
             if not dry_run:
                 recover(root)
             resumed = killed.written(root) if killed else frozenset()
-        return cls(PinnedTree(root), dry_run=dry_run, resumed=resumed)
+        return cls(_Original(root), dry_run=dry_run, resumed=resumed)
 
     def plus(self, files: Changes) -> "Changeset":
         refuse_links(self.tree.root, files)
         return replace(self, files={**self.files, **files})
 
-    def tried(self, company: str | None = None) -> Project:
-        """The repository as it would be. With `company`, no other company's files are read."""
-        return Project(EditedTree(self.tree, self.files), company=company)
+    @property
+    def before(self) -> Project:
+        return self.tree.project
 
     @cached_property
     def after(self) -> Project:
-        return self.tried()
+        return self.before.after(self.files)
 
-    def new_problems(self, before: Project, agents: Sequence[str] | None = None) -> list[Problem]:
-        """Those in changed files, and those elsewhere that were not there before."""
-        found = _problems(self.after, agents)
-        if all(problem.place.file in self.files for problem in found):
-            return found
-        old = set(map(_identity, _problems(before, agents)))
-        return [each for each in found if each.place.file in self.files or _identity(each) not in old]
+    def new_problems(self, agents: Sequence[str] | None = None) -> list[Problem]:
+        return Edits(self.before, self.after).new_problems(agents or self.after.agent_names)
 
     def found(self, path: str) -> str:
         """The digest of the file that the plan saw there."""
@@ -116,15 +118,3 @@ class Changeset:
                 (self.tree.root / path).unlink()
             else:
                 write_files({self.tree.root / path: self.tree.read(path) or b""})
-
-
-def _identity(problem: Problem) -> tuple[object, ...]:
-    return problem.code, problem.message, problem.place, problem.profile
-
-
-def _problems(project: Project, agents: Sequence[str] | None) -> list[Problem]:
-    names = [name for name in project.agent_names if agents is None or name in agents]
-    return [
-        *project.common_problems,
-        *(problem for name in names for problem in project.agent(name).problems),
-    ]

@@ -1,8 +1,8 @@
 """Which agents and profiles the differences between two projects can reach."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property, partial
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.inputs import Document
@@ -31,11 +31,27 @@ class Edits:
         self.before, self.after = before, after
         self.paths = parsed.differences(before.reader.parsed) or set()
         self.has_settings = not self.paths.isdisjoint(SETTINGS_FILES)
+        self.subsets = cache(self._subsets)
+
+    def new_problems(self, agents: Iterable[str]) -> list[Problem]:
+        """Those in changed files, and those elsewhere that were not there before."""
+        found = self._new(lambda: self.before.common_problems, self.after.common_problems)
+        for agent in filter(self.may_affect, agents):
+            # Narrowing looks at every profile for each edited one, which a large import cannot afford.
+            old, new = self.subsets(agent) if len(self.paths) <= SMALL else (self.before, self.after)
+            found += self._new(partial(_problems_of, old, agent), _problems_of(new, agent))
+        return found
+
+    def _new(self, before: Callable[[], list[Problem]], after: list[Problem]) -> list[Problem]:
+        """Mostly there are none, and the earlier side need not be compiled."""
+        is_elsewhere = any(each.place.file not in self.paths for each in after)
+        old = {each.identity for each in before()} if is_elsewhere else set()
+        return [each for each in after if each.place.file in self.paths or each.identity not in old]
 
     def may_affect(self, agent: str) -> bool:
         return self.has_settings or bool(self._files_of(agent)) or self._affects_all(agent)
 
-    def subsets(self, agent: str) -> tuple[Project, Project]:
+    def _subsets(self, agent: str) -> tuple[Project, Project]:
         """Before and after, with the same profiles: at least all that could differ, or clash with one."""
         sides = self.before, self.after
         if _is_small(sides, agent) or self._affects_all(agent) or self._companies is None:
@@ -116,6 +132,10 @@ class Edits:
         )
         paths = (path for template in templates for path in template.sources)
         return bool(problems) or any(differs(self.before.tree, self.after.tree, path) for path in paths)
+
+
+def _problems_of(project: Project, agent: str) -> list[Problem]:
+    return project.agent(agent).problems if agent in project.layout.agents else []
 
 
 def _is_small(sides: tuple[Project, Project], agent: str) -> bool:

@@ -51,7 +51,7 @@ def plan_profile(
     default: bool | None = None,
 ) -> NewProfile:
     """`extends` and `default` are chosen when they are None."""
-    project = Project(changeset.tree)
+    project = changeset.before
     agent = _agent_named(project, agent)
     slug, company = _placed(project, normalize("NFC", slug), company)
     path = f"profiles/{agent}/{slug}.yaml"

@@ -80,7 +80,7 @@ class Setting:
 
     def _check(self, content: bytes, value: str) -> None:
         repository, path, name = self._repository, self._path, self._name
-        after = self._changeset.plus({path: content}).tried(repository.project.reader.only_company)
+        after = repository.project.after({path: content})
         agent = repository.homes[path].agent
         problems = _blocking(repository.read(path, content)[1])
         problems += ValueChecker(after, [agent] if agent else None).check(path, {name: value})

@@ -4,20 +4,17 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from profile_compiler.compile.ancestry import can_see
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Diagnostic, Problem
 from profile_compiler.diff.compare import compare
 from profile_compiler.diff.model import AgentDiff
+from profile_compiler.project.edits import Edits
+from profile_compiler.project.index import Index
 from profile_compiler.project.project import Project
 from profile_compiler.sources.layout import stem_of
 from profile_compiler.ui import words
 from profile_compiler.ui.form.fields import Field
-from profile_compiler.ui.shelf import Shelf
 from profile_compiler.ui.snapshot import Snapshot
-
-# An agent of up to this many profiles is compared whole; of a larger one, only what the edit can reach.
-_SMALL = 200
 
 
 class Review(NamedTuple):
@@ -27,76 +24,50 @@ class Review(NamedTuple):
 
 
 def review(before: Snapshot, agent: str, slug: str, contents: Mapping[str, bytes]) -> Review:
+    """Another profile's old error does not forbid a save, or two broken files could never be mended."""
     after = before.after(contents)
-    standing = set(map(_identity, before.project.common_problems))
-    errors = [each for each in _errors(after.project.common_problems) if _identity(each) not in standing]
-    diffs: list[AgentDiff] = []
-    document = after.shelf(agent).find(slug)
-    for name in () if document is None else after.project.agent_names if document.is_shared else [agent]:
-        old, new = before.shelf(name), after.shelf(name)
-        if document and (name == agent or len(new.with_heirs(document)) > 1):
-            found, old_part, new_part = _judge(old, new, document)
-            errors += found
-            if not errors:
-                diffs += compare(old_part, new_part, agent=name).agents
-    return Review(after, errors, [] if errors else diffs)
+    edits = Edits(before.project, after.project)
+    if (edited := after.shelf(agent).find(slug)) is None:
+        return Review(after, _errors(edits.new_problems(())), [])
+    names = after.project.agent_names if edited.is_shared else [agent]
+    names = [name for name in names if name == agent or len(after.shelf(name).with_heirs(edited)) > 1]
+    own = [each for name in names for each in _errors_in(after.project.subset(name, [edited]), name)]
+    if errors := own + _errors(edits.new_problems(names)):
+        return Review(after, errors, [])
+    return Review(after, [], [diff for name in names for diff in _diffs(edits, name, edited)])
 
 
 def _errors(problems: list[Problem]) -> list[Problem]:
     return [problem for problem in problems if problem.severity == "error"]
 
 
-def _identity(problem: Problem) -> tuple[object, ...]:
-    return problem.code, problem.message, problem.place, problem.profile, problem.env
+def _errors_in(project: Project, agent: str) -> list[Problem]:
+    return _errors([*project.common_problems, *project.agent(agent).problems])
 
 
-def _judge(old: Shelf, new: Shelf, edited: Document) -> tuple[list[Problem], Project, Project]:
-    """Another profile's old error does not forbid a save, or two broken files could never be mended."""
-    reached = _reached(new, edited)
-    new_part, clashes = new.excerpt(reached), new.clashes_around(edited)
-    errors = _errors([*new_part.common_problems, *new_part.agent(new.agent).problems, *clashes])
-    if errors:
-        old_part = _same_part(old, reached)
-        standing = set(
-            map(
-                _identity,
-                [*old_part.common_problems, *old_part.agent(old.agent).problems, *old.clashes_around(edited)],
-            )
-        )
-        alone = new.excerpt([edited])
-        own = [*alone.common_problems, *alone.agent(new.agent).problems]
-        own += [each for each in clashes if each.place.file == edited.path]
-        if blocking := _errors(own) + [each for each in errors if _identity(each) not in standing]:
-            return blocking, old_part, new_part
-        reached = _sound(new, reached, edited, errors)
-        new_part = new.excerpt(reached)
-    return [], _same_part(old, reached), new_part
+def _diffs(edits: Edits, agent: str, edited: Document) -> tuple[AgentDiff, ...]:
+    reached = edits.subsets(agent)[1]
+    documents = [*reached.index(agent).documents.values(), edited]
+    slugs = _sound(edits.after.index(agent), documents, edited, _errors_in(reached, agent))
+    old, new = (
+        side.subset(agent, filter(None, map(side.index(agent).find, slugs)))
+        for side in (edits.before, edits.after)
+    )
+    return compare(old, new, agent=agent).agents
 
 
-def _reached(shelf: Shelf, edited: Document) -> list[Document]:
-    """With the defaults that its callers would otherwise get."""
-    if len(shelf.documents) <= _SMALL:
-        return [*shelf.documents.values(), edited]
-    wider = [each for each in shelf.documents.values() if each.file.default and can_see(edited, each)]
-    return [*(each for each in shelf.with_heirs(edited) if each is edited or not each.is_shared), *wider]
-
-
-def _sound(
-    shelf: Shelf, documents: list[Document], edited: Document, errors: list[Problem]
-) -> list[Document]:
-    """Those that no error reaches. A file with secrets is named by its stem."""
+def _sound(index: Index, documents: list[Document], edited: Document, errors: list[Problem]) -> list[str]:
+    """The slugs of those that no error reaches. A file with secrets is named by its stem."""
     slugs = {each.profile for each in errors}
     stems = {stem_of(each.place.file) for each in errors}
-    kept = set(shelf.with_ancestors([edited]))
-    broken: set[Document] = set()
-    for document in shelf.with_ancestors(documents):
-        if document not in kept and (document.slug in slugs or stem_of(document.path) in stems):
-            broken.update(shelf.with_heirs(document))
-    return [each for each in documents if each not in broken]
-
-
-def _same_part(shelf: Shelf, documents: list[Document]) -> Project:
-    return shelf.excerpt(filter(None, (shelf.find(each.slug) for each in documents)))
+    kept = {each.slug for each in index.with_ancestors([edited])}
+    faulty = [
+        each
+        for each in index.with_ancestors(documents)
+        if each.slug not in kept and (each.slug in slugs or stem_of(each.path) in stems)
+    ]
+    broken = {each.slug for each in index.with_heirs(faulty)}
+    return [each.slug for each in documents if each.slug not in broken]
 
 
 def place_errors(found: Review, fields: list[Field], path: str, env: str | None) -> list[Diagnostic]:
