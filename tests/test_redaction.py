@@ -1,85 +1,155 @@
-"""However a secret gets into a source by mistake, no output repeats it."""
+"""A planted secret shows in no command's output and on no page, wherever it was written."""
+
+import random
 
 import pytest
 
-SCHEMA = """
-properties:
-  pin: {type: string, x-secret: true}
-  n: {type: integer}
-  m: {additionalProperties: {type: integer}}
-  sortKey: {type: string}
-"""
-RECORD = "profiles/_integrations/companies/acme/crm.yaml"
-FEEDS = "integrations:\n  pin: {integration: crm, field: K}\n  n: {integration: crm, field: K}"
+from helpers.pages import Visitor, files_of, small_repository
+
+CANARY = "CANARY"
+VISIBLE = "plain-to-see"
+PLAIN = {
+    "note": {"type": "string", "default": VISIBLE},
+    "url": {"type": "string", "default": "https://example.com"},
+    "settings": {"type": "object", "default": {}},
+    "header": {"type": "string", "default": ""},
+    "longer": {"type": "string", "default": ""},
+    "login": {"type": "string", "format": "password"},
+}
+TODAY = PLAIN | {"dsn": {"type": "string", "x-secret": True}}
+EARLIER = PLAIN | {"dsn": {"type": "string"}, "signingKey": {}, "dns": {}}
+DERIVED = {"header": '"To " + params.dsn', "longer": 'params.header + "!"'}
+NAMES = ["dsn", "dns", "privatekey", "signingKey", "AUTHORIZATION", "x-api-key", "db_password", "sessionKey"]
 
 
-def profile(text):
-    return {"profiles/a/p.yaml": text}
+def everywhere(params):
+    section = {"params": params}
+    variants = {"all": {"share": 100, **section}}
+    return section | {
+        "environments": {"dev": section},
+        "overlays": {"o": section},
+        "experiments": {"e": variants},
+    }
 
 
-def schema(text):
-    return {"schemas/a.schema.yaml": text}
+def nested(chance, key, secret):
+    entry = {key: secret}
+    for _ in range(chance.randrange(3)):
+        entry = chance.choice([{"inner": entry}, {"items": [entry]}])
+    return entry
 
 
-@pytest.mark.parametrize(
-    "files",
-    [
-        profile("params:\n  pin: &k MARKER\n  n: *k"),
-        profile("params:\n  n: &k MARKER\n  pin: *k"),
-        profile("params:\n  m:\n    pin: MARKER"),
-        profile("params:\n  m:\n    password: |\n      MARKER"),
-        profile("params: {pin:MARKER}"),
-        profile("params: {pin=MARKER}"),
-        profile("params: {pin: abc,MARKER}"),
-        profile("params:\n  pin:MARKER"),
-        profile("params:\n  n: x  # pin: MARKER"),
-        profile("params:\n  pin: MARKER\n  pin: MARKER"),
-        profile("params:\n  pin: 'MARKER"),
-        profile("rules:\n  pin: {const: MARKER}"),
-        profile("MARKER"),
-        profile(FEEDS) | {RECORD: "fields: {K: MARKER}"},
-        profile(FEEDS) | {RECORD: "{K:MARKER}"},
-        profile("params: {pinn: MARKER}") | schema(SCHEMA + "additionalProperties: {type: integer}"),
-        profile("params: {other: MARKER}\nextends: gone") | schema("properties: ["),
+def planted(chance, secret):
+    """Values that pass `validate`, at most with warnings."""
+    texts = [f"postgres://app:{secret}@db", f"Bearer {secret}", f"-----BEGIN PRIVATE KEY-----\n{secret}\n"]
+    settings = nested(chance, chance.choice(NAMES[1:]), secret) | {"list": [chance.choice(texts)]}
+    return {"settings": settings, "url": chance.choice(texts), "login": secret}
+
+
+def write(repo, properties, profile):
+    small_repository(repo, properties, {"p": {"default": True, **profile}, "q": {"extends": "p"}})
+    prompt = "{{ note }} {{ url }} {{ settings }} {{ header }} {{ longer }}"
+    case = {"name": "fails", "given": {"user": "u"}, "expect": {"absent": ["url", "settings", "longer"]}}
+    return repo.write(
         {
-            "profiles/_shared/s.yaml": "computed: {pin: MARKER}",
-            "schemas/b.schema.yaml": "properties: {pin: {}}",
-        },
-        {"profiles/a/p.test.yaml": "- {given: {now: soon, integrations: {H: {P: MARKER}}}}"},
-        schema("properties:\n  pw: {type: strng, x-secret: true, default: MARKER}"),
-        schema("properties:\n  pw: {x-secret: true, anyOf: [{default: MARKER}]}"),
-        schema(SCHEMA + "default: {pin: MARKER}"),
-        schema(
-            """
-            $defs:
-              d: {type: integer, default: MARKER}
-            properties:
-              pw: {x-secret: true, $ref: "#/$defs/d"}
-              n: {$ref: "#/$defs/d"}
-            """
-        ),
-    ],
-    ids=lambda files: " ".join(files.values())[:60],
-)
-def test_a_stray_secret_fails_and_is_not_repeated(repo, files):
-    repo.write(schema(SCHEMA) | profile("") | files)
-    for output_format in ("text", "json", "github"):
-        result = repo.run("validate", "--format", output_format)
-        assert (result.exit_code, "MARKER" in result.output) == (1, False), result.output
-
-
-def test_a_declared_plain_parameter_is_quoted_whatever_its_name(repo):
-    assert (
-        "sortKey: 1.10"
-        in repo.write(schema(SCHEMA) | profile("params:\n  sortKey: 1.10")).run("validate").output
+            "profile-compiler.yaml": {"environments": ["dev"]},
+            "profiles/bot/_agent.yaml": {"prompts": ["prompts/bot.md"]},
+            "profiles/bot/all.test.yaml": [case],
+            "prompts/bot.md": prompt,
+        }
     )
 
 
-@pytest.mark.parametrize("command", ["resolve a p", "explain a p", "render a p", "export a"])
-def test_what_is_secret_today_is_not_shown_from_a_revision_where_it_was_plain(repo, command):
-    prompt = {"profiles/a/_agent.yaml": "prompts: [p.md]", "p.md": "{{ pin }}"}
-    repo.write(schema("properties: {pin: {}}") | profile("params: {pin: MARKER}") | prompt).commit()
-    assert "MARKER" in repo.ok(*command.split(), "--rev", "HEAD")
-    repo.write(schema(SCHEMA) | profile(""))
-    for output_format in ([], ["--format", "json"]):
-        assert "MARKER" not in repo.run(*command.split(), "--rev", "HEAD", *output_format).output
+def readers(*options):
+    caller = ["bot", "q", "--user", "u", *options]
+    return [["resolve", *caller], ["explain", *caller], ["render", *caller], ["list", "bot", *options]]
+
+
+def outputs(repo, commands):
+    for command in commands:
+        for form in ("text", "json", *(["markdown"] if command[0] == "diff" else [])):
+            yield f"{command} as {form}", repo.run(*command, "--format", form).output
+
+
+def pages(repo, folder):
+    visitor = Visitor(repo)
+    yield from ((address, page.html) for address, page in visitor.crawl().items())
+    yield "try", visitor.get("try", agent="bot", user="u").html
+    repo.run("ui", "--export", folder)
+    yield from ((str(path), content.decode()) for path, content in files_of(folder).items())
+
+
+def leaks(found):
+    return [(where, line) for where, text in found for line in text.splitlines() if CANARY in line]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_secret_among_valid_values(repo, tmp_path, seed):
+    chance = random.Random(seed)
+    computed = {"computed": {"header": "params.url", "longer": DERIVED["longer"]}}
+    write(repo, TODAY, everywhere(planted(chance, f"{CANARY}1")) | computed).commit()
+    write(repo, TODAY, everywhere(planted(chance, f"{CANARY}2")) | computed).commit()
+    assert set(repo.codes()) == {"looks-secret"}
+    commands = [["validate"], ["test"], ["diff", "HEAD~"], ["log", "bot", "q"], *readers()]
+    assert leaks([*outputs(repo, commands), *pages(repo, tmp_path / "site")]) == []
+    assert VISIBLE in repo.ok("render", "bot", "q")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_secret_among_faulty_values(repo, tmp_path, seed):
+    chance = random.Random(seed)
+    write(repo, TODAY, {}).commit()
+    params = planted(chance, f"{CANARY}1") | dict.fromkeys(NAMES, CANARY)
+    params["settings"] |= {"misplaced": nested(chance, "dsn", CANARY)}
+    rules = {
+        "settings": chance.choice([{"const": 1}, {"enum": [1]}]),
+        "url": {"maxLength": 30, "pattern": "^h"},
+    }
+    write(repo, TODAY, everywhere(params) | {"rules": rules | {"login": {"enum": ["a"]}}}).commit()
+    assert {"plaintext-secret", "unknown-param", "rule-violation"} <= set(repo.codes())
+    commands = [["validate"], ["build"], ["test"], ["diff", "HEAD~"], ["log", "bot", "q"], ["export", "bot"]]
+    assert leaks([*outputs(repo, [*commands, *readers()]), *pages(repo, tmp_path / "site")]) == []
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_secret_that_was_marked_later(repo, tmp_path, seed):
+    chance = random.Random(seed)
+    earlier = EARLIER | {"dsn": {"type": "string", "default": CANARY}}
+    for secret in (f"{CANARY}1", f"{CANARY}2"):
+        params = {"dsn": secret, "dns": secret, "signingKey": {secret: 1}}
+        params["settings"] = nested(chance, "dsn", secret)
+        write(repo, earlier, everywhere(params) | {"computed": DERIVED}).commit()
+    write(repo, earlier, everywhere(params) | {"rules": {"dsn": {"maxLength": 2}}}).commit()
+    write(repo, TODAY, {}).commit()
+    commands = [["diff", "HEAD~3", revision] for revision in ("HEAD~2", "HEAD~", "HEAD")]
+    commands += [["diff", "HEAD~2"], ["log", "bot", "q"], ["export", "bot", "--rev", "HEAD~2"]]
+    commands += [*readers("--rev", "HEAD~2"), *readers("--rev", "HEAD~")]
+    assert leaks([*outputs(repo, commands), *pages(repo, tmp_path / "site")]) == []
+    data = repo.json("resolve", "bot", "q", "--rev", "HEAD~2")["data"]
+    assert (data["note"], data["header"], data["longer"]) == (VISIBLE, "<hidden>", "<hidden>")
+
+
+def test_what_the_schema_calls_plain_is_shown(repo):
+    properties = {
+        "order": {"properties": {"sortKey": {}}},
+        "tokens": {"x-secret": False},
+        "cacheKey": {},
+        "costs": {},
+    }
+    params = {
+        "order": {"sortKey": "a"},
+        "tokens": {"stopToken": "b"},
+        "cacheKey": "c",
+        "costs": {"perToken": 2},
+    }
+    small_repository(repo, properties, {"p": {"params": params}})
+    assert repo.json("resolve", "bot", "p")["data"] == params
+
+
+def test_the_form_keeps_what_it_hides(repo):
+    params = {"map": {"apiKey": CANARY, "size": 1}, "list": [{"apiKey": CANARY}]}
+    small_repository(repo, {"map": {}, "list": {}}, {"p": {"params": params}})
+    form = Visitor(repo).get("edit", agent="bot", slug="p")
+    assert "would lose" in form.submit({"param-list": '[{"apiKey": "<hidden>"}, 2]'}).notes("param-list")
+    form.save({"param-map": '{"apiKey": "<hidden>", "size": 2}'})
+    assert repo.load("bot").resolve("p").data == params | {"map": {"apiKey": CANARY, "size": 2}}

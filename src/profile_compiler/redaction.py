@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
+from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.secret_signs import may_be_secret, sign_in, sounds_secret
@@ -16,6 +17,7 @@ from profile_compiler.compile.source_kinds import ExpressionSource, FunctionSour
 from profile_compiler.diagnostics import KeyPath
 from profile_compiler.sources.layout import INTEGRATIONS
 from profile_compiler.sources.positions import Positions, Span
+from profile_loader import Run
 from profile_loader._shared import Placeholder
 
 # In place of a marked secret, and of what may be one.
@@ -86,20 +88,38 @@ class Redaction:
             is_marked and type(value) is not bool and self.hides_path(path)
         )
 
-    def run_data(self, data: dict[str, Any], profile: Resolved | None) -> dict[str, Any]:
-        """A run's values as they may be shown. What is worked out from something hidden is hidden."""
-        shown = {name: self.masked((name,), value) for name, value in data.items()}
-        sources = profile.sources.values() if profile else ()
-        tainted = {name for name in data if shown[name] is not data[name]}
-        derived = {source.name for source in sources if self.masked((source.name,), source) is not source}
-        while more := {s.name for s in sources if not (tainted | derived).isdisjoint(s.reads)} - derived:
+    def params(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Parameters' values, or their Sources, as they may be shown."""
+        return {name: self.masked((name,), value) for name, value in values.items()}
+
+    def profile(self, profile: Resolved) -> Resolved:
+        return replace(profile, params=self.params(profile.params), sources=self.params(profile.sources))
+
+    def run_data(self, agent: CompiledAgent, run: Run) -> dict[str, Any]:
+        return self.params(run.data) | dict.fromkeys(self.derived(agent, run) - self.secret_names, HIDDEN)
+
+    def derived(self, agent: CompiledAgent, run: Run) -> set[str]:
+        """Those of a run's values that are worked out from something hidden, in any number of steps."""
+        sources = agent.profiles[run.record["env"]][run.profile.slug].sources.values() if run.profile else ()
+        hidden = {name for name, value in run.data.items() if self.masked((name,), value) is not value}
+        derived = {source.name for source in sources if self.source(source) is not source}
+        while more := {s.name for s in sources if not (hidden | derived).isdisjoint(s.reads)} - derived:
             derived |= more
-        return shown | dict.fromkeys((derived & data.keys()) - self.secret_names, HIDDEN)
+        return derived & run.data.keys()
+
+    def newly_hidden(self, agent: CompiledAgent, env: str | None) -> list[str]:
+        """The parameters in which a revision may hold in plaintext what was marked as a secret later."""
+        if agent.schema is None or self.secret_names <= agent.schema.secret_names:
+            return []
+        held = (
+            pair for profile in agent.concrete(env) for pair in (profile.params | profile.sources).items()
+        )
+        return sorted({name for name, value in held if self.masked((name,), value) is not value})
 
     def masked(self, path: KeyPath, value: Any) -> Any:
         """A value or a Source as it may be shown: the same object, if nothing in it is hidden."""
         if isinstance(value, Source):
-            return self._masked_source(value)
+            return self.source(value)
         if self.hides(path, value):
             return SECRET if path[0] in self.secret_names else HIDDEN
         if not isinstance(value, dict | list):
@@ -115,7 +135,7 @@ class Redaction:
             return value
         return shown if isinstance(value, dict) else list(shown.values())
 
-    def _masked_source(self, source: Source) -> Source:
+    def source(self, source: Source) -> Source:
         path = (source.name,)
         if isinstance(source, ExpressionSource) and self.hides(path, source.expression):
             return replace(source, expression=HIDDEN)

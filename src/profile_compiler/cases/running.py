@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from profile_compiler.cases.expectations import Mismatch, mismatches
 from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.compile.paths import ABSENT
+from profile_compiler.compile.paths import ABSENT, spelt_in
 from profile_compiler.diagnostics import Note, Problem
 from profile_compiler.explain.runs import origin_in_run
 from profile_compiler.project.case_files import WrittenCase, read_cases
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project
+from profile_compiler.redaction import HIDDEN, Redaction
 from profile_compiler.sources.case_models import Given
 from profile_loader import ProfileError, Run
 
@@ -41,6 +42,8 @@ def run_cases(project: Project, name: str, only_env: str | None = None) -> Itera
             if only_env in (None, env) and (not named or env in named):
                 result = _resolve(project, name, env, written.case.given)
                 found = mismatches(written.case.expect, result)
+                if isinstance(result, Run):
+                    found = (_redacted(each, project.redaction(name), agent, result) for each in found)
                 yield Outcome(name, written, env, [_failure(m, written, agent, env, result) for m in found])
 
 
@@ -50,6 +53,19 @@ def _resolve(project: Project, agent: str, env: str | None, given: Given) -> Run
         return loader.resolve(**given.model_dump(exclude={"env", "functions", "integrations"}))
     except ProfileError as error:
         return error
+
+
+def _redacted(mismatch: Mismatch, redaction: Redaction, agent: CompiledAgent, run: Run) -> Mismatch:
+    if mismatch.path[:1] not in (("data",), ("absent",)):
+        return mismatch
+    is_data = mismatch.path[0] == "data"
+    path = mismatch.path[1:] if is_data else spelt_in(run.data, tuple(mismatch.subject.split(".")))
+    is_derived = path[0] in redaction.derived(agent, run)
+    expected, actual = (
+        side if side is ABSENT else HIDDEN if is_derived else redaction.masked(path, side)
+        for side in (mismatch.expected, mismatch.actual)
+    )
+    return mismatch._replace(expected=expected, actual=actual)
 
 
 def _failure(

@@ -42,9 +42,7 @@ def command(
     project = session.project(rev)
     compiled = project.valid_agent(agent)
     resolved = find_profile(compiled.profiles[project.pick_environment(env)], profile)
-    explanation = Explanation(
-        project, compiled, resolved, param, caller, project.redaction(compiled.name).secret_names
-    )
+    explanation = Explanation(project, compiled, resolved, param, caller)
     if output_format == "json":
         echo_json(explanation.as_json())
     else:

@@ -27,9 +27,8 @@ def command(session: Session, agent: str, env: str | None, rev: str | None, outp
     project = session.project(rev)
     env = project.pick_environment(env)
     compiled = project.valid_agent(agent)
-    for name in sorted(project.redaction(compiled.name).secret_names):
-        if compiled.schema and name in compiled.schema.plain_names:
-            raise RequestError(f"`{name}` is a secret today and was not at {rev}; export a later revision")
+    if names := project.redaction(compiled.name).newly_hidden(compiled, env):
+        raise RequestError(f"`{names[0]}` may hold a secret in plaintext at {rev}; export a later revision")
     export = export_agent(compiled, env)
     echo_json(export.records)
     for omission in export.omissions:

@@ -40,7 +40,6 @@ def command(
     """
     from profile_compiler.project.preview import preview_any
     from profile_compiler.project.prompts import read_prompts
-    from profile_loader._shared import Placeholder
 
     project = session.project(rev)
     compiled = project.valid_agent(agent)
@@ -49,12 +48,10 @@ def command(
         where = f"profiles/{compiled.name}/_agent.yaml"
         raise RequestError(f"`{compiled.name}` has no prompts; list them under `prompts` in {where}")
     run = preview_any(compiled, env, profile, caller)
-    run.data |= dict.fromkeys(
-        project.redaction(compiled.name).secret_names & run.data.keys(), Placeholder("<secret>")
-    )
+    data = project.redaction(compiled.name).run_data(compiled, run)
     try:
         prompts = [
-            (template.path, template.render(run.data)) for template in read_prompts(project.tree, compiled)
+            (template.path, template.render(data)) for template in read_prompts(project.tree, compiled)
         ]
     except Refusal as refusal:
         raise InvalidSources(project.diagnose([refusal.problem])) from None

@@ -46,8 +46,11 @@ def command(
     project = session.project(rev)
     compiled = project.valid_agent(agent)
     run = preview(project, compiled.name, project.pick_environment(env), profile, **caller)
-    hidden = project.redaction(compiled.name).secret_names & run.data.keys()
-    run.data = {name: value for name, value in run.data.items() if name not in hidden}
+    redaction = project.redaction(compiled.name)
+    hidden = redaction.secret_names & run.data.keys()
+    run.data = {
+        name: value for name, value in redaction.run_data(compiled, run).items() if name not in hidden
+    }
     secrets = sorted(hidden.union(secret_names(run)))
     if output_format == "json":
         chosen = run.profile and {name: getattr(run.profile, name) for name in _PROFILE_FIELDS}

@@ -1,6 +1,7 @@
 """What `explain` prints."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from click import style
@@ -11,22 +12,13 @@ from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.layers import Patch, patches_of
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.origins import Origin
-from profile_compiler.compile.paths import value_at
 from profile_compiler.diagnostics import Place, RequestError, did_you_mean
 from profile_compiler.explain.reasons import Verdict, default_verdicts, layer_verdicts
 from profile_compiler.explain.tables import shown, verdict_table, where, where_as_json
-from profile_compiler.explain.values import Story, layer_stories, leaves, value_stories
+from profile_compiler.explain.values import layer_stories, leaves, shown_leaves, value_stories
 from profile_compiler.project.preview import as_owner, preview_choice
 from profile_compiler.project.project import Project
 from profile_compiler.report.terminal import printable, table
-from profile_loader._shared import Placeholder
-
-
-def _masked(story: Story) -> Story:
-    origin, *overridden = (
-        old._replace(value=Placeholder("<secret>")) for old in (story.origin, *story.overridden)
-    )
-    return Story(story.path, origin, overridden)
 
 
 def _title(patch: Patch) -> str:
@@ -44,21 +36,20 @@ class Explanation:
         profile: Resolved,
         param: str | None,
         caller: dict[str, Any],
-        hidden: Collection[str],
     ) -> None:
         assert agent.schema is not None
         self._project, self._agent, self._param = project, agent, param
         self._profile = profile
-        stories = [_masked(s) if s.path[0] in hidden else s for s in value_stories(profile, agent.schema)]
+        redaction = project.redaction(agent.name)
+        stories = value_stories(profile, agent.schema, redaction)
         self._stories = [story for story in stories if self._is_wanted(story.path)]
-        self._rules = [
-            rule for rule in profile.rules if self._is_wanted(rule.path) and rule.path[0] not in hidden
-        ]
+        rules = (rule for rule in profile.rules if self._is_wanted(rule.path))
+        self._rules = [replace(rule, schema=redaction.masked(rule.path, rule.schema)) for rule in rules]
         self._patches = [
-            (patch, path)
+            (patch, path, value)
             for patch in patches_of(profile.layers)
-            for path in leaves(patch.section.params)
-            if self._is_wanted(path) and path[0] not in hidden
+            for path, value in shown_leaves(patch.section.params, redaction)
+            if self._is_wanted(path)
         ]
         if param is not None and not (self._stories or self._patches):
             guess = did_you_mean(param, (".".join(story.path) for story in stories))
@@ -122,9 +113,8 @@ class Explanation:
                 yield "  overrides", self._text(earlier), where(self._project, earlier.place)
 
     def _patch_rows(self) -> Iterator[tuple[str, str, str, str]]:
-        for patch, path in self._patches:
-            value, place = value_at(patch.section.params, path), patch.place.child(*path)
-            yield ".".join(path), shown(value), _title(patch), where(self._project, place)
+        for patch, path, value in self._patches:
+            yield ".".join(path), shown(value), _title(patch), where(self._project, patch.place.child(*path))
 
     def _at(self, place: Place | None) -> dict[str, Any]:
         return where_as_json(self._project, place)
@@ -157,12 +147,12 @@ class Explanation:
             "conditional": [
                 {
                     "path": ".".join(path),
-                    "value": value_at(patch.section.params, path),
+                    "value": value,
                     patch.layer.kind: patch.layer.name,
                     "variant": patch.variant,
                 }
                 | self._at(patch.place.child(*path))
-                for patch, path in self._patches
+                for patch, path, value in self._patches
             ],
             "rules": [
                 {"path": ".".join(r.path), "schema": r.schema} | self._at(r.place) for r in self._rules

@@ -9,6 +9,7 @@ from profile_compiler.compile.origins import Origin, origins
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Place
+from profile_compiler.redaction import Redaction
 
 
 class Story(NamedTuple):
@@ -42,9 +43,14 @@ def in_schema_order(paths: Iterable[ParamPath], schema: Schema) -> list[ParamPat
     return sorted(paths, key=lambda path: rank.get(path[0], len(rank)))
 
 
-def value_stories(profile: Resolved, schema: Schema) -> list[Story]:
+def shown_leaves(params: dict[str, Any], redaction: Redaction) -> list[tuple[ParamPath, Any]]:
+    shown = redaction.params(params)
+    return [(path, value_at(shown, path)) for path in leaves(shown)]
+
+
+def value_stories(profile: Resolved, schema: Schema, redaction: Redaction) -> list[Story]:
     """In the schema's order."""
-    paths = [*leaves(profile.params), *((name,) for name in profile.sources)]
+    paths = [*leaves(redaction.params(profile.params)), *((name,) for name in profile.sources)]
     removed = (unset.path for _, section in profile.sections() for unset in section.unset)
     paths += [
         path
@@ -53,9 +59,15 @@ def value_stories(profile: Resolved, schema: Schema) -> list[Story]:
     ]
     stories = []
     for path in in_schema_order(sorted(set(paths)), schema):
-        if history := list(origins(profile, path, schema)):
+        if history := [_shown(path, origin, redaction) for origin in origins(profile, path, schema)]:
             stories.append(Story(path, history[-1], history[-2::-1]))
     return stories
+
+
+def _shown(path: ParamPath, origin: Origin, redaction: Redaction) -> Origin:
+    if origin.source is not None:
+        return origin._replace(source=redaction.source(origin.source))
+    return origin._replace(value=redaction.masked(path, origin.value))
 
 
 def layer_stories(profile: Resolved) -> list[LayerStory]:

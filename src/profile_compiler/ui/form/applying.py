@@ -6,6 +6,7 @@ from werkzeug.datastructures import MultiDict
 
 from profile_compiler.compile.model import ParamPath
 from profile_compiler.compile.paths import ABSENT, value_at
+from profile_compiler.redaction import HIDDEN
 from profile_compiler.sources.models import ProfileFile
 from profile_compiler.sources.text import decode
 from profile_compiler.sources.yaml.edit import edit_yaml
@@ -86,6 +87,8 @@ class _File:
             if inherited is not ABSENT:
                 self.do_without(path)
         elif old is ABSENT or canonical(old) != canonical(new):
+            if old is not ABSENT and HIDDEN in canonical(old) and HIDDEN in canonical(new):
+                raise Mistyped(f"Saving would lose what `{HIDDEN}` stands for. Replace it, or edit the file.")
             self._put((*self._section, "params", *path), new)
 
     def do_without(self, path: ParamPath) -> None:

@@ -17,6 +17,7 @@ from profile_compiler.compile.source_kinds import (
     Source,
 )
 from profile_compiler.diagnostics import Place
+from profile_compiler.redaction import Redaction
 from profile_compiler.sources.models import as_written
 from profile_compiler.ui import words
 from profile_compiler.ui.form.controls import Control, Kind, control_for
@@ -121,13 +122,17 @@ def detail_fields(document: Document) -> list[Field]:
 class ParameterFields:
     """For one section of a file: that of `env`, or with None the one for all environments."""
 
-    def __init__(self, node: Node, schema: Schema, env: str | None, environments: list[str]) -> None:
+    def __init__(
+        self, node: Node, schema: Schema, env: str | None, environments: list[str], redaction: Redaction
+    ) -> None:
         self._schema, self._node = schema, node
         self._own = node.sections.get(env) or Section(Place(node.document.path))
-        self._now = resolve_alone(node, schema.defaults, env)
-        self._below = resolve_below(node, schema.defaults, env)
+        self._now = redaction.profile(resolve_alone(node, schema.defaults, env))
+        self._below = redaction.profile(resolve_below(node, schema.defaults, env))
         others = () if env else environments
-        self._others = {name: resolve_alone(node, schema.defaults, name) for name in others}
+        self._others = {
+            name: redaction.profile(resolve_alone(node, schema.defaults, name)) for name in others
+        }
 
     def fields(self) -> list[Field]:
         parameters = self._schema.parameters

@@ -75,9 +75,10 @@ def _matching(shelf: Shelf) -> list[Card]:
 
 
 def _own_values(shelf: Shelf, rows: Sequence[Card], env: str | None) -> dict[Document, list[tuple[str, Any]]]:
-    """From compiled profiles, in which no secret written in plaintext is left."""
-    compiled = shelf.excerpt(row.document for row in rows).agent(shelf.agent).profiles.get(env, {})
-    return {profile.document: _highlights(shelf, profile) for profile in compiled.values()}
+    project = shelf.excerpt(row.document for row in rows)
+    profiles = project.agent(shelf.agent).profiles.get(env, {}).values()
+    shown = map(project.redaction(shelf.agent).profile, profiles)
+    return {profile.document: _highlights(shelf, profile) for profile in shown}
 
 
 def _highlights(shelf: Shelf, profile: Resolved) -> list[tuple[str, Any]]:

@@ -13,6 +13,7 @@ from profile_compiler.compile.source_kinds import (
     Source,
 )
 from profile_compiler.explain.values import leaves
+from profile_compiler.redaction import Redaction
 from profile_compiler.ui.pages.browse import MENU_LIMIT
 from profile_compiler.ui.request import (
     asked,
@@ -60,7 +61,7 @@ def show() -> Response:
     agent = project.agent(shelf.agent)
     envs = project.environments if by_environment else [env]
     columns = [agent.profiles[each][document.slug] for each in envs for document in documents if agent.schema]
-    rows = _rows(columns, agent.schema) if agent.schema else []
+    rows = _rows(columns, agent.schema, project.redaction(shelf.agent)) if agent.schema else []
     offered = [] if site().exported else list(dict.fromkeys([*chosen, *shelf.listed[:MENU_LIMIT]]))
     return render(
         "compare.html",
@@ -84,17 +85,20 @@ def show() -> Response:
     )
 
 
-def _rows(columns: Sequence[Resolved], schema: Schema) -> list[Row]:
-    paths = {
-        path for column in columns for path in (*leaves(column.params), *((name,) for name in column.sources))
-    }
+def _rows(columns: Sequence[Resolved], schema: Schema, redaction: Redaction) -> list[Row]:
+    shown = list(map(redaction.profile, columns))
+    paths = {path for each in shown for path in (*leaves(each.params), *((name,) for name in each.sources))}
     rank = {name: index for index, name in enumerate(schema.parameters)}
     rows = []
     for path in sorted(paths, key=lambda path: (rank.get(path[0], len(rank)), path)):
-        found = [(value_at(column.params, path), column.sources.get(path[0])) for column in columns]
-        first = _identity(*found[0])
-        rows.append(Row(path, [Cell(*pair, _identity(*pair) != first) for pair in found]))
+        identities = [_identity(*_held(column, path)) for column in columns]
+        differences = (identity != identities[0] for identity in identities)
+        rows.append(Row(path, [Cell(*_held(each, path), next(differences)) for each in shown]))
     return rows
+
+
+def _held(profile: Resolved, path: ParamPath) -> tuple[Any, Source | None]:
+    return value_at(profile.params, path), profile.sources.get(path[0])
 
 
 def _identity(value: Any, source: Source | None) -> object:

@@ -88,7 +88,8 @@ class _Form:
             raise InvalidSources(found, "The form needs them mended in a text editor.")
         node = agent.profiles[project.environments[0]][document.slug].node
         self._details = detail_fields(document)
-        self._parameters = ParameterFields(node, agent.schema, env, project.settings.environments).fields()
+        environments, redaction = project.settings.environments, project.redaction(agent.name)
+        self._parameters = ParameterFields(node, agent.schema, env, environments, redaction).fields()
         self._fields = flattened([*self._parameters, *self._details])
         self._secrets = FirstSecrets(document, self._fields if is_new else [])
         self._found = digest(None if is_new else content)

@@ -7,10 +7,9 @@ from werkzeug.wrappers import Response
 from profile_compiler.compile.bundle import version_of
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Resolved
-from profile_compiler.compile.paths import value_at
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Diagnostic
-from profile_compiler.explain.values import layer_stories, leaves, value_stories
+from profile_compiler.explain.values import layer_stories, shown_leaves, value_stories
 from profile_compiler.project.project import Project
 from profile_compiler.ui import lineage_picture
 from profile_compiler.ui.pages.history import recent
@@ -37,7 +36,8 @@ def show() -> Response:
     if profile is None or shelf.schema is None:
         return render("profile.html", **context, version=None)
     is_served = not document.is_abstract and all(each.severity != "error" for each in diagnostics)
-    stories = value_stories(profile, shelf.schema)
+    redaction = project.redaction(shelf.agent)
+    stories = value_stories(profile, shelf.schema, redaction)
     given = Counter(story.origin.node for story in stories if story.origin.action != "unset")
     return render(
         "profile.html",
@@ -49,7 +49,8 @@ def show() -> Response:
         picture_in_words=lineage_picture.in_words(profile.node),
         version=version_of(agent, profile) if is_served else None,
         line_of=lambda place: project.locator.span(place).line,
-        patch_rows=lambda patch: [(path, value_at(patch, path)) for path in leaves(patch)],
+        patch_rows=lambda patch: shown_leaves(patch, redaction),
+        redaction=redaction,
     )
 
 

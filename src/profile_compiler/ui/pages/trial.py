@@ -24,6 +24,7 @@ from profile_compiler.explain.values import in_schema_order, leaves
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project
 from profile_compiler.project.prompts import read_prompts
+from profile_compiler.redaction import Redaction
 from profile_compiler.ui import words
 from profile_compiler.ui.form.controls import Mistyped, parse_json
 from profile_compiler.ui.pages.browse import MENU_LIMIT
@@ -139,28 +140,29 @@ def _outcome(project: Project, name: str, env: str | None, caller: dict[str, Any
         return {"diagnostics": failure.diagnostics}
     except ProfileError as error:
         return {"refusal": error}
-    agent = project.agent(name)
+    agent, redaction = project.agent(name), project.redaction(name)
+    run.data = redaction.run_data(agent, run)
     return {
         "run": run,
         "documents": agent.sources.documents,
         "verdicts": run_verdicts(agent, run),
-        "data": list(_values(agent, run)),
+        "data": list(_values(agent, run, redaction)),
         "secrets": secret_names(run),
         "prompts": list(_prompts(project, agent, run)),
     }
 
 
-def _values(agent: CompiledAgent, run: Run) -> Iterator[Value]:
+def _values(agent: CompiledAgent, run: Run, redaction: Redaction) -> Iterator[Value]:
     assert agent.schema is not None
     for path in in_schema_order(leaves(run.data), agent.schema):
-        yield Value(path, value_at(run.data, path), _giver(origin_in_run(agent, run, path)))
+        yield Value(path, value_at(run.data, path), _giver(origin_in_run(agent, run, path), redaction))
 
 
-def _giver(origin: Origin | None) -> str:
+def _giver(origin: Origin | None, redaction: Redaction) -> str:
     if origin is None:
         return "The caller"
     if origin.source is not None:
-        return origin.source.sentence
+        return redaction.source(origin.source).sentence
     if origin.patch is not None:
         return f"The {origin.patch.layer.kind} `{origin.patch.layer.name}`"
     return words.name(origin.node.document) if origin.node else "Built-in default"
