@@ -7,7 +7,7 @@ from profile_compiler.cases.expectations import Mismatch, mismatches
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.paths import ABSENT, spelt_in
 from profile_compiler.diagnostics import Note, Problem
-from profile_compiler.explain.runs import origin_in_run
+from profile_compiler.explain import origin_in_run
 from profile_compiler.project.case_files import WrittenCase, read_cases
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project

@@ -11,7 +11,7 @@ from profile_compiler.database.model import Fault, Findings, ParamRow
 from profile_compiler.database.profile_paths import Placed
 from profile_compiler.diagnostics import Place, Problem, RequestError, counted, listing
 from profile_compiler.project.project import Project
-from profile_compiler.secrets.values import ValueChecker
+from profile_compiler.secrets import ValueChecker
 from profile_compiler.sops.calls import (
     check_name,
     check_value,

@@ -1,1 +1,21 @@
 """`explain` and `resolve`: where each value came from, and why a run got what it did."""
+
+from profile_compiler.explain.reasons import run_verdicts
+from profile_compiler.explain.runs import origin_in_run
+from profile_compiler.explain.values import (
+    in_schema_order,
+    layer_stories,
+    leaves,
+    shown_leaves,
+    value_stories,
+)
+
+__all__ = [
+    "in_schema_order",
+    "layer_stories",
+    "leaves",
+    "origin_in_run",
+    "run_verdicts",
+    "shown_leaves",
+    "value_stories",
+]

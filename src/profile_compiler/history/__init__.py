@@ -1,1 +1,5 @@
 """`log`: the commits that changed one resolved profile."""
+
+from profile_compiler.history.log import Histories, HistoryEntry
+
+__all__ = ["Histories", "HistoryEntry"]

@@ -11,13 +11,19 @@ from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.bundle import version_of
 from profile_compiler.compile.model import Resolved
 from profile_compiler.diagnostics import RequestError
-from profile_compiler.diff.agent_diff import compare_profiles
-from profile_compiler.diff.before_after import Sides
-from profile_compiler.diff.compare import base_errors
-from profile_compiler.diff.findings import Finding, Findings
-from profile_compiler.diff.model import BaseError, Change, Value
-from profile_compiler.diff.profiles import Match, default_mark
-from profile_compiler.diff.repository import company_findings
+from profile_compiler.diff import (
+    BaseError,
+    Change,
+    Finding,
+    Findings,
+    Match,
+    Sides,
+    Value,
+    base_errors,
+    company_findings,
+    compare_profiles,
+    default_mark,
+)
 from profile_compiler.history.commits import Commit, Commits, Step
 from profile_compiler.history.slices import Slice, Slicer
 from profile_compiler.project.locate import Locator

@@ -5,9 +5,7 @@ from typing import Any
 
 from click import style
 
-from profile_compiler.diff.json_form import change_json
-from profile_compiler.diff.text import change_lines
-from profile_compiler.diff.wording import errors_phrase
+from profile_compiler.diff import change_json, change_lines, errors_phrase
 from profile_compiler.history.log import History, HistoryEntry
 from profile_compiler.report.terminal import printable
 from profile_compiler.sources.git_calls import DEEPEN

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Problem, Refusal
-from profile_compiler.diff.profiles import renames
+from profile_compiler.diff import renames
 from profile_compiler.history.commits import Commits, Listing, Step
 from profile_compiler.project.dependencies import (
     entries_for,

@@ -8,8 +8,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from profile_compiler.diagnostics import InvalidSources, RequestError, listing
-from profile_compiler.editor.files import editor_files
-from profile_compiler.editor.vscode import SETTINGS
+from profile_compiler.editor import SETTINGS, editor_files
 from profile_compiler.project.compilation import compile_all
 from profile_compiler.project.project import Project
 from profile_compiler.scaffold.recipients import sops_config

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from profile_compiler.stats.model import Arm
+from profile_compiler.stats import Arm
 
 WIDTH, HEIGHT, LEFT, BOTTOM, TOP = 960, 260, 56, 28, 10
 _SERIES = 5

@@ -4,8 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from profile_compiler.stats.model import GROUPINGS, Column, Selection, Stats
-from profile_compiler.stats.summary import summarise
+from profile_compiler.stats import GROUPINGS, Column, Selection, Stats, summarise
 from profile_compiler.ui.shelf import Shelf
 
 _GROUPINGS: dict[str, tuple[Column, ...]] = {

@@ -10,7 +10,7 @@ from werkzeug.wrappers import Response
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.history.log import Histories
+from profile_compiler.history import Histories
 from profile_compiler.ui.logs import Logs
 from profile_compiler.ui.shelf import Shelf
 from profile_compiler.ui.snapshot import Snapshot

@@ -6,8 +6,16 @@ from typing import Any, NamedTuple
 
 from profile_compiler.compile.paths import ABSENT
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.diff import wording
-from profile_compiler.diff.model import AgentDiff, Change, Value
+from profile_compiler.diff import (
+    AgentDiff,
+    Change,
+    Phrase,
+    Quoted,
+    Value,
+    detail_lines,
+    headline_phrase,
+    remark_phrases,
+)
 from profile_compiler.ui import words
 from profile_compiler.ui.shelf import Shelf
 from profile_compiler.ui.snapshot import Snapshot
@@ -40,7 +48,7 @@ def described(diffs: Iterable[AgentDiff], sources: Snapshot) -> dict[str, list[D
 
 
 def describe(change: Change, shelf: Shelf, *, with_reach: bool = True) -> Described:
-    lines = wording.detail_lines(change)
+    lines = detail_lines(change)
     sides = change.before, change.after
     is_value = change.kind == "value" and all(side is None or side.form == "value" for side in sides)
     return Described(
@@ -69,16 +77,16 @@ def _title(change: Change, shelf: Shelf) -> str:
     if change.kind == "prompt":
         return f"The prompt `{change.subject}` reads differently"
     is_about_profiles = change.kind in ("profile", "default") and change.action != "renamed"
-    return _in_prose(wording.headline_phrase(change), shelf if is_about_profiles else None)
+    return _in_prose(headline_phrase(change), shelf if is_about_profiles else None)
 
 
-def _in_prose(phrase: wording.Phrase, shelf: Shelf | None = None) -> str:
+def _in_prose(phrase: Phrase, shelf: Shelf | None = None) -> str:
     """With a shelf, slugs become names."""
 
     def quoted(text: str) -> str:
         return f"“{_names([text], shelf)}”" if shelf and text in shelf.documents else f"`{text}`"
 
-    return words.sentence("".join(quoted(p) if isinstance(p, wording.Quoted) else p for p in phrase))
+    return words.sentence("".join(quoted(p) if isinstance(p, Quoted) else p for p in phrase))
 
 
 def _names(slugs: Sequence[str], shelf: Shelf) -> str:
@@ -96,4 +104,4 @@ def _remarks(change: Change, shelf: Shelf, with_reach: bool) -> Iterator[str]:
     if change.feeds:
         yield "Also changes " + ", ".join(_label(name, shelf.schema) for name in change.feeds)
     rest = replace(change, blocked=(), feeds=())
-    yield from map(_in_prose, wording.remark_phrases(rest, with_reach=False))
+    yield from map(_in_prose, remark_phrases(rest, with_reach=False))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import OutsideError, RequestError
-from profile_compiler.secrets.values import ValueChecker
+from profile_compiler.secrets import ValueChecker
 from profile_compiler.sops.calls import encrypt_new
 from profile_compiler.sources.layout import secrets_beside
 from profile_compiler.ui import words

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Diagnostic, Problem
-from profile_compiler.diff.compare import compare
-from profile_compiler.diff.model import AgentDiff
+from profile_compiler.diff import AgentDiff, compare
 from profile_compiler.project.edits import Edits
 from profile_compiler.project.index import Index
 from profile_compiler.project.project import Project

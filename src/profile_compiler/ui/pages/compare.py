@@ -12,7 +12,7 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.source_kinds import (
     Source,
 )
-from profile_compiler.explain.values import leaves
+from profile_compiler.explain import leaves
 from profile_compiler.redaction import Redaction
 from profile_compiler.ui.pages.browse import MENU_LIMIT
 from profile_compiler.ui.request import (

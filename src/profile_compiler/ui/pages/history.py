@@ -8,7 +8,7 @@ from werkzeug.wrappers import Response
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import OutsideError, RequestError
-from profile_compiler.history.log import Histories, HistoryEntry
+from profile_compiler.history import Histories, HistoryEntry
 from profile_compiler.redaction import Redaction
 from profile_compiler.sources.git_calls import Git
 from profile_compiler.ui.form.changes import Described, describe

@@ -9,7 +9,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Diagnostic
-from profile_compiler.explain.values import layer_stories, shown_leaves, value_stories
+from profile_compiler.explain import layer_stories, shown_leaves, value_stories
 from profile_compiler.project.project import Project
 from profile_compiler.ui import lineage_picture
 from profile_compiler.ui.pages.history import recent

@@ -7,7 +7,7 @@ from werkzeug.wrappers import Response
 
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, OutsideError, RequestError
 from profile_compiler.project.journal import digest
-from profile_compiler.secrets.editing import set_secret
+from profile_compiler.secrets import set_secret
 from profile_compiler.sources.layout import PACKS
 from profile_compiler.ui import saving, words
 from profile_compiler.ui.form.controls import as_sent

@@ -18,9 +18,7 @@ from profile_compiler.compile.source_kinds import (
     ExpressionSource,
 )
 from profile_compiler.diagnostics import InvalidSources, Refusal
-from profile_compiler.explain.reasons import run_verdicts
-from profile_compiler.explain.runs import origin_in_run
-from profile_compiler.explain.values import in_schema_order, leaves
+from profile_compiler.explain import in_schema_order, leaves, origin_in_run, run_verdicts
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project
 from profile_compiler.project.prompts import read_prompts

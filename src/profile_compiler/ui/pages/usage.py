@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from werkzeug.wrappers import Response
 
-from profile_compiler.stats.model import Selection, Usage
+from profile_compiler.stats import Selection, Usage
 from profile_compiler.ui import charts, words
 from profile_compiler.ui.request import asked, asked_shelf, named_environment, render, site, snapshot
 from profile_compiler.ui.shelf import Shelf
