@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from helpers.pages import Visitor, files_of, small_repository
+from helpers.pages import WebClient, files_of, small_repository
 
 CANARY = "CANARY"
 VISIBLE = "plain-to-see"
@@ -72,7 +72,7 @@ def outputs(repo, commands):
 
 
 def pages(repo, folder):
-    visitor = Visitor(repo)
+    visitor = WebClient(repo)
     yield from ((address, page.html) for address, page in visitor.crawl().items())
     yield "try", visitor.get("try", agent="bot", user="u").html
     repo.run("ui", "--export", folder)
@@ -149,7 +149,7 @@ def test_what_the_schema_calls_plain_is_shown(repo):
 def test_the_form_keeps_what_it_hides(repo):
     params = {"map": {"apiKey": CANARY, "size": 1}, "list": [{"apiKey": CANARY}]}
     small_repository(repo, {"map": {}, "list": {}}, {"p": {"params": params}})
-    form = Visitor(repo).get("edit", agent="bot", slug="p")
+    form = WebClient(repo).get("edit", agent="bot", slug="p")
     assert "would lose" in form.submit({"param-list": '[{"apiKey": "<hidden>"}, 2]'}).notes("param-list")
     form.save({"param-map": '{"apiKey": "<hidden>", "size": 2}'})
     assert repo.load("bot").resolve("p").data == params | {"map": {"apiKey": CANARY, "size": 2}}

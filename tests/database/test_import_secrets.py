@@ -8,7 +8,7 @@ SECRET = "s3cr3t-Zq9"
 
 
 @pytest.fixture
-def keyed(repo, age_key):
+def with_key(repo, age_key):
     return repo.allow(age_key.public)
 
 
@@ -17,7 +17,7 @@ def assert_unseen(repo, output):
     assert not any(SECRET.encode() in (content or b"") for content in snapshot(repo).values())
 
 
-def test_secure_values_go_into_sops_files_with_only_a_public_key(keyed, monkeypatch):
+def test_secure_values_go_into_sops_files_with_only_a_public_key(with_key, monkeypatch):
     rows = [
         param("key", SECRET, "secure"),
         param("zip", "0123", IsEncrypted=1),
@@ -26,9 +26,9 @@ def test_secure_values_go_into_sops_files_with_only_a_public_key(keyed, monkeypa
     ]
     with monkeypatch.context() as patch:
         patch.delenv("SOPS_AGE_KEY")
-        result = run_import(keyed, [record("P", *rows), record("Own", rows[0], CompanyID="acme")])
-    profiles = keyed.load("bot")
-    assert_unseen(keyed, result.output)
+        result = run_import(with_key, [record("P", *rows), record("Own", rows[0], CompanyID="acme")])
+    profiles = with_key.load("bot")
+    assert_unseen(with_key, result.output)
     assert profiles.resolve("P").data == {}
     assert profiles.resolve("P").with_secrets() == {
         "key": SECRET,
@@ -37,14 +37,14 @@ def test_secure_values_go_into_sops_files_with_only_a_public_key(keyed, monkeypa
         "login": {"password": SECRET},
     }
     assert profiles.resolve("Own", company="acme").secret("key") == SECRET
-    keyed.ok("secrets", "verify")
+    with_key.ok("secrets", "verify")
 
 
 @pytest.mark.parametrize("options", [["--dry-run"], ["--dry-run", "--format", "json"]])
-def test_a_dry_run_shows_no_secret(keyed, options):
-    result = run_import(keyed, record("P", param("key", SECRET, "secure")), *options)
+def test_a_dry_run_shows_no_secret(with_key, options):
+    result = run_import(with_key, record("P", param("key", SECRET, "secure")), *options)
     assert "profiles/bot/p.sops.yaml" in result.stdout
-    assert_unseen(keyed, result.output)
+    assert_unseen(with_key, result.output)
 
 
 def test_with_no_sops_config_nothing_is_written(repo):
@@ -53,19 +53,21 @@ def test_with_no_sops_config_nothing_is_written(repo):
     assert_unseen(repo, output)
 
 
-def test_secure_in_one_profile_is_secure_in_all(keyed):
-    result = run_import(keyed, [record("A", param("key", SECRET)), record("B", param("key", "b", "secure"))])
-    assert keyed.load("bot").resolve("A").secret("key") == SECRET
-    assert_unseen(keyed, result.output)
+def test_secure_in_one_profile_is_secure_in_all(with_key):
+    result = run_import(
+        with_key, [record("A", param("key", SECRET)), record("B", param("key", "b", "secure"))]
+    )
+    assert with_key.load("bot").resolve("A").secret("key") == SECRET
+    assert_unseen(with_key, result.output)
 
 
-def test_the_schema_can_make_a_plain_row_secure(keyed):
-    keyed.write({"schemas/bot.schema.json": {"properties": {"key": {"x-secret": True}, "plain": {}}}})
-    result = run_import(keyed, record("A", param("key", SECRET)))
-    assert keyed.load("bot").resolve("A").secret("key") == SECRET
-    output = refused(keyed, record("B", param("plain", SECRET, "secure")))
+def test_the_schema_can_make_a_plain_row_secure(with_key):
+    with_key.write({"schemas/bot.schema.json": {"properties": {"key": {"x-secret": True}, "plain": {}}}})
+    result = run_import(with_key, record("A", param("key", SECRET)))
+    assert with_key.load("bot").resolve("A").secret("key") == SECRET
+    output = refused(with_key, record("B", param("plain", SECRET, "secure")))
     assert "x-secret" in output
-    assert_unseen(keyed, result.output + output)
+    assert_unseen(with_key, result.output + output)
 
 
 @pytest.mark.parametrize(
@@ -88,21 +90,21 @@ def test_the_schema_can_make_a_plain_row_secure(keyed):
         (param("_company", SECRET, "secure"), "is reserved"),
     ],
 )
-def test_an_error_shows_no_secret(keyed, row, cause):
-    output = refused(keyed, record("P", row))
+def test_an_error_shows_no_secret(with_key, row, cause):
+    output = refused(with_key, record("P", row))
     assert cause in output and 'record "P"' in output
-    assert_unseen(keyed, output)
+    assert_unseen(with_key, output)
 
 
-def test_broken_json_shows_no_secret(keyed):
+def test_broken_json_shows_no_secret(with_key):
     text = json.dumps(record("P", param("key", SECRET, "secure")))
     for broken in (text[:-3], text.replace(f'"{SECRET}"', SECRET)):
-        assert_unseen(keyed, refused(keyed, broken))
+        assert_unseen(with_key, refused(with_key, broken))
 
 
-def test_a_number_is_not_quietly_turned_into_text(keyed):
+def test_a_number_is_not_quietly_turned_into_text(with_key):
     records = [record("A", param("key", "5", "number")), record("B", param("key", SECRET, "secure"))]
-    assert "one Type everywhere" in refused(keyed, records)
+    assert "one Type everywhere" in refused(with_key, records)
 
 
 def test_a_secret_with_no_value_is_declared_and_reported(repo):
@@ -113,16 +115,16 @@ def test_a_secret_with_no_value_is_declared_and_reported(repo):
     assert json.loads(repo.read("schemas/bot.schema.json"))["properties"]["key"]["x-secret"] is True
 
 
-def test_force_loses_no_secret_that_the_record_has_no_value_for(keyed):
-    imported(keyed, record("P", param("a", "1", "secure"), param("b", "2", "secure")))
-    imported(keyed, record("P", param("a", None, "secure")), "--force")
-    assert keyed.load("bot").resolve("P").with_secrets() == {"a": "1", "b": "2"}
-    assert "would lose b" in refused(keyed, record("P", param("a", "3", "secure")), "--force")
-    imported(keyed, record("P", param("a", "3", "secure"), param("b", "4", "secure")), "--force")
-    assert keyed.load("bot").resolve("P").with_secrets() == {"a": "3", "b": "4"}
+def test_force_loses_no_secret_that_the_record_has_no_value_for(with_key):
+    imported(with_key, record("P", param("a", "1", "secure"), param("b", "2", "secure")))
+    imported(with_key, record("P", param("a", None, "secure")), "--force")
+    assert with_key.load("bot").resolve("P").with_secrets() == {"a": "1", "b": "2"}
+    assert "would lose b" in refused(with_key, record("P", param("a", "3", "secure")), "--force")
+    imported(with_key, record("P", param("a", "3", "secure"), param("b", "4", "secure")), "--force")
+    assert with_key.load("bot").resolve("P").with_secrets() == {"a": "3", "b": "4"}
 
 
-def test_the_word_null_does_not_replace_a_secret(keyed):
-    imported(keyed, record("P", param("key", SECRET, "secure")))
-    imported(keyed, record("P", param("key", "NULL", "secure")), "--force")
-    assert keyed.load("bot").resolve("P").secret("key") == SECRET
+def test_the_word_null_does_not_replace_a_secret(with_key):
+    imported(with_key, record("P", param("key", SECRET, "secure")))
+    imported(with_key, record("P", param("key", "NULL", "secure")), "--force")
+    assert with_key.load("bot").resolve("P").secret("key") == SECRET

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from profile_compiler.compile.bundle import bundle_document
-from profile_compiler.diff.compare import compare
+from profile_compiler.diff.comparison import compare
 from profile_compiler.project.project import Project
 from profile_compiler.sources.tree import EditedTree, WorkingTree
 

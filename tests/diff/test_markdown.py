@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from helpers.two_customers import ACME, BASE, append, edit, start
+from helpers.two_customers import ACME, BASE, append, edit, with_two_customers
 from profile_compiler.diff.markdown import as_markdown
 from profile_compiler.diff.model import AgentDiff, BaseError, Blocker, Change, Diff, Line, Value
 from profile_compiler.diff.text import as_text
@@ -93,7 +93,7 @@ def test_users_text_cannot_drive_a_terminal():
 
 
 def test_a_real_diff(repo):
-    edit(start(repo), BASE, "100", "200")
+    edit(with_two_customers(repo), BASE, "100", "200")
     append(repo, ACME, "  tone: a|b @u-123 <img>\n")
     markdown = repo.ok("diff", "HEAD", "--format", "markdown")
     assert (

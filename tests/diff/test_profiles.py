@@ -10,14 +10,14 @@ from helpers.two_customers import (
     changes,
     edit,
     place,
-    start,
     summaries,
+    with_two_customers,
 )
 
 
 @pytest.fixture
 def bot(repo):
-    return start(repo)
+    return with_two_customers(repo)
 
 
 def move(repo, old, new):

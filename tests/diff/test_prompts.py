@@ -4,7 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers.two_customers import ACME, BASE, EVERYONE, GLOBEX, append, changes, edit, place, start
+from helpers.two_customers import (
+    ACME,
+    BASE,
+    EVERYONE,
+    GLOBEX,
+    append,
+    changes,
+    edit,
+    place,
+    with_two_customers,
+)
 from profile_compiler.diff import prompts
 from profile_compiler.diff.line_diff import hunks
 
@@ -18,7 +28,7 @@ Spend {{ monthly | int }} a month.
 
 @pytest.fixture
 def bot(repo):
-    start(repo).write(
+    with_two_customers(repo).write(
         {"prompts/bot.md": PROMPT, "profiles/bot/_agent.yaml": "prompts: prompts/bot.md\ninputs: topic\n"}
     )
     append(repo, BASE, "computed:\n  monthly: params.budget / 10.0\n")

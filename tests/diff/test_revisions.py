@@ -13,11 +13,11 @@ from helpers.two_customers import (
     append,
     changes,
     edit,
-    start,
     summaries,
+    with_two_customers,
 )
 from profile_compiler.diagnostics import Refusal
-from profile_compiler.diff.compare import compare
+from profile_compiler.diff.comparison import compare
 from profile_compiler.project.project import Project
 from profile_compiler.sources.git import GitTree
 from profile_compiler.sources.tree import MAX_FILE_BYTES, EditedTree, WorkingTree
@@ -25,7 +25,7 @@ from profile_compiler.sources.tree import MAX_FILE_BYTES, EditedTree, WorkingTre
 
 @pytest.fixture
 def bot(repo):
-    return start(repo)
+    return with_two_customers(repo)
 
 
 def outcome(tree, path):
@@ -96,7 +96,7 @@ def test_exit_code(bot):
 def test_a_repository_in_a_subfolder_and_a_base_from_before_it(tmp_path, monkeypatch):
     top = Repo(tmp_path / "top")
     top.write({"profiles/bot/decoy.yaml": "", "p.md": "Decoy"}).commit()
-    bot = start(Repo(top.root / "agent config"))
+    bot = with_two_customers(Repo(top.root / "agent config"))
     result = bot.json("diff", "HEAD~")
     assert [(agent["action"], len(agent["profiles"])) for agent in result["agents"]] == [("added", 3)]
     assert result["base_errors"] == []
@@ -110,7 +110,7 @@ def test_a_repository_in_a_subfolder_and_a_base_from_before_it(tmp_path, monkeyp
 
 def test_sha256_repositories(repo):
     repo.git("init", "--quiet", "--object-format=sha256")
-    edit(start(repo), BASE, "100", "200")
+    edit(with_two_customers(repo), BASE, "100", "200")
     assert summaries(repo) == ["budget: 100 → 200"]
 
 

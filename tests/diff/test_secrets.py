@@ -12,8 +12,8 @@ from helpers.two_customers import (
     every_rendering,
     place,
     schema_with,
-    start,
     summaries,
+    with_two_customers,
 )
 
 SECRETS = "profiles/bot/companies/acme/default.sops.yaml"
@@ -24,7 +24,7 @@ LEAK = "hunter2"
 def bot(repo):
     """No private key is in reach of the commands."""
     repo.key = new_age_key().public
-    return start(repo.allow(repo.key))
+    return with_two_customers(repo.allow(repo.key))
 
 
 def encrypt(repo, path=SECRETS, name="apiKey"):

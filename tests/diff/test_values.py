@@ -13,14 +13,14 @@ from helpers.two_customers import (
     edit,
     place,
     schema_with,
-    start,
     summaries,
+    with_two_customers,
 )
 
 
 @pytest.fixture
 def bot(repo):
-    return start(repo)
+    return with_two_customers(repo)
 
 
 def test_one_line_in_a_parent_is_one_change_with_its_reach_cause_and_blockers(bot):

@@ -33,7 +33,7 @@ FOREIGN_KEY = f"""\
 """
 
 
-def scaffold(repo, *recipients):
+def with_secrets_agent(repo, *recipients):
     profiles = {path.replace(".sops", ""): "{}" for path in (BASE, ACME, GLOBEX)}
     return repo.write({"schemas/bot.schema.json": SCHEMA} | profiles).allow(*recipients)
 

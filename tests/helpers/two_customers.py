@@ -19,7 +19,7 @@ SETTINGS, SCHEMA_FILE = "profile-compiler.yaml", "schemas/bot.schema.json"
 EVERYONE = ["europe", "companies/acme/default", "companies/globex/default"]
 
 
-def start(repo):
+def with_two_customers(repo):
     repo.write(
         {
             SETTINGS: "environments: [dev, prod]\ncompanies:\n  acme: {}\n  globex: {}\n  initech: {}\n",

@@ -11,7 +11,7 @@ from helpers.two_customers import (
     append,
     edit,
     schema_with,
-    start,
+    with_two_customers,
 )
 from profile_compiler.history.commits import Commits
 from profile_compiler.history.log import Histories
@@ -21,7 +21,7 @@ SLUG = "companies/acme/default"
 
 @pytest.fixture
 def bot(repo):
-    return start(repo)
+    return with_two_customers(repo)
 
 
 def commits(repo, *arguments, profile=SLUG):

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from helpers.records import param, record, snapshot
-from helpers.secrets_files import BASE, plaintext, scaffold
+from helpers.secrets_files import BASE, plaintext, with_secrets_agent
 from profile_compiler.project.changeset import ChangedMeanwhile, Changeset
 from profile_compiler.project.journal import READY, digest
 from profile_compiler.secrets.editing import Setting
@@ -109,7 +109,7 @@ def test_a_committed_record_reaches_only_sources(repo, path):
 
 
 def test_no_secret_is_lost_when_processes_start_one_file(repo, age_key):
-    scaffold(repo, age_key.public)
+    with_secrets_agent(repo, age_key.public)
 
     def set_secret(name):
         command = [sys.executable, "-m", "profile_compiler", "-C", repo.root, "secrets", "set", BASE, name]
@@ -123,7 +123,7 @@ def test_no_secret_is_lost_when_processes_start_one_file(repo, age_key):
 
 @pytest.mark.parametrize("replace", [False, True])
 def test_a_file_that_appears_during_the_prompt_is_kept(repo, age_key, replace):
-    scaffold(repo, age_key.public)
+    with_secrets_agent(repo, age_key.public)
     waiting = Setting(repo.root, BASE, "apiKey", replace=replace, interactive=False)
     repo.ok("secrets", "set", BASE, "token", input="first")
     with pytest.raises(ChangedMeanwhile):

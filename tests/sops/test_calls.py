@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from helpers.secrets_files import ACME, BASE, MARKER, encrypt_yaml, scaffold, snapshot, sops_decrypt
+from helpers.secrets_files import ACME, BASE, MARKER, encrypt_yaml, snapshot, sops_decrypt, with_secrets_agent
 from profile_compiler.diagnostics import OutsideError, RequestError
 from profile_compiler.sops import calls as sops_calls
 
@@ -29,7 +29,7 @@ def opened(content):
 
 
 def test_a_new_file_needs_only_public_keys_and_writes_nothing(repo, age_key, monkeypatch):
-    before = snapshot(scaffold(repo, age_key.public))
+    before = snapshot(with_secrets_agent(repo, age_key.public))
     with monkeypatch.context() as patch:
         patch.delenv("SOPS_AGE_KEY")
         content = sops_calls.encrypt_new(repo.root, ACME, AWKWARD, "acme")
@@ -38,7 +38,9 @@ def test_a_new_file_needs_only_public_keys_and_writes_nothing(repo, age_key, mon
 
 
 def test_setting_keeps_each_value_exactly(repo, age_key):
-    content = sops_calls.encrypt_new(scaffold(repo, age_key.public).root, BASE, {"first": "x"}, None)
+    content = sops_calls.encrypt_new(
+        with_secrets_agent(repo, age_key.public).root, BASE, {"first": "x"}, None
+    )
     for name, value in AWKWARD.items():
         content = sops_calls.with_entry(repo.root, BASE, content.decode(), name, value, interactive=False)
     assert opened(content) == {"first": "x"} | AWKWARD
@@ -48,13 +50,13 @@ def test_setting_keeps_each_value_exactly(repo, age_key):
 def test_a_new_data_key_keeps_the_values_of_a_file_with_comments(repo, age_key, name):
     entries = {name: AWKWARD[name]}
     quoted = json.dumps(AWKWARD[name], ensure_ascii=False).replace("\u2028", "\\L")
-    encrypt_yaml(scaffold(repo, age_key.public), BASE, f'# a note\n"{name}": {quoted}\n')
+    encrypt_yaml(with_secrets_agent(repo, age_key.public), BASE, f'# a note\n"{name}": {quoted}\n')
     assert opened(sops_calls.with_new_data_key(repo.root, BASE, repo.read(BASE), entries, None)) == entries
 
 
 def test_the_environment_cannot_replace_the_rules_keys(repo, age_key, monkeypatch):
     monkeypatch.setenv("SOPS_AGE_RECIPIENTS", "age1" + "q" * 58)
-    content = sops_calls.encrypt_new(scaffold(repo, age_key.public).root, BASE, {"a": "b"}, None)
+    content = sops_calls.encrypt_new(with_secrets_agent(repo, age_key.public).root, BASE, {"a": "b"}, None)
     assert content.count(b"recipient:") == 1
     assert age_key.public.encode() in content
 
@@ -73,7 +75,7 @@ def test_the_environment_cannot_replace_the_rules_keys(repo, age_key, monkeypatc
 )
 def test_what_sops_would_leave_plain_or_change_is_refused(repo, age_key, entries, words):
     with pytest.raises(RequestError, match=words) as caught:
-        sops_calls.encrypt_new(scaffold(repo, age_key.public).root, BASE, entries, None)
+        sops_calls.encrypt_new(with_secrets_agent(repo, age_key.public).root, BASE, entries, None)
     assert MARKER not in str(caught.value)
 
 
@@ -87,11 +89,15 @@ def test_what_sops_would_leave_plain_or_change_is_refused(repo, age_key, entries
     ],
 )
 def test_a_new_file_needs_a_rule_that_encrypts_everything(repo, age_key, config, words):
-    scaffold(repo, age_key.public).write({".sops.yaml": config and config.replace("KEY", age_key.public)})
+    with_secrets_agent(repo, age_key.public).write(
+        {".sops.yaml": config and config.replace("KEY", age_key.public)}
+    )
     with pytest.raises(RequestError, match=words):
         sops_calls.encrypt_new(repo.root, BASE, {"apiKey": MARKER}, None)
 
 
 def test_a_mistyped_public_key_is_named_as_the_likely_cause(repo, age_key):
     with pytest.raises(OutsideError, match="an age key is typed in full"):
-        sops_calls.encrypt_new(scaffold(repo, age_key.public[:-1]).root, BASE, {"apiKey": MARKER}, None)
+        sops_calls.encrypt_new(
+            with_secrets_agent(repo, age_key.public[:-1]).root, BASE, {"apiKey": MARKER}, None
+        )

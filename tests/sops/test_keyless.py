@@ -16,13 +16,13 @@ from helpers.secrets_files import (
     edit,
     encrypt_yaml,
     line_of,
-    scaffold,
+    with_secrets_agent,
 )
 
 
 @pytest.fixture
 def keyless(repo, age_key, monkeypatch):
-    scaffold(repo, age_key.public).encrypt(BASE, {"apiKey": MARKER})
+    with_secrets_agent(repo, age_key.public).encrypt(BASE, {"apiKey": MARKER})
     monkeypatch.delenv("SOPS_AGE_KEY")
     return repo
 

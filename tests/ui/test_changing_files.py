@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from helpers.pages import Visitor, files_of, small_repository
+from helpers.pages import WebClient, files_of, small_repository
 from profile_compiler.project import checking
 from profile_compiler.project.compilation import compile_all
 from profile_compiler.project.project import Project
@@ -17,7 +17,7 @@ PROPERTIES = {"size": {"type": "integer"}, "tone": {"type": "string"}, "apiKey":
 
 
 def test_edits_of_each_kind_of_file_show_at_once(example):
-    visitor = Visitor(example)
+    visitor = WebClient(example)
     for path, old, new in [
         ("profiles/marketing/europe.yaml", "Europe/London", "Europe/Lisbon"),
         ("profiles/_shared/companies/acme/brand.yaml", "brandName: Acme", "brandName: Apex"),
@@ -59,7 +59,7 @@ def test_a_new_file_is_placed_as_a_whole_reading_would(repo, monkeypatch, slug):
 
 def test_a_file_that_becomes_a_link_is_not_followed(repo, tmp_path):
     small_repository(repo, PROPERTIES, {"base": "", "companies/acme/a": ""})
-    visitor = Visitor(repo)
+    visitor = WebClient(repo)
     assert "Everything is in order" in visitor.get("problems").text
     (outside := tmp_path / "outside.yaml").write_text("name: Outside")
     (link := repo.root / "profiles/bot/companies/acme/a.yaml").unlink()
@@ -136,7 +136,7 @@ def test_a_broken_profile_does_not_hide_the_others(example):
     example.write(
         {"profiles/marketing/companies/globex/default.yaml": "params: [", "profiles/_shared/x.yaml": "["}
     )
-    visitor = Visitor(example)
+    visitor = WebClient(example)
     assert "2 errors" in visitor.get().text
     assert "companies/globex/default.yaml , line 1" in visitor.get("problems").text
     assert "120,000" in visitor.get("profile", agent="marketing", slug="companies/acme/default").text
@@ -165,7 +165,7 @@ def test_a_broken_profile_does_not_hide_the_others(example):
 def test_no_page_shows_a_secret_that_is_written_in_plaintext(repo, tmp_path, files):
     small_repository(repo, PROPERTIES, {"a": {}, "b": {"extends": "a", "default": True}}).commit()
     repo.write(files).commit()
-    pages = Visitor(repo).crawl()
+    pages = WebClient(repo).crawl()
     assert {page.status for page in pages.values()} <= {200, 422}
     assert [address for address, page in pages.items() if SECRET in page.html] == []
     assert [each["file"] in pages["problems"].text for each in repo.diagnostics()].count(False) == 0
@@ -189,7 +189,7 @@ def test_users_text_stays_text(repo):
     small_repository(
         repo, properties, {'<b id=x>&"#?%': profile, "broken": {"params": {f"{text}!": 1}}}
     ).commit(text)
-    pages = Visitor(repo).crawl()
+    pages = WebClient(repo).crawl()
     assert {page.status for page in pages.values()} <= {200, 422}
     assert sum(text in page.text for page in pages.values()) > 8
     assert [address for address, page in pages.items() if page.root.all("b")] == []

@@ -1,6 +1,6 @@
 import pytest
 
-from helpers.pages import Visitor, files_of, small_repository
+from helpers.pages import WebClient, files_of, small_repository
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def bot(repo):
 )
 def test_a_profile_is_created(bot, answers, path):
     before = files_of(bot.root)
-    Visitor(bot).get("create", agent="bot", parent="base", **answers).save({"param-size": "8"})
+    WebClient(bot).get("create", agent="bot", parent="base", **answers).save({"param-size": "8"})
     assert [each.as_posix() for each in files_of(bot.root).keys() - before.keys()] == [
         f"profiles/bot/{path}.yaml"
     ]
@@ -49,19 +49,19 @@ def test_a_profile_is_created(bot, answers, path):
 )
 def test_a_new_profile_needs_sound_answers(bot, answers, message):
     bot.write({"profiles/bot/companies/acme/own.yaml": "extends: base"})
-    page = Visitor(bot).get("create", agent="bot", **answers)
+    page = WebClient(bot).get("create", agent="bot", **answers)
     assert page.status == 422 and message in page.text
 
 
 def test_a_new_profile_must_have_what_is_required(bot):
-    assert "This needs a value." in Visitor(bot).get("create", agent="bot", name="New").submit().notes(
+    assert "This needs a value." in WebClient(bot).get("create", agent="bot", name="New").submit().notes(
         "param-size"
     )
 
 
 def test_nothing_is_written_through_a_link(bot, tmp_path):
     (outside := tmp_path / "outside").mkdir()
-    review = Visitor(bot).get("create", agent="bot", name="A", company="acme", parent="base").submit()
+    review = WebClient(bot).get("create", agent="bot", name="A", company="acme", parent="base").submit()
     (bot.root / "profiles/bot/companies").symlink_to(outside)
     assert "symbolic link" in review.submit(save=True).text
     assert list(outside.iterdir()) == []

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from helpers.pages import Visitor, files_of, small_repository
+from helpers.pages import WebClient, files_of, small_repository
 from helpers.repository import Repo
 from profile_compiler.ui.form.controls import Mistyped, parse_number
 
@@ -32,7 +32,7 @@ def bot(repo):
 
 
 def form(repo, slug="child", **arguments):
-    return Visitor(repo).get("edit", agent="bot", slug=slug, **arguments)
+    return WebClient(repo).get("edit", agent="bot", slug=slug, **arguments)
 
 
 def data(repo, slug="child", env="prod"):
@@ -61,7 +61,7 @@ def test_a_value_is_saved_with_the_comments_kept(bot):
     ],
 )
 def test_only_what_was_touched_is_written(bot, changes, added):
-    visitor = Visitor(bot)
+    visitor = WebClient(bot)
     visitor.get("edit", agent="bot", slug="child").save(changes)
     assert visitor.workspace.current().shelf("bot").documents["child"].file.params == {"size": 2} | added
 
@@ -90,7 +90,7 @@ def test_one_environment_is_edited_alone(bot):
 
 
 def test_every_form_of_the_example_is_unchanged_when_untouched(example):
-    visitor, before = Visitor(example), files_of(example.root)
+    visitor, before = WebClient(example), files_of(example.root)
     sources = visitor.workspace.current()
     for agent in sources.project.agent_names:
         for document in sources.shelf(agent).listed:
@@ -188,7 +188,7 @@ def test_a_change_that_breaks_a_descendant_is_refused(bot):
 
 
 def test_a_shared_file_is_checked_for_every_agent_that_uses_it(example):
-    visitor, brand = Visitor(example), {"agent": "marketing", "slug": "_shared/companies/acme/brand"}
+    visitor, brand = WebClient(example), {"agent": "marketing", "slug": "_shared/companies/acme/brand"}
     review = visitor.get("edit", **brand).submit({"param-brandName": "Apex"})
     assert [heading.text for heading in review.main.all("h3")] == ["Marketing", "Sales"]
     schema = example.read("schemas/sales.schema.yaml")
@@ -271,7 +271,7 @@ def test_any_schema_makes_pages_and_a_form_that_keeps_its_value(repo, schema, va
     small_repository(
         repo, {"x": schema, "n": {"type": "integer"}}, {"child": {"default": True, "params": {"x": value}}}
     )
-    assert {page.status for page in Visitor(repo).crawl().values()} == {200}
+    assert {page.status for page in WebClient(repo).crawl().values()} == {200}
     form(repo).save({"param-n": "1"})
     assert data(repo, env=None) == {"x": value, "n": 1}
 
@@ -289,7 +289,7 @@ def test_a_parent_can_be_typed_by_its_name(bot):
 
 def test_an_expiry_at_midnight_is_not_shown_as_that_whole_day(bot):
     bot.write({PATH: f"{CHILD}expires: 2999-01-31T00:00:00Z\n"})
-    assert "Last day 31 Jan 2999, 00:00 UTC" in Visitor(bot).get("profile", agent="bot", slug="child").text
+    assert "Last day 31 Jan 2999, 00:00 UTC" in WebClient(bot).get("profile", agent="bot", slug="child").text
     saved = form(bot).save({"detail-expires": "2999-01-31"})
     assert "Last day 31 Jan 2999 Id" in saved.text
     assert bot.load("bot", "dev").resolve("child", now="2999-01-31T12:00:00Z").reason == "explicit"

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from helpers.pages import ORIGIN, TOKEN, Visitor, files_of, serving, small_repository
+from helpers.pages import ORIGIN, TOKEN, WebClient, files_of, serving, small_repository
 from profile_compiler.cli import ui_command
 from profile_compiler.ui.server import Server
 from profile_compiler.ui.workspace import Workspace
@@ -25,7 +25,7 @@ def bot(repo):
     "path", ["/", "/profiles", "/wrong/", f"/{TOKEN}x/", "/static/shell.css", "/%C3%A9/"]
 )
 def test_nothing_is_served_without_the_token(bot, path):
-    response = Visitor(bot).client.get(path, base_url=ORIGIN)
+    response = WebClient(bot).client.get(path, base_url=ORIGIN)
     assert response.status_code == 403
     assert "Open the whole address" in response.text
 
@@ -35,32 +35,32 @@ def test_nothing_is_served_without_the_token(bot, path):
     [("localhost:8000", 200), ("127.0.0.1:8000", 200), ("example.com:8000", 403), ("127.0.0.1:8001", 403)],
 )
 def test_the_host_is_checked(bot, host, status):
-    assert Visitor(bot).client.get(f"/{TOKEN}/", headers={"Host": host}).status_code == status
+    assert WebClient(bot).client.get(f"/{TOKEN}/", headers={"Host": host}).status_code == status
 
 
 @pytest.mark.parametrize("origin", [None, "null", "http://example.com", "http://127.0.0.1:8001"])
 def test_a_post_needs_the_servers_own_origin(bot, origin):
     headers = {"Origin": origin} if origin else {}
-    response = Visitor(bot).client.post(
+    response = WebClient(bot).client.post(
         f"/{TOKEN}/edit?agent=bot&slug=base", base_url=ORIGIN, headers=headers
     )
     assert response.status_code == 403
 
 
 def test_the_address_works_without_its_last_slash(bot):
-    assert Visitor(bot).client.get(f"/{TOKEN}", base_url=ORIGIN).location == f"/{TOKEN}/"
+    assert WebClient(bot).client.get(f"/{TOKEN}", base_url=ORIGIN).location == f"/{TOKEN}/"
 
 
 @pytest.mark.parametrize("path", ["/", f"/{TOKEN}/", f"/{TOKEN}/nothing", f"/{TOKEN}/static/pages.js"])
 def test_every_response_has_a_strict_policy(bot, path):
-    with Visitor(bot).client.get(path, base_url=ORIGIN) as response:
+    with WebClient(bot).client.get(path, base_url=ORIGIN) as response:
         policy = response.headers["Content-Security-Policy"]
     assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy and "unsafe" not in policy
 
 
 def test_links_lead_to_pages_that_write_nothing_and_hold_no_token(example):
     before = files_of(example.root)
-    pages = Visitor(example).crawl()
+    pages = WebClient(example).crawl()
     assert len(pages) > 100
     assert {address: page.status for address, page in pages.items() if page.status != 200} == {}
     assert not any(TOKEN in page.html or str(example.root) in page.html for page in pages.values())

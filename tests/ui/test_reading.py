@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from helpers.pages import Visitor, small_repository
+from helpers.pages import WebClient, small_repository
 from profile_compiler.ui import charts
 from profile_loader import JsonLinesLog
 
@@ -28,17 +28,17 @@ def names(page):
     ],
 )
 def test_the_list_is_filtered(example, filters, expected):
-    page = Visitor(example).get("profiles", agent="marketing", **filters)
+    page = WebClient(example).get("profiles", agent="marketing", **filters)
     assert names(page) == expected
     assert ("No profile matches" in page.text) == (not expected)
 
 
 def test_search_covers_every_agent(example):
-    assert names(Visitor(example).get("profiles", q="u-123")) == ["John's Preferences"]
+    assert names(WebClient(example).get("profiles", q="u-123")) == ["John's Preferences"]
 
 
 def test_a_long_list_is_paged(repo):
-    visitor = Visitor(small_repository(repo, {}, {f"p{n:03}": {"name": f"P{n:03}"} for n in range(120)}))
+    visitor = WebClient(small_repository(repo, {}, {f"p{n:03}": {"name": f"P{n:03}"} for n in range(120)}))
     pages = [names(visitor.get("profiles", agent="bot", page=number)) for number in (1, 2, 3)]
     assert sum(pages, []) == [f"P{n:03}" for n in range(120)]
     assert len(pages[0]) == 50
@@ -47,7 +47,7 @@ def test_a_long_list_is_paged(repo):
 
 
 def test_a_profile_shows_where_each_value_came_from(example):
-    page = Visitor(example).get("profile", **ACME, env="prod")
+    page = WebClient(example).get("profile", **ACME, env="prod")
     assert "120,000 instead of 800,000 from Europe Division This profile default.yaml, line" in page.row(
         "Marketing budget"
     )
@@ -61,14 +61,14 @@ def test_a_profile_shows_where_each_value_came_from(example):
 
 
 def test_the_picture_has_parents_above_their_children(example):
-    picture = Visitor(example).get("profile", **ACME).main.all("svg")[0]
+    picture = WebClient(example).get("profile", **ACME).main.all("svg")[0]
     heights = {box.all("text")[0].text: float(box.all("rect")[0].attributes["y"]) for box in picture.all("a")}
     assert heights["Base"] == heights["EU compliance"] < heights["Europe Division"] < heights["Acme"]
     assert len(picture.all("path", "arrow")) == 4
 
 
 def test_history_shows_a_change_that_came_through_a_parent(example):
-    visitor = Visitor(example)
+    visitor = WebClient(example)
     assert "git" in visitor.get("history", **ACME).text
     example.commit("Start")
     europe = "profiles/marketing/europe.yaml"
@@ -89,19 +89,21 @@ def marked(page):
 
 
 def test_profiles_are_compared_with_the_first(example):
-    rows = marked(Visitor(example).get("compare", agent="marketing", slug=["europe", ACME["slug"]]))
+    rows = marked(WebClient(example).get("compare", agent="marketing", slug=["europe", ACME["slug"]]))
     assert rows["Region"] == ["Differs: UK"]
     assert rows["Timezone"] == rows["Monthly budget"] == rows["Compliance rules › GDPR"] == []
 
 
 def test_environments_are_compared(example):
-    page = Visitor(example).get("compare", agent="marketing", slug="europe", by="environment", differences=1)
+    page = WebClient(example).get(
+        "compare", agent="marketing", slug="europe", by="environment", differences=1
+    )
     assert list(marked(page)) == ["Marketing budget", "Mailer API key"]
 
 
 def test_true_differs_from_one_and_null_from_nothing(repo):
     profiles = {"a": {"params": {"x": 1, "y": None}}, "b": {"params": {"x": True}}}
-    page = Visitor(small_repository(repo, {"x": {}, "y": {}}, profiles)).get("compare", agent="bot")
+    page = WebClient(small_repository(repo, {"x": {}, "y": {}}, profiles)).get("compare", agent="bot")
     assert marked(page) == {"X": ["Differs: Yes"], "Y": ["Differs: Not set"]}
 
 
@@ -116,7 +118,7 @@ def test_true_differs_from_one_and_null_from_nothing(repo):
     ],
 )
 def test_try_chooses_what_the_loader_does(example, caller):
-    page = Visitor(example).get("try", agent="marketing", env="prod", **caller)
+    page = WebClient(example).get("try", agent="marketing", env="prod", **caller)
     run = example.load("marketing", "prod").resolve(**caller)
     assert page.main.all(None, "outcome")[0].all("h2")[0].text == run.profile.name
     assert f"{run.data['marketingBudget']:,}" in page.row("Marketing budget")
@@ -129,7 +131,7 @@ def test_try_explains_and_renders_the_prompt(example):
         "data.topic": "spring",
         "data": '{"region": "Mars"}',
     }
-    page = Visitor(example).get("try", agent="marketing", profile="europe", **asked)
+    page = WebClient(example).get("try", agent="marketing", profile="europe", **asked)
     assert "Because it was asked for" in page.text
     assert "Be festive, and keep it brief" in page.text and "The topic is: spring" in page.text
     assert page.row("Tone") == "Tone festive The overlay holiday"
@@ -147,7 +149,7 @@ def test_try_explains_and_renders_the_prompt(example):
     ],
 )
 def test_try_says_why_there_is_no_run(example, asked, message):
-    page = Visitor(example).get("try", agent="marketing", **asked)
+    page = WebClient(example).get("try", agent="marketing", **asked)
     assert message in page.text
     assert "You write marketing copy" not in page.text
 
@@ -157,12 +159,12 @@ def test_try_says_why_there_is_no_run(example, asked, message):
     ["profile?agent=x&slug=a", "edit?agent=sales&slug=../x", "compare?agent=sales&env=qa", "nothing"],
 )
 def test_what_does_not_exist_gets_a_page_that_says_so(example, address):
-    page = Visitor(example).get(address)
+    page = WebClient(example).get(address)
     assert (page.status, page.text[:12]) == (404, "Nothing here")
 
 
 def test_an_empty_repository_says_how_to_start(repo):
-    assert "profile-compiler init" in Visitor(repo.write({"profile-compiler.yaml": ""})).get().text
+    assert "profile-compiler init" in WebClient(repo.write({"profile-compiler.yaml": ""})).get().text
 
 
 def test_usage_charts_runs_and_an_experiments_interval(example):
@@ -171,7 +173,7 @@ def test_usage_charts_runs_and_an_experiments_interval(example):
     for number in range(600):
         run = profiles.resolve(user=f"u-{number}", now=datetime.now(UTC) - timedelta(number % 3 * 10))
         profiles.report(run.id, success=number % 2 + (run.data["tone"] == "playful"))
-    visitor = Visitor(example, [log])
+    visitor = WebClient(example, [log])
     page = visitor.get("usage", agent="marketing")
     assert "600 runs" in page.text and len(page.main.all("svg", "timeline")[0].all("rect")) == 3
     effect = example.json("stats", log)["experiments"][0]["arms"][1]["effects"]["success"]
@@ -189,7 +191,7 @@ def test_usage_charts_runs_and_an_experiments_interval(example):
 
 
 def test_usage_without_logs_says_how_to_get_them(example):
-    assert "--logs" in Visitor(example).get("usage").text
+    assert "--logs" in WebClient(example).get("usage").text
 
 
 def test_a_long_timeline_has_few_bars_and_loses_no_run():
@@ -201,5 +203,5 @@ def test_a_long_timeline_has_few_bars_and_loses_no_run():
 
 
 def test_a_replaced_value_says_which_environment_it_was_for(example):
-    page = Visitor(example).get("profile", agent="marketing", slug="companies/acme/default", env="dev")
+    page = WebClient(example).get("profile", agent="marketing", slug="companies/acme/default", env="dev")
     assert "instead of 1200 from Europe Division, for dev instead of 800,000" in page.row("Marketing budget")

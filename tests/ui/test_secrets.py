@@ -1,6 +1,6 @@
 import pytest
 
-from helpers.pages import Visitor, files_of
+from helpers.pages import WebClient, files_of
 
 VALUE = "mk-a-brand-new-value"
 EUROPE = {"agent": "marketing", "slug": "europe", "name": "mailerApiKey"}
@@ -17,7 +17,7 @@ def is_written(repo, text):
 
 def test_a_secret_is_set_for_one_environment_and_never_shown(example):
     old = secret_of(example, "europe", "dev")
-    visitor = Visitor(example)
+    visitor = WebClient(example)
     saved = visitor.get("secret", **EUROPE, env="prod").submit({"value": VALUE})
     assert "The secret is saved" in saved.text
     assert (secret_of(example, "europe"), secret_of(example, "europe", "dev")) == (VALUE, old)
@@ -26,14 +26,14 @@ def test_a_secret_is_set_for_one_environment_and_never_shown(example):
 
 
 def test_a_secret_can_have_several_lines(example):
-    Visitor(example).get("secret", **EUROPE, env="prod").submit({"lines": "mk-one\r\ntwo"})
+    WebClient(example).get("secret", **EUROPE, env="prod").submit({"lines": "mk-one\r\ntwo"})
     assert secret_of(example, "europe") == "mk-one\ntwo"
 
 
 @pytest.mark.parametrize(("value", "message"), [("wrong-shape", "pattern"), ("", "Type the new value")])
 def test_a_refused_secret_is_not_repeated(example, value, message):
     before = files_of(example.root)
-    page = Visitor(example).get("secret", **EUROPE).submit({"value": value})
+    page = WebClient(example).get("secret", **EUROPE).submit({"value": value})
     assert page.status == 422 and message in page.notes("secret")
     assert "wrong-shape" not in page.html
     assert files_of(example.root) == before
@@ -42,25 +42,25 @@ def test_a_refused_secret_is_not_repeated(example, value, message):
 def test_with_public_keys_only_the_file_is_started_afresh(example, monkeypatch):
     with monkeypatch.context() as keyless:
         keyless.delenv("SOPS_AGE_KEY_FILE")
-        refused = Visitor(example).get("secret", **EUROPE, env="prod").submit({"value": VALUE})
+        refused = WebClient(example).get("secret", **EUROPE, env="prod").submit({"value": VALUE})
         assert "no private key" in refused.notes("secret")
         refused.submit({"value": VALUE, "replace": "on"})
     assert secret_of(example, "europe") == VALUE
 
 
 def test_a_secrets_file_that_changed_meanwhile_is_not_replaced(example):
-    page = Visitor(example).get("secret", **EUROPE, env="prod")
+    page = WebClient(example).get("secret", **EUROPE, env="prod")
     example.encrypt("profiles/marketing/europe.prod.sops.yaml", {"mailerApiKey": "mk-theirs"})
     assert "changed meanwhile" in page.submit({"value": VALUE, "replace": "on"}).text
     assert secret_of(example, "europe") == "mk-theirs"
 
 
 def test_only_a_secret_can_be_set_as_one(example):
-    assert Visitor(example).get("secret", **EUROPE | {"name": "region"}).status == 404
+    assert WebClient(example).get("secret", **EUROPE | {"name": "region"}).status == 404
 
 
 def test_a_new_profile_is_saved_with_its_secret(example):
-    page = Visitor(example).get("create", **RETAIL)
+    page = WebClient(example).get("create", **RETAIL)
     assert "Give it its own, or do without" in page.submit().notes("param-mailerApiKey")
     refused = page.submit({"param-mailerApiKey": "wrong-shape"})
     assert "pattern" in refused.notes("param-mailerApiKey") and "wrong-shape" not in refused.html
@@ -72,7 +72,7 @@ def test_a_new_profile_is_saved_with_its_secret(example):
 
 
 def test_a_new_profile_can_do_without_an_inherited_secret(example):
-    Visitor(example).get("create", **RETAIL).save({"drop.param-mailerApiKey": "on"})
+    WebClient(example).get("create", **RETAIL).save({"drop.param-mailerApiKey": "on"})
     assert (
         "mailerApiKey"
         not in example.load("marketing", "prod").resolve("Retail", company="acme").with_secrets()

@@ -71,7 +71,7 @@ def _revisions(session: Session, base: str, head: str | None) -> tuple[str, str 
 
 
 def _diff(session: Session, base: str, head: str | None, agent: str | None, env: str | None) -> Diff:
-    from profile_compiler.diff.compare import compare
+    from profile_compiler.diff.comparison import compare
     from profile_compiler.project.compilation import file_count
 
     base_tree, after = session.tree(base), session.project(head)

@@ -138,7 +138,7 @@ def _finish(vendoring: Vendoring, *, force: bool, output_format: str, shows_diff
 
 def _diff(before: Project, after: Project, output_format: str) -> Any:
     from profile_compiler.diff import json_form, text
-    from profile_compiler.diff.compare import compare
+    from profile_compiler.diff.comparison import compare
 
     try:
         diff = compare(before, after)

@@ -18,8 +18,8 @@ from profile_compiler.report.terminal import printable
 
 if TYPE_CHECKING:
     from profile_compiler.diagnostics import Problem
+    from profile_compiler.secrets.decrypt import Outcome
     from profile_compiler.secrets.editing import Edit
-    from profile_compiler.secrets.opening import Outcome
     from profile_compiler.secrets.repository import Repository
 
 # Linux drops the rest of a typed line without a sign.
@@ -200,7 +200,7 @@ def _echo_edit(edit: Edit, output_format: str) -> None:
 def _run(
     session: Session, repository: Repository, paths: Sequence[str], verb: str, work: Callable[[str], Outcome]
 ) -> list[Outcome]:
-    from profile_compiler.secrets.opening import for_each_file
+    from profile_compiler.secrets.decrypt import for_each_file
     from profile_compiler.secrets.repository import path_from_root
 
     files = repository.files_under([path_from_root(session.root, session.start, path) for path in paths])
@@ -248,7 +248,7 @@ def _summary(outcomes: Sequence[Outcome]) -> list[str]:
 
 
 def _exit(outcomes: Sequence[Outcome], has_errors: bool) -> None:
-    from profile_compiler.secrets.opening import GET_A_KEY
+    from profile_compiler.secrets.decrypt import GET_A_KEY
 
     lines = list(dict.fromkeys(outcome.failure for outcome in outcomes if outcome.failure))
     if locked := [outcome.path for outcome in outcomes if outcome.status == "no-key"]:

@@ -2,7 +2,7 @@
 
 from profile_compiler.diff.agent_diff import compare_profiles
 from profile_compiler.diff.before_after import Sides
-from profile_compiler.diff.compare import base_errors, compare
+from profile_compiler.diff.comparison import base_errors, compare
 from profile_compiler.diff.findings import Finding, Findings
 from profile_compiler.diff.json_form import change_json
 from profile_compiler.diff.model import AgentDiff, BaseError, Change, Value

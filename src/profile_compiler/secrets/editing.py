@@ -15,7 +15,7 @@ from profile_compiler.diagnostics import (
     listing,
 )
 from profile_compiler.project.changeset import Changeset
-from profile_compiler.secrets.opening import GET_A_KEY, Outcome, open_file
+from profile_compiler.secrets.decrypt import GET_A_KEY, Outcome, open_file
 from profile_compiler.secrets.repository import SECRETS_SUFFIX, Repository
 from profile_compiler.secrets.values import ValueChecker
 from profile_compiler.sops import calls as sops_calls

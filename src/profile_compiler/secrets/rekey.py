@@ -2,7 +2,7 @@
 
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.project.changeset import Changeset
-from profile_compiler.secrets.opening import Outcome, open_file
+from profile_compiler.secrets.decrypt import Outcome, open_file
 from profile_compiler.secrets.repository import Repository
 from profile_compiler.sops.calls import with_added_keys, with_new_data_key
 from profile_compiler.sops.drift import key_changes

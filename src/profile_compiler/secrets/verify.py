@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from profile_compiler.diagnostics import Problem
-from profile_compiler.secrets.opening import Outcome, open_file
+from profile_compiler.secrets.decrypt import Outcome, open_file
 from profile_compiler.secrets.repository import SECRETS_SUFFIX, Repository
 from profile_compiler.secrets.values import ValueChecker
 

@@ -17,7 +17,7 @@ from profile_compiler.diagnostics import Failure, InvalidSources, OutsideError, 
 from profile_compiler.ui import words
 from profile_compiler.ui.guard import PAGE_POLICY, Guard
 from profile_compiler.ui.logs import Logs
-from profile_compiler.ui.pages import browse, compare, edit, history, profile, secret, trial, usage
+from profile_compiler.ui.pages import browse, compare, edit, history, profile, secret, try_run, usage
 from profile_compiler.ui.request import Site, render
 from profile_compiler.ui.workspace import Workspace
 
@@ -29,7 +29,7 @@ _READING: dict[str, View] = {
     "profile": profile.show,
     "history": history.show,
     "compare": compare.show,
-    "try": trial.show,
+    "try": try_run.show,
     "usage": usage.show,
     "new": edit.start,
 }
