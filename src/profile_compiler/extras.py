@@ -6,7 +6,11 @@ from importlib.util import find_spec
 
 from profile_compiler.diagnostics import OutsideError
 
-_LIBRARIES = {"stats": ("duckdb", "scipy"), "ui": ("flask", "waitress")}
+_LIBRARIES = {
+    "publish": ("cryptography", "obstore"),
+    "stats": ("duckdb", "scipy"),
+    "ui": ("flask", "waitress"),
+}
 
 
 def require_extras(purpose: str, *extras: str) -> None:

@@ -1,7 +1,5 @@
 """Bringing a folder of bundles up to date, and touching nothing else in it."""
 
-import gzip
-import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,9 +7,9 @@ from time import time
 from typing import NamedTuple
 
 from profile_compiler.project.compilation import AgentOutput
-from profile_compiler.project.writing import STAGING_SUFFIX, write_files
+from profile_compiler.project.writing import STAGING_SUFFIX, gzipped, write_files
 from profile_loader import BundleError
-from profile_loader._shared import read_document
+from profile_loader._shared import parse_document, read_document
 
 _ABANDONED_AFTER_SECONDS = 3600
 
@@ -41,7 +39,7 @@ def plan_output(
         for env, content in agent.bundles.items():
             current[agent.name, env] = content
             path = folder / (env or "") / f"{agent.name}.json{'.gz' if zipped else ''}"
-            stored = _compress(content) if zipped else content
+            stored = gzipped(content) if zipped else content
             if path.is_file() and path.read_bytes() == stored:
                 plan.unchanged.append(path)
             else:
@@ -58,6 +56,18 @@ def plan_output(
         if digest and digest.encode() not in current.get((name, env), b"")[:100]:
             plan.obsolete.append(path)
     return plan
+
+
+def owners_replaced(plan: Plan, company: str | None) -> Iterator[tuple[Path, str | None]]:
+    """The bundles for other callers that the plan would replace or remove, and whose each is."""
+    for path in (*plan.changed, *plan.obsolete):
+        with suppress(OSError, BundleError):
+            stored = path.read_bytes()
+            # Most builds replace a plain bundle for everyone with another, and need not parse it.
+            if company or b'"only_company"' in stored or path.suffix == ".gz":
+                owner = parse_document(stored, str(path)).get("only_company")
+                if owner != company:
+                    yield path, owner
 
 
 def _in_bundle_folders(folder: Path, pattern: str) -> Iterator[Path]:
@@ -78,11 +88,3 @@ def _own_digest(path: Path, agent: str, env: str | None) -> str | None:
     except BundleError:
         return None
     return str(document["digest"]) if (document.get("agent"), document.get("env")) == (agent, env) else None
-
-
-def _compress(content: bytes) -> bytes:
-    buffer = io.BytesIO()
-    # gzip.compress would write the platform into the header on some Python versions.
-    with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=6, mtime=0) as file:
-        file.write(content)
-    return buffer.getvalue()

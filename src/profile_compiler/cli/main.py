@@ -17,6 +17,9 @@ from profile_compiler.diagnostics import Failure, OutsideError
 COMMANDS = (
     "validate",
     "build",
+    "publish",
+    "releases",
+    "rollback",
     "resolve",
     "explain",
     "list",

@@ -1,5 +1,7 @@
 """Writing files so that each is always whole: the old one or the new."""
 
+import gzip
+import io
 import os
 import shutil
 import signal
@@ -101,3 +103,11 @@ def _write_new(path: Path, content: bytes, like: Path) -> None:
 def sync(path: Path) -> None:
     with open(path, "rb" if os.name == "posix" else "rb+") as file:
         os.fsync(file.fileno())
+
+
+def gzipped(content: bytes) -> bytes:
+    buffer = io.BytesIO()
+    # gzip.compress would write the platform into the header on some Python versions.
+    with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=6, mtime=0) as file:
+        file.write(content)
+    return buffer.getvalue()

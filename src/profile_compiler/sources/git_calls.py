@@ -90,6 +90,19 @@ class Git:
             found[name] = int(size)
         return found
 
+    def has_commit(self, commit: str) -> bool:
+        return self._answer("cat-file", "-e", f"{commit}^{{commit}}") is not None
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        """Both are full ids. A commit is its own ancestor; one that this clone lacks is nobody's."""
+        return self._answer("merge-base", "--is-ancestor", older, newer) is not None
+
+    def uncommitted(self, paths: Iterable[str]) -> list[str]:
+        """The files at or under these paths that differ from HEAD, from the top of the checkout."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        listed = os.fsdecode(self.run("--no-optional-locks", "status", *options, "--", *paths))
+        return [line[3:] for line in listed.split("\0")[:-1]]
+
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes | None]:
         """Contents by id, in one batch. One over the size limit is None, and is never read."""
         found: dict[str, bytes | None] = dict.fromkeys(ids)

@@ -5,7 +5,7 @@ The loader enters by `Follower`. The compiler, which writes channels, takes the 
 
 from .address import Address
 from .bucket import Bucket
-from .envelope import MAX_SIGNATURES, Envelope, key_id, trusted_keys
+from .envelope import MAX_SIGNATURES, Envelope, pem_blocks, trusted_keys
 from .follower import Follower
 from .manifest import (
     MANIFEST,
@@ -16,7 +16,7 @@ from .manifest import (
     Release,
     open_manifest,
 )
-from .store import Folder, Found, Missing, Store
+from .store import Damaged, Folder, Found, Missing, Store, seconds_for
 
 __all__ = [
     "MANIFEST",
@@ -26,6 +26,7 @@ __all__ = [
     "Address",
     "Bucket",
     "BundleRef",
+    "Damaged",
     "Envelope",
     "Folder",
     "Follower",
@@ -34,7 +35,8 @@ __all__ = [
     "Missing",
     "Release",
     "Store",
-    "key_id",
     "open_manifest",
+    "pem_blocks",
+    "seconds_for",
     "trusted_keys",
 ]

@@ -21,11 +21,10 @@ class Bucket(Store):
         self._url, self._retries = url, retries
         self._clients: dict[float, ObjectStore] = {}
 
-    def client(self, size: int = 0) -> ObjectStore:
-        """One whose timeout suits a file of this size. Each keeps its connections and credentials."""
+    def client(self, seconds: float) -> ObjectStore:
+        """One with this timeout. Each keeps its connections and credentials."""
         from obstore.store import from_url
 
-        seconds = seconds_for(size)
         if seconds not in self._clients:
             # Plain HTTP comes only from an endpoint that the user has set.
             options: Any = {"timeout": timedelta(seconds=seconds), "allow_http": True}
@@ -34,11 +33,14 @@ class Bucket(Store):
         return self._clients[seconds]
 
     def read(self, name: str, limit: int, etag: str | None = None) -> Found | None:
+        return self.read_within(seconds_for(limit), name, limit, etag)
+
+    def read_within(self, seconds: float, name: str, limit: int, etag: str | None) -> Found | None:
         from obstore.exceptions import NotModifiedError
 
         with self.explained("read", name):
             try:
-                result = self.client(limit).get(name, options={"if_none_match": etag} if etag else None)
+                result = self.client(seconds).get(name, options={"if_none_match": etag} if etag else None)
             except NotModifiedError:
                 return None
             meta, chunks = result.meta, map(bytes, result.stream(CHUNK_BYTES))

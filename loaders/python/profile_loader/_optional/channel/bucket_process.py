@@ -65,7 +65,7 @@ class BucketProcess(Store):
         if self._helper and self._helper.owner != os.getpid():
             self.close()
         helper = self._helper = self._helper or _Helper(self._url)
-        helper.pipe.send((name, limit, etag))
+        helper.pipe.send((seconds_for(limit), name, limit, etag))
         if not helper.pipe.poll(seconds_for(limit) + _SECONDS_TO_START):
             raise TimeoutError
         answer: Found | BundleError | None = helper.pipe.recv()
@@ -83,6 +83,6 @@ def serve() -> None:
         bucket = Bucket(pipe.recv())
         while True:
             try:
-                pipe.send(bucket.read(*pipe.recv()))
+                pipe.send(bucket.read_within(*pipe.recv()))
             except BundleError as error:
                 pipe.send(error)

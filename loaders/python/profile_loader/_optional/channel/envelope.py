@@ -28,7 +28,7 @@ class Envelope(NamedTuple):
 
     @classmethod
     def seal(cls, payload: bytes, keys: Iterable[Ed25519PrivateKey]) -> Envelope:
-        signatures = {(key_id(key.public_key()), key.sign(_to_sign(payload))) for key in keys}
+        signatures = {(_key_id(key.public_key()), key.sign(_to_sign(payload))) for key in keys}
         return cls(payload, tuple(sorted(signatures)))
 
     @classmethod
@@ -75,7 +75,7 @@ def _is_signature(key: Ed25519PublicKey, signature: bytes, message: bytes) -> bo
     return True
 
 
-def key_id(key: Ed25519PublicKey) -> str:
+def _key_id(key: Ed25519PublicKey) -> str:
     return sha256(key.public_bytes_raw()).hexdigest()
 
 
@@ -97,14 +97,18 @@ def _pem_bytes(pem: Pem) -> bytes:
     return content if isinstance(content, bytes) else str(content).encode()
 
 
-def _public_keys(pem: bytes) -> list[Ed25519PublicKey]:
+def pem_blocks(text: bytes) -> list[bytes]:
     """The library would read only the first of several."""
+    return [b"-----BEGIN" + block for block in text.split(b"-----BEGIN")[1:]]
+
+
+def _public_keys(pem: bytes) -> list[Ed25519PublicKey]:
     from cryptography.exceptions import UnsupportedAlgorithm
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
     from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
     try:
-        keys = [load_pem_public_key(b"-----BEGIN" + block) for block in pem.split(b"-----BEGIN")[1:]]
+        keys = [load_pem_public_key(block) for block in pem_blocks(pem)]
     except (ValueError, UnsupportedAlgorithm):
         keys = []
     usable = [key for key in keys if isinstance(key, Ed25519PublicKey)]

@@ -13,6 +13,7 @@ from ..._bundle import MALFORMED
 from ..._errors import BundleError
 from ..._format import canonical
 from .envelope import Envelope
+from .store import Damaged
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -50,7 +51,7 @@ class BundleRef(NamedTuple):
         except zlib.error:
             content = b""
         if BundleRef.of(content) != self:
-            raise BundleError(f"{self.name} is cut or altered: it does not match the manifest")
+            raise Damaged(f"{self.name} is cut or altered: it does not match the manifest")
         return content
 
 

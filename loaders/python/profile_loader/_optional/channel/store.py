@@ -31,6 +31,10 @@ class Missing(BundleError):
         return cls(f"{name} is missing")
 
 
+class Damaged(BundleError):
+    """The store gave a file that cannot be the right one."""
+
+
 class Store:
     """No error holds a credential, or words that a server chose, for it may echo one."""
 
@@ -70,7 +74,7 @@ def gather(chunks: Iterable[bytes], name: str, limit: int) -> bytes:
     for chunk in chunks:
         content += chunk
         if len(content) > limit:
-            raise BundleError(f"{name} is too large: it has more than {limit:,} bytes")
+            raise Damaged(f"{name} is too large: it has more than {limit:,} bytes")
     return bytes(content)
 
 

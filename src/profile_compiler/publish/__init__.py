@@ -1,0 +1,1 @@
+"""`publish`, `releases` and `rollback`: writing the channels that loaders follow."""
