@@ -136,7 +136,7 @@ class _CompiledTemplates(dict):
 _JINJA_OPTIONS = {"bytecode_cache": MemcachedBytecodeCache(_CompiledTemplates())}
 
 
-class Visitor:
+class WebClient:
     def __init__(self, repo, logs=()):
         self.workspace = Workspace(repo.root)
         with patch.object(Flask, "jinja_options", _JINJA_OPTIONS):
