@@ -129,6 +129,13 @@ def test_a_secret_that_was_marked_later(repo, tmp_path, seed):
     assert (data["note"], data["header"], data["longer"]) == (VISIBLE, "<hidden>", "<hidden>")
 
 
+def test_a_half_edited_schema_shows_nothing_more(repo):
+    write(repo, EARLIER, {"params": {"dsn": CANARY}}).commit()
+    write(repo, TODAY, {}).commit()
+    repo.write({"schemas/bot.schema.json": "{"})
+    assert repo.json("resolve", "bot", "q", "--rev", "HEAD~")["secrets"] == ["dsn"]
+
+
 def test_what_the_schema_calls_plain_is_shown(repo):
     properties = {
         "order": {"properties": {"sortKey": {}}},

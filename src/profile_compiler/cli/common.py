@@ -53,7 +53,9 @@ class Session:
     def project(self, revision: str | None = None, company: str | None = None) -> Project:
         from profile_compiler.project.project import Project
 
-        return Project(self.tree(revision), company=company, today=None if revision is None else self.tree())
+        return Project(
+            self.tree(revision), company=company, today=None if revision is None else WorkingTree(self.root)
+        )
 
 
 def _remember_format(context: click.Context, _: click.Parameter, value: str) -> str:

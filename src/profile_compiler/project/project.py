@@ -33,7 +33,7 @@ from profile_compiler.redaction import Redaction
 from profile_compiler.sources.differences import differences
 from profile_compiler.sources.layout import agent_of
 from profile_compiler.sources.models import AgentFile
-from profile_compiler.sources.tree import EditedTree, Tree
+from profile_compiler.sources.tree import EditedTree, Tree, WorkingTree
 from profile_compiler.sources.typed import EVERYTHING
 from profile_loader._shared import Bundle, fold, identity
 
@@ -52,10 +52,10 @@ class Project:
     For a past revision, `today` is the working tree: what is a secret there is hidden here too.
     """
 
-    def __init__(self, tree: Tree, *, company: str | None = None, today: Tree | None = None) -> None:
+    def __init__(self, tree: Tree, *, company: str | None = None, today: WorkingTree | None = None) -> None:
         self._open(Reader(tree, company), today)
 
-    def _open(self, reader: Reader, today: Tree | None) -> None:
+    def _open(self, reader: Reader, today: WorkingTree | None) -> None:
         self.reader = reader
         self.tree, self.settings, self.layout = reader.tree, reader.settings, reader.layout
         self._today = today
@@ -142,7 +142,7 @@ class Project:
 
     @cached_property
     def _newest_schemas(self) -> Mapping[str, Schema | None]:
-        return (Reader(self._today) if self._today else self.reader).schemas
+        return _schemas_today(self._today) if self._today else self.reader.schemas
 
     def redaction(self, agent: str | None = None) -> Redaction:
         """What may be shown of one agent's values, or of any agent's."""
@@ -241,6 +241,15 @@ class Project:
             hint = f"the environments are {listing(declared)}" if declared else "none are declared"
             raise RequestError(f"there is no environment `{env}`; {hint}")
         return env or self.environments[0]
+
+
+def _schemas_today(tree: WorkingTree) -> Mapping[str, Schema | None]:
+    """While a schema is half edited, the committed one says what is secret."""
+    from profile_compiler.sources.git import GitTree
+
+    schemas = Reader(tree).schemas
+    committed = Reader(GitTree(tree.root, "HEAD")).schemas if None in schemas.values() else {}
+    return {name: schema or committed.get(name) for name, schema in schemas.items()}
 
 
 def _schemas_of(agent: str | None, schemas: Mapping[str, Schema | None]) -> list[Schema | None]:
