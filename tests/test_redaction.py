@@ -153,6 +153,13 @@ def test_what_the_schema_calls_plain_is_shown(repo):
     assert repo.json("resolve", "bot", "p")["data"] == params
 
 
+def test_a_password_that_is_a_number_is_hidden(repo):
+    properties = {"login": {"properties": {"pin": {"writeOnly": True}}}}
+    small_repository(repo, properties, {"p": {"params": {"login": {"pin": 1, "password": 2, "tries": 3}}}})
+    shown = {"pin": "<hidden>", "password": "<hidden>", "tries": 3}
+    assert repo.json("resolve", "bot", "p")["data"] == {"login": shown}
+
+
 def test_the_form_keeps_what_it_hides(repo):
     params = {"map": {"apiKey": CANARY, "size": 1}, "list": [{"apiKey": CANARY}]}
     small_repository(repo, {"map": {}, "list": {}}, {"p": {"params": params}})

@@ -70,23 +70,32 @@ class Redaction:
 
     def _is_called_plain(self, path: KeyPath) -> bool:
         """By every agent that has the parameter."""
-        owners = [schema for schema in self._schemas if path[0] in schema.parameters]
+        owners = [schema for schema in self._schemas if path and path[0] in schema.parameters]
         return bool(owners) and all(schema.parts.is_called_plain(path) for schema in owners)
 
     def hides_path(self, path: KeyPath) -> bool:
         """Whether any text there is hidden."""
         inner = (path[:end] for end in range(2, len(path) + 1))
-        return self.hides_name(str(path[0])) or any(map(self._hides_key, inner))
+        return self._is_hidden_whole(path) or any(map(self._hides_key, inner))
 
     def hides(self, path: KeyPath, value: Any) -> bool:
         """Whether a value is hidden whole. One that is not may have hidden parts: show it `masked`."""
         if type(value) is str:
             return self.hides_path(path) or bool(sign_in(value) and not self._is_called_plain(path))
-        # A guess hides no number, such as that of `costPerToken`.
-        is_marked = not self.secret_names.isdisjoint(path[1:]) or "passw" in str(path[-1]).lower()
-        return self.hides_name(str(path[0])) or (
-            is_marked and type(value) is not bool and self.hides_path(path)
+        return self._is_hidden_whole(path) or (
+            self._hides_more_than_text(path, value) and self.hides_path(path)
         )
+
+    def _is_hidden_whole(self, path: KeyPath) -> bool:
+        return bool(path) and self.hides_name(str(path[0]))
+
+    def _hides_more_than_text(self, path: KeyPath, value: Any) -> bool:
+        """A mere guess hides no number, such as that of `costPerToken`."""
+        keys = (key for key in path[1:] if isinstance(key, str))
+        is_marked = (
+            k in self.secret_names or k in self._passwords or k.lower().endswith("password") for k in keys
+        )
+        return value is not None and type(value) is not bool and any(is_marked)
 
     def params(self, values: dict[str, Any]) -> dict[str, Any]:
         """Parameters' values, or their Sources, as they may be shown."""
@@ -121,7 +130,7 @@ class Redaction:
         if isinstance(value, Source):
             return self.source(value)
         if self.hides(path, value):
-            return SECRET if path[0] in self.secret_names else HIDDEN
+            return HIDDEN if self.secret_names.isdisjoint(path[:1]) else SECRET
         if not isinstance(value, dict | list):
             return value
         if (path, id(value)) not in self._masked:
