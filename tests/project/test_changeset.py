@@ -12,6 +12,7 @@ import pytest
 from helpers.records import param, record, snapshot
 from helpers.secrets_files import BASE, plaintext, with_secrets_agent
 from profile_compiler.project.changeset import ChangedMeanwhile, Changeset
+from profile_compiler.project.edits import SMALL
 from profile_compiler.project.journal import READY, digest
 from profile_compiler.secrets.editing import Setting
 
@@ -159,3 +160,20 @@ def test_an_edit_during_the_write_undoes_it(repo, monkeypatch):
     with pytest.raises(ChangedMeanwhile, match="b.yaml"):
         Changeset.open(repo.root).plus(changes | {"profiles/bot/new/d.yaml": b""}).write()
     assert snapshot(repo) == before | {"profiles/bot/b.yaml": b"# typed"}
+
+
+@pytest.mark.parametrize("count", [3, SMALL + 50])
+def test_new_problems_are_those_that_the_edit_causes(repo, count):
+    heirs = {f"profiles/bot/companies/c{index}/own.yaml": {"extends": "base"} for index in range(count)}
+    repo.write(heirs | {"schemas/bot.schema.json": {"properties": {"n": {"type": "integer"}}}})
+    repo.write({"profiles/bot/base.yaml": "", "profiles/bot/broken.yaml": "params: {n: x}"})
+    repo.write({"profiles/bot/companies/c1/own.yaml": "{extends: base, name: Mine, params: {n: 9}}"})
+
+    def caused(path, content):
+        problems = Changeset.open(repo.root).plus({f"profiles/bot/{path}": content}).new_problems()
+        return {(problem.code, problem.profile) for problem in problems}
+
+    assert caused("base.yaml", b"params: {n: 1}") == set()
+    assert caused("base.yaml", b"rules: {n: {maximum: 5}}") == {("rule-violation", "companies/c1/own")}
+    assert {code for code, _ in caused("companies/c1/two.yaml", b"name: Mine")} == {"duplicate-name"}
+    assert {code for code, _ in caused("base.yaml", None)} == {"unknown-parent"}
