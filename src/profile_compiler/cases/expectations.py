@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from profile_compiler.compile.paths import ABSENT, spelt_in, value_at
 from profile_compiler.diagnostics import KeyPath, brief, dotted
-from profile_compiler.sources.case_models import Expect
+from profile_compiler.sources.models.cases import Expect
 from profile_loader import ProfileError, Run
 from profile_loader._shared import Placeholder, fold, identity, secret_names
 

@@ -12,7 +12,7 @@ from profile_compiler.project.case_files import WrittenCase, read_cases
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project
 from profile_compiler.redaction import HIDDEN, Redaction
-from profile_compiler.sources.case_models import Given
+from profile_compiler.sources.models.cases import Given
 from profile_loader import ProfileError, Run
 
 

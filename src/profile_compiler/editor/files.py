@@ -13,8 +13,8 @@ from profile_compiler.editor.params import Json
 from profile_compiler.editor.schemas import GENERATED, file_schema, profile_schema
 from profile_compiler.editor.vscode import SETTINGS, with_schemas
 from profile_compiler.project.project import Project
-from profile_compiler.sources.case_models import Case
 from profile_compiler.sources.models import AgentFile, RecordFile, Settings
+from profile_compiler.sources.models.cases import Case
 from profile_compiler.sources.tree import existing
 
 FOLDER = ".vscode/profile-compiler"

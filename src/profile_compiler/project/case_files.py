@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Note, Place, Problem, Refusal, did_you_mean
-from profile_compiler.sources.case_models import CASES_AS_TEXT, Case
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.layout import Folder, company_of, unknown_environment
+from profile_compiler.sources.models.cases import CASES_AS_TEXT, Case
 from profile_compiler.sources.tree import Tree
 from profile_compiler.sources.typed import to_model
 from profile_loader._shared import fold, identity
