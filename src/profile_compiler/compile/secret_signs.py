@@ -4,8 +4,9 @@ A weak sign is enough to hide a value. Only a strong one is worth a warning.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from functools import lru_cache
+from typing import Any
 
 from profile_compiler.diagnostics import closest
 
@@ -34,7 +35,7 @@ _SIGNS = {
 }
 _ANY_SIGN = re.compile("|".join(f"(?P<{sign}>{pattern})" for sign, pattern in _SIGNS.items()))
 # Every sign holds one of these. Most texts hold none, and this is many times quicker to find.
-_HINTS = re.compile(r"[:=_]|Bearer|Basic|-KEY|-BEGIN|sk-|glpat|xox|AIza|eyJ|hooks")
+_HINTS = re.compile(r"[@=_]|B(?:earer|asic|EGIN)|KEY|sk-|glpat|xox|AIza|eyJ|hooks")
 _FILLED_IN = re.compile(rf"(?!.*[{{<]|(?:\w+ )?{_STAND_IN}).{{6}}")
 
 
@@ -53,6 +54,22 @@ def sign_in(text: str) -> str | None:
     """What kind of credential a text seems to hold: header, address, key or token."""
     found = _HINTS.search(text) and _ANY_SIGN.search(text)
     return found.lastgroup if found else None
+
+
+def is_harmless(values: dict[str, Any], secret_names: Set[str]) -> bool:
+    """Nearly all values are. This tells so in a fraction of the time that it takes to find a sign."""
+    texts: list[str] = []
+    pending: list[Any] = [*values.values()]
+    for value in pending:
+        if type(value) is str:
+            texts.append(value)
+        elif type(value) is list:
+            pending += value
+        elif type(value) is dict:
+            if not secret_names.isdisjoint(value) or any(map(_names_credential, value)):
+                return False
+            pending += value.values()
+    return not _HINTS.search(" ".join(texts))
 
 
 def is_credential(key: str, text: str) -> bool:

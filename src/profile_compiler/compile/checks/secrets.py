@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from profile_compiler.compile.schema.parameters import Schema, may_leak
-from profile_compiler.compile.secret_signs import is_credential, sign_in
+from profile_compiler.compile.secret_signs import is_credential, is_harmless, sign_in
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.source_kinds import ExpressionSource, FunctionSource
 from profile_compiler.diagnostics import KeyPath, Phrase, Place, Problem
@@ -20,7 +20,8 @@ _SIGNS = {
 
 def check_section(section: Section, schemas: Sequence[Schema]) -> Iterator[Problem]:
     """Of several agents that could use a shared file, the most lenient counts."""
-    for name in (*section.params, *section.sources):
+    is_quiet = all(is_harmless(section.params, schema.secret_names) for schema in schemas)
+    for name in (*(() if is_quiet else section.params), *section.sources):
         found = [list(_check_parameter(section, name, schema)) for schema in schemas if schema.allows(name)]
         yield from min(found, key=len, default=())
 
