@@ -77,8 +77,12 @@ def test_records_hold_resolved_values_in_the_tables_shape(repo):
     ]
 
 
+# An import trims the other names, or refuses them.
+PLAIN_NAMES = TEXT.map(lambda text: "".join(filter(str.isprintable, text)).strip()).filter(bool)
+
+
 @settings(max_examples=40)
-@given(st.dictionaries(TEXT.filter(str.strip), VALUES, max_size=5))
+@given(st.dictionaries(PLAIN_NAMES, VALUES, max_size=5))
 @also({f"v{index}": value for index, value in enumerate(TRICKY)})
 def test_any_values_survive_export_and_import(params):
     with TemporaryDirectory() as folder:
