@@ -58,7 +58,9 @@ class Edits:
             return sides
         owners = {*map(owner_of, self._files_of(agent)), *self._companies}
         if None not in owners:
-            sides = _seen_by(self.before, agent, owners), _seen_by(self.after, agent, owners)
+            new_part = _seen_by(self.after, agent, owners)
+            old_part = _seen_by(self.before, agent, owners)
+            sides = (old_part, new_part) if old_part and new_part else sides
         if _is_small(sides, agent):
             return sides
         # The newer first: its files are on disk, and git need then give only those that differ.
@@ -143,13 +145,13 @@ def _is_small(sides: tuple[Project, Project], agent: str) -> bool:
     return all(len(folder.documents) <= SMALL for folder in folders)
 
 
-def _seen_by(project: Project, agent: str, companies: set[str | None]) -> Project:
-    """No profile can extend one in another company's folder, so those need not even be parsed."""
-    layout = project.layout
+def _seen_by(project: Project, agent: str, companies: set[str | None]) -> Project | None:
+    """Other companies' folders are not even parsed. None if a profile extends one there, which is a fault."""
+    layout, owners = project.layout, {None, *companies}
     slugs = (*layout.agents[agent].documents, *layout.shared.documents)
-    return project.only(
-        agent, {slug for slug in slugs if (owner := company_of(slug)) is None or owner in companies}
-    )
+    part = project.only(agent, {slug for slug in slugs if company_of(slug) in owners})
+    parents = (slug for each in part.index(agent).documents.values() for slug in each.file.extends)
+    return part if owners.issuperset(map(company_of, parents)) else None
 
 
 def _part(project: Project, agent: str, slugs: set[str]) -> Project:
