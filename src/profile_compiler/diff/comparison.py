@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, Problem
 from profile_compiler.diff.agent_diff import EnvPair, compare_profiles
 from profile_compiler.diff.before_after import Sides
@@ -108,7 +107,7 @@ class _Job:
             "changed" if is_old and is_new else "added" if is_new else "removed",
             findings.changes(before, after),
             len(matches) + self.edits.served_outside(name, after),
-            base_errors(before, _problems_of(before, old)) if is_old else (),
+            base_errors(before, [*before.common_problems_of(name), *old.problems]) if is_old else (),
         )
 
     def repository_changes(self) -> tuple[Change, ...]:
@@ -120,15 +119,3 @@ class _Job:
         for finding in recipient_findings(before, after, self.edits.paths):
             findings.add_everywhere(finding)
         return findings.changes(before, after)
-
-
-def _problems_of(project: Project, agent: CompiledAgent) -> list[Problem]:
-    """Its own, and those in what all agents share."""
-
-    def is_anothers(path: str) -> bool:
-        top, _, rest = path.partition("/")
-        owner = rest.partition("/")[0] if top == "profiles" else rest.rpartition(".schema.")[0]
-        return owner != agent.name and owner in project.layout.agents
-
-    shared = (p for p in project.common_problems if agent.schema is None or not is_anothers(p.place.file))
-    return [*shared, *agent.problems]

@@ -51,7 +51,8 @@ def compile_all(
     """Checks every environment, and makes the bundles of `bundle_envs`."""
     names = project.agent_names if names is None else names
     with collector_paused():
-        problems = list(project.common_problems)
+        is_one_of_many = len(names) == 1 < len(project.agent_names)
+        problems = project.common_problems_of(names[0]) if is_one_of_many else list(project.common_problems)
         envs = () if any(problem.severity == "error" for problem in problems) else bundle_envs
         files = file_count(project, names)
         is_pooled = worker_count(len(names), files) > 1

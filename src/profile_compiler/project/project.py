@@ -28,7 +28,7 @@ from profile_compiler.project.pack_lock import check_packs
 from profile_compiler.project.parsed import Parsed
 from profile_compiler.project.prompts import check_prompts
 from profile_compiler.project.reading import Reader
-from profile_compiler.project.subset import bears_on, part_of
+from profile_compiler.project.subset import bears_on, is_anothers, part_of
 from profile_compiler.redaction import Redaction
 from profile_compiler.sources.differences import differences
 from profile_compiler.sources.layout import agent_of
@@ -104,13 +104,13 @@ class Project:
 
     def only(self, agent: str, slugs: Collection[str]) -> "Project":
         """A subset that reads no other profile. `slugs` must have all the ancestors, shared ones too."""
-        problems = [
-            each for each in self.common_problems if bears_on(each.place.file, self.common, agent, slugs)
-        ]
         reader = copy(self.reader)
         reader.layout = replace(self.layout, agents={agent: part_of(self.layout.agents[agent], slugs)})
         part = self._with(reader)
-        part.common_problems = problems
+        problems = self.common_problems_of(agent)
+        part.common_problems = [
+            each for each in problems if bears_on(each.place.file, self.common, agent, slugs)
+        ]
         return part
 
     @property
@@ -130,6 +130,9 @@ class Project:
     def common_problems(self) -> list[Problem]:
         """The faults outside agents' own folders."""
         return [*self._common_faults, *self.reader.problems]
+
+    def common_problems_of(self, agent: str) -> list[Problem]:
+        return [each for each in self.common_problems if not is_anothers(each.place.file, self.common, agent)]
 
     @cached_property
     def _common_faults(self) -> list[Problem]:
@@ -195,14 +198,7 @@ class Project:
     def valid_agent(self, name: str) -> CompiledAgent:
         """Raises InvalidSources if the agent, or anything that it could depend on, has errors."""
         agent = self.agent(name)
-        others = {path for other, path in self.layout.schemas.items() if other != agent.name}
-        folders = tuple(f"profiles/{other}/" for other in self.layout.agents if other != agent.name)
-        problems = [
-            problem
-            for problem in (*self.common_problems, *agent.problems)
-            if agent.schema is None
-            or not (problem.place.file in others or problem.place.file.startswith(folders))
-        ]
+        problems = [*self.common_problems_of(agent.name), *agent.problems]
         if any(problem.severity == "error" for problem in problems):
             raise InvalidSources([found for found in self.diagnose(problems) if found.severity == "error"])
         return agent

@@ -16,14 +16,21 @@ def part_of(folder: Folder, slugs: Iterable[str]) -> Folder:
     )
 
 
-def bears_on(path: str, common: Common, agent: str, slugs: Collection[str]) -> bool:
-    """False for a file that these profiles cannot depend on."""
-    schema = common.schemas.get(agent)
+def is_anothers(path: str, common: Common, agent: str) -> bool:
+    """Whether only other agents can depend on a file."""
     top, _, rest = path.partition("/")
+    if (schema := common.schemas.get(agent)) is None:
+        return False
     if top == "schemas":
-        return schema is None or path == schema.root.file
+        return not rest.startswith(f"{agent}.schema.") and path not in schema.links.files_from(schema.root)
+    return top == "profiles" and (folder := rest.partition("/")[0]) != agent and folder in common.schemas
+
+
+def bears_on(path: str, common: Common, agent: str, slugs: Collection[str]) -> bool:
+    """False for a file of profiles other than these."""
+    top, _, rest = path.partition("/")
     if top != "profiles" or rest.startswith(f"{INTEGRATIONS}/"):
         return True
-    if schema is None and rest.startswith(f"{agent}/"):
+    if common.schemas.get(agent) is None and rest.startswith(f"{agent}/"):
         return True
     return rest.removeprefix(f"{agent}/").partition(".")[0] in slugs
