@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from profile_compiler.cli.common import Session, fail
+from profile_compiler.cli.repeats import refuse_repeats
 from profile_compiler.diagnostics import Failure, OutsideError
 
 # Each is the `command` of the module cli/NAME_command.py.
@@ -48,6 +49,13 @@ class _Commands(click.Group):
             return None
         command: click.Command = import_module(f"profile_compiler.cli.{cmd_name}_command").command
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        given = list(args)
+        rest = super().parse_args(ctx, args)
+        if not ctx.resilient_parsing:
+            refuse_repeats(self, ctx, given)
+        return rest
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
