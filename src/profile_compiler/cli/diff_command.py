@@ -73,8 +73,11 @@ def _revisions(session: Session, base: str, head: str | None) -> tuple[str, str 
 def _diff(session: Session, base: str, head: str | None, agent: str | None, env: str | None) -> Diff:
     from profile_compiler.diff.comparison import compare
     from profile_compiler.project.compilation import file_count
+    from profile_compiler.project.project import Project
+    from profile_compiler.sources.checkout import CheckoutTree
 
-    base_tree, after = session.tree(base), session.project(head)
+    base_tree = session.tree(base)
+    after = session.project(head) if head else Project(CheckoutTree(session.root))
     before = after.at(base_tree)
     try:
         with progress("Comparing", file_count(after, after.agent_names)) as advance:

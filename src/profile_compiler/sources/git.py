@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from profile_compiler.diagnostics import OutsideError, Refusal
+from profile_compiler.diagnostics import Failure, OutsideError, Refusal
 from profile_compiler.sources.git_calls import Git
-from profile_compiler.sources.tree import ROOT_FILES, SOURCE_FOLDERS, link_problem, size_problem
+from profile_compiler.sources.tree import ROOT_FILES, SOURCE_FOLDERS, is_source, link_problem, size_problem
 
 _SOURCE_EXTENSIONS = (".yaml", ".yml", ".json")
 
@@ -48,6 +48,11 @@ def content_of(path: str, entry: Entry, blobs: Mapping[str, bytes | None]) -> by
     return content
 
 
+def no_submodule(folder: str) -> OutsideError:
+    cause = f"{folder} is a git submodule that is not checked out, or lacks the commit that is needed"
+    return OutsideError(f"{cause}; run `git submodule update --init`, and fetch it")
+
+
 def _batch_of(path: str) -> str:
     """An agent's profiles are needed together or not at all."""
     top, _, rest = path.partition("/")
@@ -63,6 +68,7 @@ class GitTree:
         self._git = Git(root)
         self.commit = self._git.commit(revision)
         self._blobs: dict[str, bytes | None] = {}
+        self._submodules: dict[str, GitTree] = {}
 
     @cached_property
     def entries(self) -> Mapping[str, Entry]:
@@ -96,10 +102,29 @@ class GitTree:
         for folder in inside.parents:
             if (entry := self._everything.get(str(folder))) and entry.is_link:
                 return entry
+        if within := self._within_submodule(path):
+            return within[0].entry(within[1])
         entry = self._everything.get(str(inside))
         return None if entry is None or entry.is_submodule else entry
 
+    def _within_submodule(self, path: str) -> "tuple[GitTree, str] | None":
+        """The submodule that holds a file, at the commit that this revision names, and the path there."""
+        for folder in () if is_source(path) else map(str, PurePosixPath(path).parents):
+            if (entry := self._everything.get(folder)) and entry.is_submodule:
+                return self._submodule(folder, entry), path.removeprefix(f"{folder}/")
+        return None
+
+    def _submodule(self, folder: str, entry: Entry) -> "GitTree":
+        if folder not in self._submodules:
+            try:
+                self._submodules[folder] = GitTree(self._git.root / folder, entry.id)
+            except Failure:
+                raise no_submodule(folder) from None
+        return self._submodules[folder]
+
     def read(self, path: str) -> bytes | None:
+        if within := self._within_submodule(path):
+            return within[0].read(within[1])
         if (entry := self.entry(path)) is None:
             return None
         if entry.id not in self._blobs:
