@@ -27,6 +27,17 @@ def plain_files(count: int) -> Iterator[tuple[str, str]]:
         yield f"profiles/{AGENT}/companies/{name}/default.yaml", as_yaml(profile)
 
 
+def overlaid_files(count: int, overlay_count: int) -> Iterator[tuple[str, str]]:
+    """Every overlay sets a value that each company overrides, so no two companies share their overlays."""
+    yield from plain_files(count)
+    values = {"tone": "playful", "retries": 1}
+    overlays = {
+        f"plan{n}": {"when": f"context.plan == {n}", "params": dict(values)} for n in range(overlay_count)
+    }
+    base = {"abstract": True, "params": shared_values() | base_values(AGENT), "overlays": overlays}
+    yield f"profiles/{AGENT}/base.yaml", as_yaml(base)
+
+
 def full_files(count: int, ciphertext: str) -> Iterator[tuple[str, str]]:
     """With three environments, three overlays and a secrets file each. A later file replaces an earlier."""
     yield from plain_files(count)

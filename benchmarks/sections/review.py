@@ -7,6 +7,7 @@ from random import Random
 from statistics import median
 from unittest.mock import patch
 
+from benchmarks.companies import AGENT, names, overlaid_files, plain_files
 from benchmarks.history import bump, committed, git
 from benchmarks.processes import require
 from benchmarks.setting import Setting
@@ -15,9 +16,10 @@ from profile_compiler.history.log import history
 from profile_compiler.sources.git_calls import Git
 
 _SHARED = "profiles/_shared/common.yaml"
+_OVERLAYS = 100
 
 
-def _diff(setting: Setting, root: Path, what: str, path: str, name: str) -> Row:
+def _diff(setting: Setting, root: Path, what: str, path: str, name: str, must: float = 2.5) -> Row:
     original = (root / path).read_bytes()
     bump(root / path, name)
     diff, build = setting.compiler(root, "diff", "HEAD"), setting.build(root)
@@ -28,8 +30,8 @@ def _diff(setting: Setting, root: Path, what: str, path: str, name: str) -> Row:
     build.run()
     diffs, builds = setting.race(diff, build, rounds=0.6)
     (root / path).write_bytes(original)
-    measure = f"`diff` of one line in {what} (it reaches {reached:,} of {setting.size.fleet.total:,})"
-    return ratio(f"{measure} ÷ a cold `build`", diffs, builds, must=2.5)
+    measure = f"`diff` of one line in {what} (it reaches {reached:,})"
+    return ratio(f"{measure} ÷ a cold `build`", diffs, builds, must=must)
 
 
 def _make_commits(setting: Setting, root: Path, agent: str, slug: str) -> int:
@@ -62,9 +64,20 @@ def _log(setting: Setting, root: Path) -> Iterator[Row]:
     yield Row("Versions of files that `log` read", len(read), must=needed, detail=f"it depends on {needed}")
 
 
+def _one_agent(setting: Setting) -> Iterator[Row]:
+    count, own = setting.size.companies, f"profiles/{AGENT}/companies/{names(1)[0]}/default.yaml"
+    root = committed(setting, "review-companies", plain_files(count))
+    yield _diff(setting, root, f"one of {count:,} companies", own, "daily", must=0.6)
+    root = committed(setting, "review-overlays", overlaid_files(count // 10, _OVERLAYS))
+    shape = f"{count // 10:,} companies under {_OVERLAYS} overlays"
+    yield _diff(setting, root, f"one of {shape}", own, "daily")
+    yield _diff(setting, root, f"the parent of {shape}", f"profiles/{AGENT}/base.yaml", "maxTokens")
+
+
 def rows(setting: Setting) -> Iterator[Row]:
     fleet = setting.size.fleet
     root = committed(setting, "review", fleet.files())
     yield _diff(setting, root, "a profile", f"profiles/{fleet.agents[0]}/{fleet.slugs[0]}.yaml", "daily")
     yield _diff(setting, root, "the shared file", _SHARED, "maxTokens")
     yield from _log(setting, root)
+    yield from _one_agent(setting)

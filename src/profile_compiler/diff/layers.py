@@ -1,9 +1,10 @@
 """Changes to overlays and experiments."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any, assert_never
 
+from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.layers import Layer, Patch, names_in
 from profile_compiler.compile.model import Node, ParamPath, Resolved
@@ -19,17 +20,39 @@ from profile_compiler.sources.models import as_written
 
 
 def compare_layers(sides: Sides, pairs: list[Pair], causes: Causes, findings: Findings) -> None:
-    known: dict[object, list[Finding]] = {}
+    comparisons = _Comparisons(sides, causes)
     for pair in pairs:
+        if pair.old.layers or pair.new.layers:
+            for finding in comparisons.findings(pair):
+                findings.add(finding, pair.new.env, [pair.new.slug])
+
+
+class _Comparisons:
+    """An heir is an unchanged file that writes no layer. Its layers can differ only where its parent's do."""
+
+    def __init__(self, sides: Sides, causes: Causes) -> None:
+        self._sides, self._causes = sides, causes
+        self._known: dict[object, list[Finding]] = {}
+
+    def findings(self, pair: Pair) -> list[Finding]:
         old, new = pair
-        if not old.layers and not new.layers:
-            continue
         is_heir = old.document is new.document and not new.node.layers
         key = (id(old.layers), id(new.layers), old.node.parents, new.node.parents) if is_heir else pair
-        if key not in known:
-            known[key] = list(_LayerComparison(sides, pair, causes).findings())
-        for finding in known[key]:
-            findings.add(finding, new.env, [new.slug])
+        if key not in self._known:
+            names = self._changed_above(pair) if is_heir else None
+            self._known[key] = list(_LayerComparison(self._sides, pair, self._causes).findings(names))
+        return self._known[key]
+
+    def _changed_above(self, pair: Pair) -> set[str] | None:
+        """The names of the parent's layers that differ. None if there is not one parent on each side."""
+        if any(len(side.node.parents) != 1 for side in pair):
+            return None
+        old, new = _parent(self._sides.old, pair.old), _parent(self._sides.new, pair.new)
+        return {finding.subject for finding in self.findings(Pair(old, new))}
+
+
+def _parent(agent: CompiledAgent, profile: Resolved) -> Resolved:
+    return agent.profiles[profile.env][profile.node.parents[0].document.slug]
 
 
 def layer_lines(sides: Sides, layer: Layer) -> Iterator[str]:
@@ -73,24 +96,32 @@ def _last_word(profile: Resolved, layer: Layer) -> tuple[Node | None, Layer | No
     return node, node.layers[key] if node else None
 
 
+def _overtakers(layers: list[tuple[int, Layer]]) -> Iterator[Finding]:
+    """The layers are in their new order, each with its old rank."""
+    is_in_order = all(first[0] < second[0] for first, second in pairwise(layers))
+    for (was_later, beaten), (rank, layer) in () if is_in_order else combinations(layers, 2):
+        if was_later > rank and names_in(beaten) & names_in(layer):
+            cause = Cause(layer.place._replace(key=True))
+            yield Finding(layer.kind, "changed", layer.name, "wins over", None, Value.of(beaten.name), cause)
+
+
 class _LayerComparison:
     def __init__(self, sides: Sides, pair: Pair, causes: Causes) -> None:
         self._sides, self._pair, self._causes = sides, pair, causes
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self, names: set[str] | None) -> Iterator[Finding]:
+        """With `names`, no other layer can differ."""
+        if names is not None and not names:
+            return
         olds, news = ({(layer.kind, layer.name): layer for layer in side.layers} for side in self._pair)
-        for key in news | olds:
+        for key in (key for key in news | olds if names is None or key[1] in names):
             if key not in olds or key not in news:
                 yield self._came_or_went(news.get(key) or olds[key], is_added=key in news)
             else:
                 yield from self._terms(olds[key], news[key])
                 yield from self._patches(olds[key], news[key])
-        order = list(olds)
-        for first, second in combinations((key for key in news if key in olds), 2):
-            if order.index(first) > order.index(second) and names_in(news[first]) & names_in(news[second]):
-                layer, beaten = news[second], Value.of(first[1])
-                cause = Cause(layer.place._replace(key=True))
-                yield Finding(layer.kind, "changed", layer.name, "wins over", None, beaten, cause)
+        ranks = {key: rank for rank, key in enumerate(olds)}
+        yield from _overtakers([(ranks[key], layer) for key, layer in news.items() if key in ranks])
 
     def _came_or_went(self, layer: Layer, *, is_added: bool) -> Finding:
         details = tuple(f"{'+' if is_added else '-'} {line}" for line in layer_lines(self._sides, layer))
