@@ -14,6 +14,7 @@ from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.secret_signs import may_be_secret, sign_in, sounds_secret
 from profile_compiler.compile.source_kinds import ExpressionSource, FunctionSource, Source
+from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import KeyPath
 from profile_compiler.sources.layout import INTEGRATIONS
 from profile_compiler.sources.positions import Positions, Span
@@ -102,7 +103,8 @@ class Redaction:
         return {name: self.masked((name,), value) for name, value in values.items()}
 
     def profile(self, profile: Resolved) -> Resolved:
-        return replace(profile, params=self.params(profile.params), sources=self.params(profile.sources))
+        values = Values(self.params(profile.params), self.params(profile.sources))
+        return replace(profile, stack=profile.stack._replace(values=values))
 
     def run_data(self, agent: CompiledAgent, run: Run) -> dict[str, Any]:
         return self.params(run.data) | dict.fromkeys(self.derived(agent, run) - self.secret_names, HIDDEN)

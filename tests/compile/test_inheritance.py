@@ -91,7 +91,8 @@ def test_inheritance_matches_the_model(family):
         assert (agent.profiles["dev"][slug].params, agent.profiles["prod"][slug].params) == (dev, prod)
         if "env" in dev_idle or "all" in dev_idle & prod_idle:
             idle_files.add(("nothing-to-unset", f"profiles/a/{slug}.yaml"))
-    assert {(problem.code, problem.place.file) for problem in agent.problems} == idle_files
+    errors = (problem for problem in agent.problems if problem.severity == "error")
+    assert {(problem.code, problem.place.file) for problem in errors} == idle_files
 
 
 steady_params = st.fixed_dictionaries(

@@ -92,7 +92,7 @@ def test_the_digest_is_as_documented(path):
         (lambda content: b"[]", "is not a profile bundle"),
         (lambda content: b'{"type": "object"}', "is not a profile bundle"),
         (lambda content: content.replace(b'"base"', b'"bass"'), "does not match its digest"),
-        (lambda content: with_fresh_digest(json.loads(content) | {"format": 2}), "upgrade profile-loader"),
+        (lambda content: with_fresh_digest(json.loads(content) | {"format": 3}), "upgrade profile-loader"),
         (lambda content: with_fresh_digest(json.loads(content) | {"profiles": [1]}), "shape of its format"),
     ],
 )

@@ -158,10 +158,10 @@ class Bundle:
         """A holder's `params`, with the long values that the bundle keeps only once."""
         params: dict[str, Any] = holder["params"]
         if "long" in holder:
-            return params | {name: self._long_value(key) for name, key in holder["long"].items()}
+            return params | {name: self.long_value(key) for name, key in holder["long"].items()}
         return params
 
-    def _long_value(self, key: str) -> Any:
+    def long_value(self, key: str) -> Any:
         if key not in self._unpacked:
             stored = self._pool[key]
             self._unpacked[key] = stored["value"] if "value" in stored else self.unpack(stored)

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 1
+FORMAT = 2
 _SMALL_BYTES = 250_000
 
 canonical = json.JSONEncoder(

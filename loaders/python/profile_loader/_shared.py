@@ -14,6 +14,7 @@ from ._names import fold, identity
 from ._optional.json_types import Placeholder, has_type, type_name
 from ._optional.shares import CONTROL
 from ._optional.sops import NoKey, SopsFailed, WrongOwner, decrypt, run_sops
+from ._optional.steps import item_identity, lay_step
 from ._optional.vault import parse_secret
 from ._run import Run
 from ._select import select
@@ -40,7 +41,7 @@ __all__ = [
     # When two names or times are the same.
     "fold", "identity", "to_seconds", "to_text",
     # How values are laid down, and which type each has.
-    "clone", "merge", "has_type", "type_name", "CONTROL",
+    "clone", "merge", "lay_step", "item_identity", "has_type", "type_name", "CONTROL",
     # The bundle's format.
     "FORMAT", "canonical", "digest_of", "parse_document", "read_document",
     # Channels: their format, and reading them.

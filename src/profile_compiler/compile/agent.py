@@ -79,6 +79,7 @@ def _compile_environment(
                 )
                 problem = lacking[node, problem.message] = next(above, problem)
             agent.problems.append(replace(problem, profile=slug, agent=agent.name, env=env))
+    agent.problems += (replace(problem, agent=agent.name, env=env) for problem in inheritance.problems)
     return inheritance
 
 

@@ -10,7 +10,9 @@ from profile_compiler.compile.checks.expressions import in_order
 from profile_compiler.compile.integrations import field_in, records_for
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.needs import format_for, needs_of
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.sections import Section
 from profile_compiler.compile.source_kinds import (
     ExpressionSource,
     FaultySource,
@@ -19,8 +21,10 @@ from profile_compiler.compile.source_kinds import (
     SecretSource,
     Source,
 )
+from profile_compiler.compile.stack import Always
+from profile_compiler.compile.steps import SetSources
 from profile_compiler.sops.model import SecretsFile
-from profile_loader._shared import FORMAT, canonical, digest_of, fold
+from profile_loader._shared import canonical, digest_of, fold
 
 # A value whose JSON is longer than this is stored once, however many profiles have it.
 LONG = 200
@@ -76,20 +80,20 @@ class _Emitter:
         self._layers: dict[str, Any] = {}
         self._secret_files: dict[str, Any] = {}
         self._records: dict[str, dict[str, dict[str, dict[str, Any]]]] = {}
-        self._has_cel = False
         self._read_by_cel: set[str] = set()
         # By identity: profiles share their ancestors' objects, which outlive this emitter.
         self._keys: dict[int, str | None] = {}
         self._served: dict[tuple[str, str, str | None], list[Any]] = {}
 
     def content(self) -> dict[str, Any]:
-        profiles = [self.profile(profile) for profile in self._agent.concrete(self._env)]
+        concrete = self._agent.concrete(self._env)
+        profiles, needs = list(map(self.profile, concrete)), needs_of(concrete)
         owners = {profile["company"] for profile in profiles if "company" in profile} | self._records.keys()
         return {
-            "format": FORMAT,
+            "format": format_for(needs),
             "agent": self._agent.name,
             "env": self._env,
-            "cel": self._has_cel,
+            "cel": any(need.extra == "cel" for need in needs),
             "parameters": {name: self._parameter(name) for name in self._schema.parameters},
             "companies": self._companies(owners),
             "only_listed_companies": self._agent.common.settings.only_listed_companies,
@@ -142,9 +146,9 @@ class _Emitter:
         return stored
 
     def _behaviour(self, profile: Resolved) -> dict[str, Any]:
-        stored = self._pack(profile.params)
-        if profile.layers:
-            stored["layers"] = [self._layer(layer) for layer in profile.layers]
+        stored = self._pack(profile.stack.base.params)
+        if layers := profile.stack.layers:
+            stored["layers"] = [self._layer(layer) for layer in layers]
         for source in profile.sources.values():
             self._add_source(stored, source, profile)
         return stored
@@ -158,7 +162,6 @@ class _Emitter:
                 stored.setdefault("integrations", {})[source.name] = source.stored
                 self._serve(source, profile.document.company)
             case ExpressionSource() | FunctionSource():
-                self._has_cel |= isinstance(source, ExpressionSource)
                 self._read_by_cel.update(source.reads)
                 if "computed" not in stored:
                     stored["computed"] = [each.stored for each in in_order(profile.sources)]
@@ -208,14 +211,25 @@ class _Emitter:
                 self._values[key] = stored
         return self._keys[id(value)]
 
-    def _layer(self, layer: Layer) -> str:
+    def _layer(self, layer: Layer | Always) -> str:
         if key := self._keys.get(id(layer)):
             return key
-        stored = layer.stored(lambda section: self._pack(section.params))
-        self._has_cel |= "when" in stored
+        stored = layer.stored(self._section)
         key = self._keys[id(layer)] = _key(canonical(stored))
         self._layers[key] = stored
         return key
+
+    def _section(self, section: Section) -> dict[str, Any]:
+        if not section.edits:
+            return self._pack(section.params)
+        return {
+            "steps": [self._step(step.stored) for step in section.steps() if not isinstance(step, SetSources)]
+        }
+
+    def _step(self, step: dict[str, Any]) -> dict[str, Any]:
+        if "value" in step and (key := self._long_key(step["value"])):
+            return {name: part for name, part in step.items() if name != "value"} | {"long": key}
+        return step
 
     def _secrets_key(self, file: SecretsFile, company: str | None) -> str:
         if key := self._keys.get(id(file)):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
-from profile_compiler.compile.sections import Section, Step
+from profile_compiler.compile.sections import Section
 from profile_compiler.diagnostics import Place
 
 
@@ -18,8 +18,7 @@ class Experiment:
     sections: dict[str | None, Section]
     shares: dict[str, float]
 
-    def under(self, later: Step) -> "Experiment":
-        sections = {variant: section.under(later) for variant, section in self.sections.items()}
+    def with_sections(self, sections: dict[str | None, Section]) -> "Experiment":
         return self if sections == self.sections else replace(self, sections=sections)
 
     def stored(self, pack: Callable[[Section], dict[str, Any]]) -> dict[str, Any]:

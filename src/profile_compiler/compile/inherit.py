@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
-from profile_compiler.compile.layers import Layer, narrowed
-from profile_compiler.compile.model import Node, ParamPath, Resolved
-from profile_compiler.compile.paths import value_at
-from profile_compiler.compile.sections import Rule, Section, Step, Unset, Values
-from profile_compiler.diagnostics import Place, Problem, did_you_mean, dotted
+from profile_compiler.compile.checks.steps import idle_empty_maps, idle_removals, misfits, unset_sources
+from profile_compiler.compile.layers import Layer
+from profile_compiler.compile.model import Node, Resolved
+from profile_compiler.compile.sections import Rule, Section, section_of
+from profile_compiler.compile.stack import Stack
+from profile_compiler.compile.steps import SetSources, Step, Values
+from profile_compiler.diagnostics import Place, Problem, did_you_mean
+from profile_compiler.sources.layout import PACKS
 
 
 class _Laid(NamedTuple):
-    values: Values
+    stack: Stack
     rules: tuple[Rule, ...] = ()
-    layers: tuple[Layer, ...] = ()
 
 
 class Inheritance:
@@ -22,16 +25,18 @@ class Inheritance:
 
     def __init__(self, defaults: dict[str, Any], env: str | None) -> None:
         self._env = env
-        self._inherited: dict[tuple[Node, ...], _Laid] = {(): _Laid(Values(defaults, {}))}
-        # What each `unset` or opt-out found nothing to remove for, in its own file's ancestry.
+        self._inherited: dict[tuple[Node, ...], _Laid] = {(): _Laid(Stack(Values(defaults, {})))}
+        # What each `unset`, `remove` or opt-out found nothing to remove for, in its own file's ancestry.
         self.idle: dict[Place, Problem] = {}
+        # The steps that do not fit what they were laid on.
+        self.problems: list[Problem] = []
 
     def resolve(self, node: Node) -> Resolved:
         """Its parents must have been resolved."""
         if node.parents not in self._inherited:
             self._inherited[node.parents] = self._inherit(node)
         laid = self._inherited[node,] = self._lay(self._inherited[node.parents], node, is_own=node.is_whole)
-        return Resolved(node, self._env, *laid.values, laid.rules, laid.layers)
+        return Resolved(node, self._env, *laid)
 
     def _inherit(self, node: Node) -> _Laid:
         laid = self._inherited[node.parents[:1]]
@@ -40,21 +45,51 @@ class Inheritance:
         return laid
 
     def _lay(self, below: _Laid, node: Node, *, is_own: bool) -> _Laid:
-        values, rules, layers = below
+        stack, rules = below
         for section in node.sections_in(self._env):
             rules += section.rules
             for step in section.steps():
-                laid, left = step.lay(values), layers and narrowed(layers, step)
-                if is_own and laid is values and left is layers:
-                    self._note_idle(node, step, values)
-                values, layers = laid, left
-        if is_own and node.layers:
-            self.idle |= {problem.place: problem for problem in _idle_opt_outs(node)}
-        return _Laid(values, rules, _with_layers_of(node, layers) if node.layers else layers)
+                stack = reduce(Stack.lay, self._settled(step, stack, node, is_own), stack)
+        return _Laid(self._with_layers(stack, node, is_own) if node.layers else stack, rules)
 
-    def _note_idle(self, node: Node, step: Step, values: Values) -> None:
-        if isinstance(step, Unset) and step.path[0] not in node.excused:
-            self.idle[step.place] = _nothing_to_unset(values, step.path, step.place)
+    def _with_layers(self, stack: Stack, node: Node, is_own: bool) -> Stack:
+        if is_own:
+            self.idle |= {problem.place: problem for problem in _idle_opt_outs(node)}
+        stack = stack.without_layers(node.layers)
+        for layer in filter(None, node.layers.values()):
+            stack = stack.with_layers([self._settled_layer(layer, stack, node, is_own)])
+        return stack
+
+    def _settled_layer(self, layer: Layer, stack: Stack, node: Node, is_own: bool) -> Layer:
+        settle = partial(self._settled_section, stack=stack, node=node, is_own=is_own)
+        return layer.with_sections({variant: settle(section) for variant, section in layer.sections.items()})
+
+    def _settled_section(self, section: Section, stack: Stack, node: Node, is_own: bool) -> Section:
+        """A layer's. The same object if it only merges."""
+        if section.unset:
+            self.problems += unset_sources(section.unset, stack.values, section.lay(stack.values))
+        steps: list[Step] = []
+        latest: list[Step] = []
+        for step in section.steps():
+            stack = reduce(Stack.lay, latest, stack)
+            latest = self._settled(step, stack, node, is_own)
+            steps += latest
+        return section_of(section.place, steps) if section.edits or len(steps) > 1 else section
+
+    def _settled(self, step: Step, stack: Stack, node: Node, is_own: bool) -> list[Step]:
+        if isinstance(step, SetSources):
+            return [step]
+        below = partial(stack.alternatives, step.names)
+        *implied, step = step.settled(below)
+        if faults := list(misfits(step, below)):
+            self.problems += faults
+            return []
+        if is_own and node.excused.isdisjoint(step.names):
+            self.idle |= {problem.place: problem for problem in idle_removals(step, below)}
+            self.problems += (
+                () if node.document.slug.startswith(PACKS) else idle_empty_maps(step, stack.values)
+            )
+        return [*implied, step]
 
 
 def resolve_alone(node: Node, defaults: dict[str, Any], env: str | None) -> Resolved:
@@ -66,11 +101,6 @@ def resolve_below(node: Node, defaults: dict[str, Any], env: str | None) -> Reso
     """As it would be without its section for `env`; with None, without the one for all environments."""
     common = node.sections[None] if env else Section(Place(node.document.path))
     return resolve_alone(replace(node, sections={None: common}), defaults, env)
-
-
-def _with_layers_of(node: Node, inherited: tuple[Layer, ...]) -> tuple[Layer, ...]:
-    kept = (layer for layer in inherited if (layer.kind, layer.name) not in node.layers)
-    return (*kept, *filter(None, node.layers.values()))
 
 
 def _idle_opt_outs(node: Node) -> Iterator[Problem]:
@@ -86,13 +116,6 @@ def _may_inherit(node: Node, kind: str, name: str) -> bool:
     return any(
         above.layers.get((kind, name)) or f"{kind}s" in above.document.lost for above in node.ancestors
     )
-
-
-def _nothing_to_unset(values: Values, path: ParamPath, place: Place) -> Problem:
-    holder = value_at(values.params, path[:-1])
-    guess = did_you_mean(path[-1], holder) if len(path) > 1 and isinstance(holder, dict) else None
-    message = f"nothing above gives `{dotted(path)}`, so there is nothing to unset"
-    return Problem("nothing-to-unset", message, place, guess or "remove it from `unset`")
 
 
 def idle_everywhere(passes: Sequence[Inheritance]) -> Iterator[Problem]:

@@ -1,13 +1,14 @@
 """What the compiler is given: files that have been read and have the right shape."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings
+from profile_compiler.sources.value_files import FileValue
 from profile_loader._shared import to_seconds
 
 # By environment; the file under None holds in all of them.
@@ -28,6 +29,8 @@ class Document:
     is_shared: bool
     # The top-level keys that had a fault, and so may be missing from `file`.
     lost: frozenset[str]
+    # What `files` names in any section, by the path as written. One with a fault is left out.
+    files: Mapping[str, FileValue] = field(default_factory=dict)
 
     @property
     def is_abstract(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.overlays import Overlay
-from profile_compiler.compile.sections import Section, Step
+from profile_compiler.compile.sections import Section
 from profile_compiler.diagnostics import Place
 
 Layer = Overlay | Experiment
@@ -24,7 +24,8 @@ class Patch(NamedTuple):
     @property
     def place(self) -> Place:
         """Where its values are written."""
-        return self.section.place.child("params")
+        section = self.section
+        return section.place if section.edits else section.place.child("params")
 
 
 def patches_of(layers: Iterable[Layer]) -> Iterator[Patch]:
@@ -47,11 +48,3 @@ def applied_patches(layers: Iterable[Layer], record: Mapping[str, Any]) -> tuple
 def names_in(*layers: Layer) -> set[str]:
     """The parameters that they may change."""
     return {name for layer in layers for section in layer.sections.values() for name in section.names}
-
-
-def narrowed(layers: tuple[Layer, ...], later: Step) -> tuple[Layer, ...]:
-    """A layer with nothing left to change is dropped. The same tuple if none is touched."""
-    rests = tuple([layer.under(later) for layer in layers])
-    if rests == layers:
-        return layers
-    return tuple(rest for rest, layer in zip(rests, layers, strict=True) if rest is layer or names_in(rest))

@@ -1,6 +1,6 @@
 """A profile on its way through the compiler. Values are shared between profiles, so none is ever changed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +8,10 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.layers import Layer, Patch
 from profile_compiler.compile.paths import ParamPath as ParamPath
 from profile_compiler.compile.sections import Rule as Rule
-from profile_compiler.compile.sections import Section, Values
+from profile_compiler.compile.sections import Section
 from profile_compiler.compile.source_kinds import Source
+from profile_compiler.compile.stack import Stack
+from profile_compiler.compile.steps import Values
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,11 +47,22 @@ class Resolved:
 
     node: Node
     env: str | None
-    params: dict[str, Any]
-    sources: dict[str, Source]
-    rules: tuple[Rule, ...]
-    # What descendants set themselves is taken out of these.
-    layers: tuple[Layer, ...]
+    stack: Stack
+    rules: tuple[Rule, ...] = ()
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """What a run gets when no overlay or variant applies."""
+        return self.stack.values.params
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        return self.stack.values.sources
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        """What descendants set themselves is taken out of these."""
+        return self.stack.named_layers
 
     @property
     def document(self) -> Document:
@@ -65,7 +78,13 @@ class Resolved:
 
     def values_with(self, patches: Iterable[Patch]) -> Values:
         """Those of a run to which these overlays and variants apply."""
-        values = Values(self.params, self.sources)
-        for patch in patches:
-            values = patch.section.lay(values)
-        return values
+        return self.stack.values_with(patches)
+
+    def history(self, patches: Collection[Patch] = ()) -> Iterator[tuple[Node, Section, Patch | None]]:
+        """Like `sections`, with these overlays and variants in their turns, each as it was written."""
+        for node in self.node.lineage:
+            yield from ((node, section, None) for section in node.sections_in(self.env))
+            for patch in patches:
+                written = node.layers.get((patch.layer.kind, patch.layer.name))
+                if written and written.place == patch.layer.place:
+                    yield node, written.sections[patch.variant], patch

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
-from profile_compiler.compile.sections import Section, Step
+from profile_compiler.compile.sections import Section
 from profile_compiler.diagnostics import Place
 
 
@@ -29,9 +29,8 @@ class Overlay:
         written = {"starts": self.starts, "expires": self.expires, "when": self.when}
         return {key: condition for key, condition in written.items() if condition}
 
-    def under(self, later: Step) -> "Overlay":
-        section = self.section.under(later)
-        return self if section is self.section else replace(self, section=section)
+    def with_sections(self, sections: dict[str | None, Section]) -> "Overlay":
+        return self if sections[None] is self.section else replace(self, section=sections[None])
 
     def stored(self, pack: Callable[[Section], dict[str, Any]]) -> dict[str, Any]:
         """As the bundle holds it."""

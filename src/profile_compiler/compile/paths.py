@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from profile_compiler.diagnostics import KeyPath
+from profile_loader._shared import lay_step
 
 ParamPath = tuple[str, ...]
 ABSENT: Any = type("Absent", (), {"__repr__": lambda _: "ABSENT"})()
@@ -32,15 +33,36 @@ def spelt_in(value: Any, path: ParamPath) -> ParamPath:
     return next(spellings(value, path), path)
 
 
+def spelt_so_far(value: Any, path: ParamPath) -> ParamPath:
+    """As the value spells the part of the path that it has."""
+    known = (
+        (*start, *path[end:]) for end in range(len(path), 0, -1) for start in spellings(value, path[:end])
+    )
+    return next(known, path)
+
+
+def overlap(one: ParamPath, other: ParamPath) -> bool:
+    """Whether they are equal, or one lies under the other."""
+    return one[: len(other)] == other[: len(one)]
+
+
+def non_map_above(value: Any, path: ParamPath) -> ParamPath | None:
+    """Where, on the way to a path, there is something other than a map."""
+    for depth, key in enumerate(path[:-1], 1):
+        if key not in value:
+            return None
+        if not isinstance(value := value[key], dict):
+            return path[:depth]
+    return None
+
+
+def nested(path: ParamPath, value: Any) -> Any:
+    return {path[0]: nested(path[1:], value)} if path else value
+
+
 def without(values: dict[str, Any], path: ParamPath) -> dict[str, Any]:
     """The same object if there is nothing at the path."""
-    head, rest = path[0], path[1:]
-    if head not in values:
-        return values
-    if not rest:
-        return {key: value for key, value in values.items() if key != head}
-    inner = without(values[head], rest) if isinstance(values[head], dict) else values[head]
-    return values if inner is values[head] else values | {head: inner}
+    return lay_step(values, {"op": "unset", "path": path})
 
 
 def uncovered(patch: dict[str, Any], cover: dict[str, Any]) -> dict[str, Any]:

@@ -3,135 +3,29 @@
 A section is a row of steps, in the order of `Section.steps`. A new key of sections is a new kind of step.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, TypeVar
 
 from profile_compiler.compile.inputs import Document
-from profile_compiler.compile.paths import ABSENT, ParamPath, spelt_in, uncovered, value_at, without
+from profile_compiler.compile.paths import ParamPath, non_map_above
+from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.compile.source_kinds import Source
+from profile_compiler.compile.steps import (
+    Append,
+    Effect,
+    Remove,
+    SetFile,
+    SetParams,
+    SetSources,
+    Step,
+    Unset,
+    Values,
+)
 from profile_compiler.diagnostics import KeyPath, Place
-from profile_loader._shared import merge
+from profile_loader._shared import lay_step
 
-# `replace` is a value above the path that leaves nothing at it, such as null in place of a map.
-Action = Literal["default", "set", "replace", "source", "unset"]
-
-
-class Values(NamedTuple):
-    """What has been laid down so far. A name is in `params` or `sources`, never both."""
-
-    params: dict[str, Any]
-    sources: dict[str, Source]
-
-
-class Effect(NamedTuple):
-    """What one step does at one path."""
-
-    action: Action
-    place: Place
-    value: Any = ABSENT
-    source: Source | None = None
-
-
-class Step(Protocol):
-    @property
-    def names(self) -> Collection[str]:
-        """The parameters that it may change."""
-
-    def lay(self, below: Values) -> Values:
-        """The values after it. It changes nothing that it is given, and shares what it does not touch."""
-
-    def effect_at(self, path: KeyPath) -> Effect | None:
-        """Asked only for an origin, so a clean build never calls it."""
-
-    def left_of(self, params: dict[str, Any]) -> dict[str, Any]:
-        """What still shows of an earlier layer's values. The same object if it has no bearing."""
-
-
-class Unset(NamedTuple):
-    """One item of `unset`."""
-
-    path: ParamPath
-    place: Place
-
-    @property
-    def names(self) -> Collection[str]:
-        return [".".join(self.path[: end + 1]) for end in range(len(self.path))]
-
-    def path_in(self, params: dict[str, Any]) -> ParamPath:
-        return spelt_in(params, self.path)
-
-    def lay(self, below: Values) -> Values:
-        params, sources = without(below.params, self.path_in(below.params)), without(below.sources, self.path)
-        return below if params is below.params and sources is below.sources else Values(params, sources)
-
-    def effect_at(self, path: KeyPath) -> Effect | None:
-        above = (".".join(map(str, path[: end + 1])) for end in range(len(path)))
-        return Effect("unset", self.place) if ".".join(self.path) in above else None
-
-    def left_of(self, params: dict[str, Any]) -> dict[str, Any]:
-        """Maps that the removal empties go too, or a layer that does nothing would still count as one."""
-        path = self.path_in(params)
-        rest = without(params, path)
-        while rest is not params and (path := path[:-1]) and value_at(rest, path) == {}:
-            rest = without(rest, path)
-        return rest
-
-
-class SetParams(NamedTuple):
-    """`params`: maps merge, and all else replaces."""
-
-    params: dict[str, Any]
-    # Of the section.
-    place: Place
-
-    @property
-    def names(self) -> Collection[str]:
-        return self.params.keys()
-
-    def lay(self, below: Values) -> Values:
-        return Values(merge(below.params, self.params), _except(below.sources, self.params))
-
-    def effect_at(self, path: KeyPath) -> Effect | None:
-        value: Any = self.params
-        for depth, key in enumerate(path):
-            if not isinstance(value, dict):
-                if value_at(value, path[depth:]) is ABSENT:
-                    return Effect("replace", self.place.child("params", *path[:depth]), value)
-                break
-            if key not in value:
-                return None
-            value = value[key]
-        return Effect("set", self.place.child("params", *path), value_at(self.params, path))
-
-    def left_of(self, params: dict[str, Any]) -> dict[str, Any]:
-        return uncovered(params, self.params)
-
-
-class SetSources(NamedTuple):
-    """`integrations`, `computed` and the secrets file: each replaces a parameter whole."""
-
-    sources: dict[str, Source]
-
-    @property
-    def names(self) -> Collection[str]:
-        return self.sources.keys()
-
-    def lay(self, below: Values) -> Values:
-        return Values(_except(below.params, self.sources), below.sources | self.sources)
-
-    def effect_at(self, path: KeyPath) -> Effect | None:
-        source = self.sources.get(str(path[0]))
-        return Effect("source", source.place, source=source) if source else None
-
-    def left_of(self, params: dict[str, Any]) -> dict[str, Any]:
-        return _except(params, self.sources)
-
-
-def _except(held: dict[str, Any], taken: dict[str, Any]) -> dict[str, Any]:
-    if held.keys().isdisjoint(taken):
-        return held
-    return {name: value for name, value in held.items() if name not in taken}
+S = TypeVar("S", bound=Step)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -152,14 +46,26 @@ class Section:
     unset: tuple[Unset, ...] = ()
     # They bind values, and lay none down.
     rules: tuple[Rule, ...] = ()
+    remove: tuple[Remove, ...] = ()
+    files: tuple[SetFile, ...] = ()
+    append: tuple[Append, ...] = ()
+    shape: Shape | None = None
 
     def steps(self) -> Iterator[Step]:
         """The one place that says in which order a section's keys take effect."""
         yield from self.unset
+        yield from self.remove
         if self.params:
-            yield SetParams(self.params, self.place)
+            yield SetParams(self.params, self.place, self.shape)
+        yield from self.files
+        yield from self.append
         if self.sources:
             yield SetSources(self.sources)
+
+    @property
+    def edits(self) -> tuple[Unset | Remove | SetFile | Append, ...]:
+        """The steps that take a dotted path. A layer with none can be stored in format 1."""
+        return (*self.unset, *self.remove, *self.files, *self.append)
 
     @property
     def names(self) -> set[str]:
@@ -174,7 +80,31 @@ class Section:
     def effects_at(self, path: KeyPath) -> Iterator[Effect]:
         return filter(None, (step.effect_at(path) for step in self.steps()))
 
-    def under(self, later: Step) -> "Section":
-        """What is left of an overlay or a variant once a descendant's step is laid over it."""
-        params = later.left_of(self.params)
+    def under(self, later: Step) -> "Section | None":
+        """What is left of an overlay or a variant once a descendant's step is laid beneath it.
+
+        None if nothing would give what the step gives when it comes after.
+        """
+        params, edits = later.left_of(self.params), self.edits
+        kept = [edit for edit in edits if not later.covers(edit.path)]
+        if params is None or any(later.touches(edit.path) for edit in kept):
+            return None
+        if len(kept) < len(edits):
+            return section_of(self.place, [*kept, SetParams(params, self.place)])
         return self if params is self.params else replace(self, params=params)
+
+
+def section_of(place: Place, steps: Sequence[Step]) -> Section:
+    """A layer's section, from settled steps. Files that `params` could hold as well are put there."""
+    params = next((step.params for step in steps if isinstance(step, SetParams)), {})
+    files = _only(SetFile, steps)
+    if not any(isinstance(step.file.value, dict) or non_map_above(params, step.path) for step in files):
+        for step in files:
+            params = lay_step(params, step.stored)
+        files = ()
+    unset, remove, append = _only(Unset, steps), _only(Remove, steps), _only(Append, steps)
+    return Section(place, params, unset=unset, remove=remove, files=files, append=append)
+
+
+def _only(kind: type[S], steps: Sequence[Step]) -> tuple[S, ...]:
+    return tuple(step for step in steps if isinstance(step, kind))

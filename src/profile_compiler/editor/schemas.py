@@ -90,6 +90,7 @@ def profile_schema(title: str, common: Common, schemas: Sequence[Schema], *, is_
             "description": fields["params"]["description"],
             "allOf": [{"$ref": "#/definitions/params"}],
         }
+        _name_paths(fields, schemas)
     for section in (document, definitions["Section"]):
         _name_parameters(section["properties"], schemas, params)
     _restrict(document["properties"]["environments"], dict.fromkeys(common.settings.environments))
@@ -107,7 +108,18 @@ def _name_parameters(fields: Json, schemas: Sequence[Schema], params: Json) -> N
         )
         _restrict(section, described, is_open=params["additionalProperties"])
     _restrict(fields["rules"], names, is_open=True)
-    fields["unset"]["items"]["examples"] = [*names]
+
+
+def _name_paths(fields: Json, schemas: Sequence[Schema]) -> None:
+    """The keys that take dotted paths. An editor offers the parameters, and accepts any path."""
+    declared = [parameter for schema in schemas for parameter in schema.parameters.values()]
+    fields["unset"]["items"]["examples"] = [*dict.fromkeys(parameter.name for parameter in declared)]
+    plain = [parameter for parameter in declared if not parameter.is_secret]
+    lists = [parameter for parameter in plain if "array" in (parameter.types or ["array"])]
+    for key, parameters in (("files", plain), ("append", lists), ("remove", lists)):
+        _restrict(
+            fields[key], {parameter.name: parameter.description for parameter in parameters}, is_open=True
+        )
 
 
 def _restrict(section: Json, described: dict[str, str | None], *, is_open: bool = False) -> None:

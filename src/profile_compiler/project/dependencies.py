@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from profile_compiler.compile.ancestry import parent_slug
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Refusal
+from profile_compiler.sources import value_files
 from profile_compiler.sources.companies import company_key
 from profile_compiler.sources.documents import read_text
 from profile_compiler.sources.layout import COMPANIES, INTEGRATIONS, PACKS, SHARED, stem_of
@@ -42,6 +43,8 @@ def parent_slugs(document: Document) -> tuple[str, ...]:
 def named_files(document: Document) -> Iterator[str]:
     """What goes into one profile, apart from its parents. Each path stands for its family."""
     yield document.path
+    for written, _ in value_files.named_files(document.path, document.file):
+        yield value_files.path_named(document.path, written)
 
 
 def agent_files(agent: str) -> list[str]:

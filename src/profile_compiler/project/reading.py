@@ -28,6 +28,7 @@ from profile_compiler.sources.layout import (
 from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings
 from profile_compiler.sources.tree import SETTINGS_FILES, SOPS_CONFIG, Tree
 from profile_compiler.sources.typed import M, Typed, read_typed
+from profile_compiler.sources.value_files import FileValue, named_values, read_value
 from profile_loader._shared import fold, identity
 
 _NO_SECRETS: SecretsFiles = {}
@@ -216,9 +217,14 @@ class Reader:
             if self.only_company is None or company in (None, self.only_company):
                 secrets = self._secrets(folder, slug, company, problems)
                 user = file.user and identity(file.user)
-                document = Document(path, slug, file, secrets, company, user, is_shared, lost)
-                documents[slug] = self.parsed.first(path, (company, *map(id, secrets.values())), document)
+                files = named_values(path, file, company, self._file_value, problems)
+                document = Document(path, slug, file, secrets, company, user, is_shared, lost, files)
+                parts = (company, *map(id, (*secrets.values(), *files.values())))
+                documents[slug] = self.parsed.first(path, parts, document)
         return documents
+
+    def _file_value(self, path: str) -> FileValue | Problem:
+        return self.parsed.get(path, FileValue, lambda _: read_value(self.tree, path), [])
 
     def _owner(
         self, written: str, folder: str | None, slug: str, place: Place, problems: list[Problem]

@@ -6,6 +6,7 @@ from .. import _optional
 from .._bundle import NEVER
 from .._time import to_seconds
 from .._values import clone, merge
+from .steps import OPERATIONS, lay_step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,23 +16,46 @@ if TYPE_CHECKING:
     from .._bundle import Bundle
     from .._caller import Caller
 
-    Layer: TypeAlias = "Overlay | Experiment"
+    Layer: TypeAlias = "Overlay | Experiment | Always"
 
 
 def read(stored: dict[str, Any], bundle: Bundle) -> Layer:
-    return Experiment(stored, bundle) if "experiment" in stored else Overlay(stored, bundle)
+    kind = Experiment if "experiment" in stored else Overlay if "overlay" in stored else Always
+    return kind(stored, bundle)
+
+
+def _read_step(stored: dict[str, Any], bundle: Bundle) -> dict[str, Any]:
+    if stored["op"] not in OPERATIONS:
+        raise ValueError("an unknown operation")
+    value = bundle.long_value(stored["long"]) if "long" in stored else stored.get("value")
+    return stored | {"path": [*stored["path"]], "value": value}
 
 
 class Section:
     """What an overlay or a variant does to the data."""
 
-    __slots__ = ("_params",)
+    __slots__ = ("_params", "_steps")
 
     def __init__(self, stored: dict[str, Any], bundle: Bundle) -> None:
-        self._params = bundle.unpack(stored)
+        self._steps = [_read_step(step, bundle) for step in stored.get("steps", ())]
+        self._params = {} if self._steps else bundle.unpack(stored)
 
     def lay(self, data: dict[str, Any]) -> dict[str, Any]:
-        return merge(data, clone(self._params))
+        for step in self._steps:
+            data = lay_step(data, step | {"value": clone(step["value"])})
+        return data if self._steps else merge(data, clone(self._params))
+
+
+class Always:
+    """What a profile itself says, where that must come after the layers before it."""
+
+    __slots__ = ("_section",)
+
+    def __init__(self, stored: dict[str, Any], bundle: Bundle) -> None:
+        self._section = Section(stored, bundle)
+
+    def lay(self, data: dict[str, Any], _bundle: Bundle, _caller: Caller, _trace: Trace) -> dict[str, Any]:
+        return self._section.lay(data)
 
 
 class Overlay:

@@ -10,7 +10,7 @@ from typing import Any
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.layers import Patch
 from profile_compiler.compile.model import ParamPath, Resolved, Rule
-from profile_compiler.compile.origins import last_origin, origins
+from profile_compiler.compile.origins import file_notes, last_origin, origins
 from profile_compiler.compile.paths import ABSENT, spellings, value_at
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
@@ -79,7 +79,9 @@ def _violations(
             # The value is fine for everyone else, and the company could not edit it.
             place, note = note.place, Note(place, "the value is set at")
         code = "limit-exceeded" if fault.code == "limit-exceeded" else "rule-violation"
-        yield Problem(code, fault.sentence(dotted(at), is_rule=True), place, fault.hint, (note,))
+        yield Problem(
+            code, fault.sentence(dotted(at), is_rule=True), place, fault.hint, (note, *file_notes(origin))
+        )
 
 
 def _named_parts(rule: Any, path: ParamPath) -> Iterator[ParamPath]:
@@ -95,11 +97,14 @@ def _evasion(
 ) -> Problem | None:
     """A value that no rule can be checked on, made so by a file that the rule's author did not build on."""
     history = list(origins(profile, path, schema, patches))
-    if not history or history[-1].action == "default":
+    if not history or history[-1].action in ("default", "append", "remove"):
         return None
     origin, source = history[-1], history[-1].source
+    if origin.action == "set" and origin.value is not None:  # It went with its branch of a choice.
+        return None
     had_value = any(
-        old.source or (old.action in ("default", "set") and old.value is not None) for old in history
+        old.source or (old.action in ("default", "set", "append") and old.value is not None)
+        for old in history
     )
     if not had_value or (isinstance(source, SecretSource | FaultySource)):
         return None

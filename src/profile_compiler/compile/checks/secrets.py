@@ -24,6 +24,10 @@ def check_section(section: Section, schemas: Sequence[Schema]) -> Iterator[Probl
     for name in (*(() if is_quiet else section.params), *section.sources):
         found = [list(_check_parameter(section, name, schema)) for schema in schemas if schema.allows(name)]
         yield from min(found, key=len, default=())
+    for step in (*section.remove, *section.append):
+        allowing = (schema for schema in schemas if schema.allows(step.path[0]))
+        found = [list(check_value(step.path, step.items, step.place, schema)) for schema in allowing]
+        yield from min(found, key=len, default=())
 
 
 def _check_parameter(section: Section, name: str, schema: Schema) -> Iterable[Problem]:

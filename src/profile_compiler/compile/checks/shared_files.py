@@ -14,6 +14,8 @@ from profile_compiler.compile.integrations import check_records
 from profile_compiler.compile.model import Node, Resolved
 from profile_compiler.compile.prepare import Preparer
 from profile_compiler.compile.schema.parameters import Schema, any_of
+from profile_compiler.compile.stack import Stack
+from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources.layout import SHARED
 from profile_loader._shared import merge
@@ -44,7 +46,7 @@ def _check_resolved(common: Common, schemas: list[Schema], nodes: list[Node]) ->
     for env, inheritance in passes.items():
         for node in nodes:
             profile = inheritance.resolve(node)
-            for name in {name for section in node.sections_in(env) for name in section.params}:
+            for name in {name for section in node.sections_in(env) for name in section.names}:
                 yield from (replace(problem, env=env) for problem in _fits_no_agent(profile, name, schemas))
     yield from idle_everywhere(list(passes.values()))
 
@@ -52,7 +54,7 @@ def _check_resolved(common: Common, schemas: list[Schema], nodes: list[Node]) ->
 def _fits_no_agent(profile: Resolved, name: str, schemas: list[Schema]) -> list[Problem]:
     if name not in profile.params:
         return []
-    alone = Resolved(profile.node, profile.env, {name: profile.params[name]}, {}, (), ())
+    alone = Resolved(profile.node, profile.env, Stack(Values({name: profile.params[name]}, {})))
     faults: list[Problem] = []
     for schema in schemas:
         if name in schema.plain_names:

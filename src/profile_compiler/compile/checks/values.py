@@ -8,7 +8,7 @@ from profile_compiler.compile.checks.rules import check_rules
 from profile_compiler.compile.checks.run_time_values import Certainty
 from profile_compiler.compile.layers import Patch, patches_of
 from profile_compiler.compile.model import Resolved
-from profile_compiler.compile.origins import last_origin
+from profile_compiler.compile.origins import file_notes, last_origin
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.violations import LACKING, Fault, explain
@@ -128,7 +128,8 @@ def _problems(
         if fault.is_missing and len(fault.path) == 1:
             yield _missing(str(fault.path[0]), profile, schema, place, note)
         else:
-            yield Problem(fault.code, fault.sentence(dotted(fault.path)), place, fault.hint, (note,))
+            notes = (note, *file_notes(origin))
+            yield Problem(fault.code, fault.sentence(dotted(fault.path)), place, fault.hint, notes)
 
 
 def _missing(name: str, profile: Resolved, schema: Schema, place: Place, note: Note) -> Problem:

@@ -7,7 +7,9 @@ from typing import Any
 from profile_compiler.compile.checks.expressions import Expressions
 from profile_compiler.compile.checks.rules import RuleMaker
 from profile_compiler.compile.inputs import Common, Document
+from profile_compiler.compile.paths import ParamPath
 from profile_compiler.compile.schema.parameters import Declarations, plaintext_secret
+from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sources.layout import PACKS, secrets_beside
 
@@ -22,6 +24,9 @@ class Context:
     expressions: Expressions
     rules: RuleMaker
     sound_sources: set[Any]
+    shape: Shape
+    # By file and by the path that it fills, so that a file is checked once.
+    file_faults: dict[tuple[str, ParamPath], list[Problem]]
     # These are the file's own. `excused` gathers the names that a faulty line probably meant to set.
     document: Document
     excused: set[str]
@@ -48,7 +53,7 @@ class Context:
             f"did you mean `{match}`?" if match else "declare it in the schema's `properties`, or remove it"
         )
         if "." in name and name.partition(".")[0] in self.schema.parameters:
-            hint = "only `unset` and `rules` take a dotted path; here, write a nested map"
+            hint = "`params` takes no dotted path; write a nested map"
         message = (
             f"{'no agent declares' if self.is_for_any_agent else 'the schema does not declare'} `{name}`"
         )

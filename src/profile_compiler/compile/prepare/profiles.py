@@ -14,6 +14,7 @@ from profile_compiler.compile.prepare.experiments import prepare_experiment
 from profile_compiler.compile.prepare.overlays import prepare_overlay
 from profile_compiler.compile.prepare.sections import prepare_section
 from profile_compiler.compile.schema.parameters import Declarations, Schema
+from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.compile.sections import Section
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources import models
@@ -41,8 +42,9 @@ class Preparer:
     ) -> None:
         expressions = Expressions(schema, inputs, is_for_any_agent=is_for_any_agent)
         rules = RuleMaker(common.links)
+        shape = Shape(common.links, [each.parts for each in _schemas_meant(common, schema)])
         self._context = partial(
-            Context, common, schema, is_for_any_agent, problems, expressions, rules, set()
+            Context, common, schema, is_for_any_agent, problems, expressions, rules, set(), shape, {}
         )
 
     def prepare(self, document: Document) -> Node:
@@ -56,9 +58,12 @@ class Preparer:
         return Node(document, sections, layers, is_whole, frozenset(context.excused) or _NO_NAMES)
 
 
+def _schemas_meant(common: Common, own: Declarations) -> list[Schema]:
+    return [own] if isinstance(own, Schema) else list(filter(None, common.schemas.values()))
+
+
 def _check_secrets(context: Context, sections: list[Section]) -> None:
-    own = context.schema
-    schemas = [own] if isinstance(own, Schema) else list(filter(None, context.common.schemas.values()))
+    schemas = _schemas_meant(context.common, context.schema)
     for section in sections:
         for problem in check_section(section, schemas):
             context.problems.append(problem)

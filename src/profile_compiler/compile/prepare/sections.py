@@ -1,30 +1,38 @@
 """A section's keys: values, sources, what it unsets, and rules."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+from profile_compiler.compile.checks.items import item_faults
 from profile_compiler.compile.paths import ParamPath
 from profile_compiler.compile.prepare.context import Context
+from profile_compiler.compile.prepare.edits import edits_of_sources, known_path, with_edits
 from profile_compiler.compile.prepare.sources import prepare_sources
 from profile_compiler.compile.schema.parameters import Schema, plaintext_secret
-from profile_compiler.compile.sections import Rule, Section, Unset
+from profile_compiler.compile.sections import Rule, Section
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources import models
-from profile_compiler.sources.yaml.values import MAX_DEPTH
 
 
 def prepare_section(context: Context, written: models.Section, place: Place, env: str | None) -> Section:
     """A file's top level, or with `env` one of its environments."""
-    params = _params(context, written.params, place, env)
-    sources = prepare_sources(context, written, params, place, env)
-    unset = tuple(_unset(context, written.unset, place)) if written.unset else ()
+    section = prepare_patch(context, written, place, env)
+    sources = prepare_sources(context, written, section.params, place, env)
     rules = tuple(_rules(context, written.rules, place)) if written.rules else ()
-    return Section(place, params, sources, unset, rules)
+    context.problems += edits_of_sources(section, sources) if sources else ()
+    return replace(section, sources=sources, rules=rules) if sources or rules else section
 
 
-def prepare_patch(context: Context, written: models.Overlay | models.Variant, place: Place) -> Section:
-    """The section of an overlay or a variant."""
-    return Section(place, _params(context, written.params, place, None))
+def prepare_patch(context: Context, written: models.Steps, place: Place, env: str | None = None) -> Section:
+    """The keys that every kind of section has, and all that an overlay or a variant has."""
+    params = _params(context, written.params, place, env)
+    section = Section(place, params, shape=context.shape)
+    if written.unset or written.remove or written.files or written.append:
+        section = with_edits(context, section, written, env)
+    if context.shape.has_item_keys and not context.is_for_any_agent:
+        context.problems += item_faults(section, context.shape)
+    return section
 
 
 def _params(context: Context, params: dict[str, Any], section: Place, env: str | None) -> dict[str, Any]:
@@ -40,13 +48,6 @@ def _params(context: Context, params: dict[str, Any], section: Place, env: str |
     return schema.with_integers(kept)
 
 
-def _unset(context: Context, texts: list[str], section: Place) -> Iterator[Unset]:
-    for index, text in enumerate(texts):
-        place = section.child("unset", index)
-        if path := _path(context, text, place):
-            yield Unset(path, place)
-
-
 def _rules(context: Context, rules: dict[str, Any], section: Place) -> Iterator[Rule]:
     for text, schema in rules.items():
         path, place = _rule_path(context, text, schema, section), section.child("rules", text)
@@ -54,14 +55,9 @@ def _rules(context: Context, rules: dict[str, Any], section: Place) -> Iterator[
             yield rule
 
 
-def _path(context: Context, text: str, place: Place) -> ParamPath | None:
-    path = (text,) if text in context.schema.parameters else tuple(text.split(".", MAX_DEPTH))
-    return path if context.is_known(path[0], place, is_set_here=False) else None
-
-
 def _rule_path(context: Context, text: str, rule: Any, section: Place) -> ParamPath | None:
     schema, place = context.schema, section.key_of("rules", text)
-    path = _path(context, text, place)
+    path = known_path(context, text, place)
     if path and text in schema.secret_names and isinstance(rule, dict) and "const" in rule:
         context.problems.append(plaintext_secret(path[0], place.child("const"), "use `pattern` instead"))
         return None

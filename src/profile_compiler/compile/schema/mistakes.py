@@ -17,7 +17,7 @@ _KEYWORDS = frozenset(
     exclusiveMaximum minimum exclusiveMinimum maxLength minLength pattern maxItems minItems uniqueItems
     maxContains minContains maxProperties minProperties required dependentRequired format contentEncoding
     contentMediaType contentSchema title description default deprecated readOnly writeOnly examples
-    example x-secret x-locked
+    example x-secret x-locked x-key
     """.split()  # noqa: SIM905
 )
 _FORMATS = """date date-time duration email hostname idn-email idn-hostname ipv4 ipv6 iri iri-reference
@@ -102,6 +102,8 @@ def check_keywords(node: Place, schema: dict[str, Any], *, strictly: bool) -> It
             yield invalid_schema(message, node.key_of(keyword), hint)
         elif near and not keyword.startswith("x-") and not _is_catalogue(node, schema):
             yield Problem("unknown-keyword", message, node.key_of(keyword), hint, severity="warning")
+    if "x-key" in schema and not (isinstance(schema["x-key"], str) and schema["x-key"]):
+        yield node.child("x-key").error("invalid-schema.item-key")
     name = schema.get("format")
     if (
         isinstance(name, str)

@@ -5,7 +5,7 @@ from profile_compiler.sources.models.base import FileModel, Name, Names, Unaccep
 from profile_compiler.sources.models.layers import Overlay, Variant
 from profile_compiler.sources.models.profile import ProfileFile
 from profile_compiler.sources.models.records import RecordFile
-from profile_compiler.sources.models.sections import FunctionSource, IntegrationSource, Section
+from profile_compiler.sources.models.sections import FunctionSource, IntegrationSource, Section, Steps
 from profile_compiler.sources.models.settings import Company, Settings
 from profile_compiler.sources.models.times import TIME_OF_A_DATE, Starts, as_written
 
@@ -24,6 +24,7 @@ __all__ = [
     "Section",
     "Settings",
     "Starts",
+    "Steps",
     "TIME_OF_A_DATE",
     "Unacceptable",
     "Variant",

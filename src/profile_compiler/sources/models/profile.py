@@ -1,10 +1,13 @@
 """A profile's file."""
 
+from collections.abc import Iterator
+
 from pydantic import Field
 
+from profile_compiler.diagnostics import KeyPath
 from profile_compiler.sources.models.base import Name, Names, list_field, map_field
 from profile_compiler.sources.models.layers import Overlay, Variant
-from profile_compiler.sources.models.sections import SECTION_TEXT, Section
+from profile_compiler.sources.models.sections import SECTION_TEXT, STEPS_TEXT, Section, Steps
 from profile_compiler.sources.models.times import Expires
 
 
@@ -13,7 +16,8 @@ class ProfileFile(Section):
         **dict.fromkeys(("name", "id", "description", "tags", "company", "user", "expires", "extends"), True),
         **SECTION_TEXT,
         "environments": {"*": SECTION_TEXT},
-        "overlays": {"*": {"starts": True, "expires": True, "description": True}},
+        "overlays": {"*": {"starts": True, "expires": True, "description": True, **STEPS_TEXT}},
+        "experiments": {"*": {"*": STEPS_TEXT}},
     }
     never_empty = ("company", "user")
     name: Name | None = Field(None, description="What callers and pickers call it. Default: the slug.")
@@ -35,3 +39,11 @@ class ProfileFile(Section):
     experiments: dict[str, dict[str, Variant] | None] = map_field(
         "Variants by name, with percent shares; the rest is control. null drops an inherited one."
     )
+
+    def sections(self) -> Iterator[tuple[KeyPath, Steps]]:
+        """Of every kind, each with its path in the file."""
+        yield (), self
+        yield from ((("environments", env), section) for env, section in self.environments.items())
+        yield from ((("overlays", name), overlay) for name, overlay in self.overlays.items() if overlay)
+        for name, variants in self.experiments.items():
+            yield from ((("experiments", name, label), each) for label, each in (variants or {}).items())

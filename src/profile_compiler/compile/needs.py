@@ -1,0 +1,45 @@
+"""What a bundle needs of its loader, beyond what every loader has."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from profile_compiler.compile.layers import Layer
+from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.overlays import Overlay
+from profile_compiler.compile.source_kinds import ExpressionSource
+from profile_compiler.compile.stack import Always
+from profile_compiler.diagnostics import Place
+
+
+class Need(NamedTuple):
+    what: Literal["steps", "when", "computed"]
+    # The line that asks for it.
+    place: Place
+    format: int = 1
+    extra: Literal["cel", "jinja"] | None = None
+
+
+def needs_of(profiles: Iterable[Resolved]) -> list[Need]:
+    """Of the bundle that holds these profiles; each once."""
+    served = [profile for profile in profiles if profile.document.file.active]
+    layers = dict.fromkeys(layer for profile in served for layer in profile.stack.layers)
+    sources = (source for profile in served for source in profile.sources.values())
+    needs = [need for layer in layers for need in _layer_needs(layer)]
+    needs += (
+        Need("computed", each.place, extra="cel") for each in sources if isinstance(each, ExpressionSource)
+    )
+    return list(dict.fromkeys(needs))
+
+
+def _layer_needs(layer: Layer | Always) -> Iterator[Need]:
+    if isinstance(layer, Overlay) and layer.when:
+        yield Need("when", layer.place.child("when"), extra="cel")
+    for section in layer.sections.values():
+        places = [edit.place for edit in section.edits] or (
+            [section.place] if isinstance(layer, Always) else []
+        )
+        yield from (Need("steps", place, format=2) for place in places)
+
+
+def format_for(needs: Iterable[Need]) -> int:
+    return max((need.format for need in needs), default=1)

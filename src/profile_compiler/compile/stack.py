@@ -1,0 +1,111 @@
+"""Values under layers. A descendant's step comes after the layers, but is laid beneath them if it can be."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, NamedTuple
+
+from profile_compiler.compile.layers import Layer, Patch, patches_of
+from profile_compiler.compile.sections import Section, section_of
+from profile_compiler.compile.steps import SetParams, SetSources, Step, Values
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Always:
+    """A nameless layer that every run gets: a step that must wait for the layers before it."""
+
+    section: Section
+
+    @property
+    def sections(self) -> dict[str | None, Section]:
+        return {None: self.section}
+
+    def with_sections(self, sections: dict[str | None, Section]) -> "Always":
+        return self if sections[None] is self.section else Always(sections[None])
+
+    def stored(self, pack: Callable[[Section], dict[str, Any]]) -> dict[str, Any]:
+        return pack(self.section)
+
+
+class Stack(NamedTuple):
+    # What a run gets when no overlay or variant applies.
+    values: Values
+    layers: tuple[Layer | Always, ...] = ()
+    # The parameters beneath the layers, if one of them is `Always`; otherwise they are those of `values`.
+    beneath: dict[str, Any] | None = None
+
+    @property
+    def base(self) -> Values:
+        return self.values if self.beneath is None else Values(self.beneath, self.values.sources)
+
+    @property
+    def named_layers(self) -> tuple[Layer, ...]:
+        if self.beneath is None:
+            return self.layers  # type: ignore[return-value]
+        return tuple(layer for layer in self.layers if not isinstance(layer, Always))
+
+    def lay(self, step: Step) -> "Stack":
+        if not self.layers:
+            return Stack(step.lay(self.values))
+        if (layers := _narrowed(self.layers, step)) is None:
+            return self._lay_after(step)
+        has_always = self.beneath is not None and any(isinstance(layer, Always) for layer in layers)
+        return Stack(step.lay(self.values), layers, step.lay(self.base).params if has_always else None)
+
+    def _lay_after(self, step: Step) -> "Stack":
+        assert not isinstance(step, SetSources), "a source covers whatever it touches"
+        if isinstance(step, SetParams) and len(step.params) > 1:
+            singles = (step._replace(params={name: value}) for name, value in step.params.items())
+            return reduce(Stack.lay, singles, self)
+        always = Always(section_of(step.place, [step]))
+        return Stack(step.lay(self.values), (*self.layers, always), self.base.params)
+
+    def with_layers(self, layers: Iterable[Layer]) -> "Stack":
+        return self._replace(layers=(*self.layers, *layers))
+
+    def without_layers(self, keys: Collection[tuple[str, str]]) -> "Stack":
+        """By kind and name. A step that waited only for those is then laid beneath the rest."""
+        kept = [
+            each for each in self.layers if isinstance(each, Always) or (each.kind, each.name) not in keys
+        ]
+        if len(kept) == len(self.layers):
+            return self
+        stack = Stack(self.base)
+        for layer in kept:
+            if isinstance(layer, Always):
+                stack = reduce(Stack.lay, layer.section.steps(), stack)
+            else:
+                stack = stack.with_layers([layer])
+        return stack
+
+    def values_with(self, patches: Iterable[Patch]) -> Values:
+        """Those of a run to which these overlays and variants apply."""
+        sections = [patch.section for patch in patches] if self.beneath is None else self._in_order(patches)
+        return reduce(lambda values, section: section.lay(values), sections, self.base)
+
+    def _in_order(self, patches: Iterable[Patch]) -> list[Section]:
+        variants: dict[Layer | Always, str | None] = {patch.layer: patch.variant for patch in patches}
+        applying = (layer for layer in self.layers if isinstance(layer, Always) or layer in variants)
+        return [layer.sections[variants.get(layer)] for layer in applying]
+
+    def alternatives(self, names: Collection[str]) -> list[Values]:
+        """The values without any layer, and then with each overlay or variant that touches the names."""
+        touching = (p for p in patches_of(self.named_layers) if not p.section.names.isdisjoint(names))
+        return [self.values, *(self.values_with([patch]) for patch in touching)]
+
+
+def _narrowed(layers: tuple[Layer | Always, ...], later: Step) -> tuple[Layer | Always, ...] | None:
+    """A layer with nothing left to change is dropped. The same tuple if none is touched."""
+    rests = []
+    for layer in layers:
+        if (rest := _under(layer, later)) is None:
+            return None
+        if rest is layer or any(section.names for section in rest.sections.values()):
+            rests.append(rest)
+    return layers if tuple(rests) == layers else tuple(rests)
+
+
+def _under(layer: Layer | Always, later: Step) -> Layer | Always | None:
+    sections = layer.sections
+    rests = {variant: rest for variant, section in sections.items() if (rest := section.under(later))}
+    return layer.with_sections(rests) if len(rests) == len(sections) else None
