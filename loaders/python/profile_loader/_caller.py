@@ -5,7 +5,7 @@ from __future__ import annotations
 from time import time
 
 from ._errors import DataError, ProfileUnavailable
-from ._names import identity
+from ._names import UUID_LENGTH, identity
 from ._time import to_datetime, to_seconds
 
 TYPE_CHECKING = False
@@ -77,8 +77,10 @@ class Caller:
 
 
 def as_id(value: object, what: str) -> str:
+    if type(value) is str and len(value) != UUID_LENGTH:
+        return value
     if isinstance(value, str):
-        return identity(value if type(value) is str else str.__str__(value))
+        return identity(str.__str__(value))
     from uuid import UUID
 
     if isinstance(value, int | UUID) and not isinstance(value, bool):

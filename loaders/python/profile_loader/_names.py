@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+UUID_LENGTH = 36
 _HEX_DIGITS = frozenset("0123456789abcdef")
 
 
@@ -16,7 +17,7 @@ def fold(name: str) -> str:
 
 def identity(text: str) -> str:
     """Ids match exactly, but UUIDs ignore case."""
-    if len(text) == 36 and text[8] == text[13] == text[18] == text[23] == "-":
+    if len(text) == UUID_LENGTH and text[8] == text[13] == text[18] == text[23] == "-":
         lowered = text.lower()
         digits = lowered.replace("-", "")
         if len(digits) == 32 and _HEX_DIGITS.issuperset(digits):
