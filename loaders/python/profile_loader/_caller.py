@@ -21,29 +21,18 @@ if TYPE_CHECKING:
 
 
 class Caller:
-    __slots__ = ("company", "context", "data", "now", "parent", "prefer", "unit", "user")
+    """Made by `identify`."""
 
-    def __init__(
-        self,
-        bundle: Bundle,
-        user: Id | None,
-        company: Id | None,
-        now: date | str | None,
-        unit: Id | None = None,
-        context: Mapping[str, Any] | None = None,
-        data: Mapping[str, Any] | None = None,
-        prefer: str = "data",
-    ) -> None:
-        if data is not None or context is not None or prefer != "data":
-            _check_arguments(data, context, prefer)
-        self.user = None if user is None else as_id(user, "user")
-        self.company = None if company is None else _served_company(bundle, as_id(company, "company"))
-        self.unit = None if unit is None else as_id(unit, "unit")
-        self.context = None if context is None else dict(context)
-        self.now = time() if now is None else _instant(now)
-        self.data = data
-        self.prefer = prefer
-        self.parent: str | None = None
+    __slots__ = ("company", "context", "data", "now", "parent", "prefer", "unit", "user")
+    user: str | None
+    company: str | None
+    unit: str | None
+    context: dict[str, Any] | None
+    now: float
+    data: Mapping[str, Any] | None
+    prefer: str
+    # The parent run's id.
+    parent: str | None
 
     @property
     def default_unit(self) -> str | None:
@@ -74,6 +63,31 @@ class Caller:
             "env": env,
             "now": to_datetime(self.now),
         }
+
+
+def identify(
+    bundle: Bundle,
+    user: Id | None,
+    company: Id | None,
+    now: date | str | None,
+    unit: Id | None = None,
+    context: Mapping[str, Any] | None = None,
+    data: Mapping[str, Any] | None = None,
+    prefer: str = "data",
+) -> Caller:
+    """Caller's constructor. Python calls an `__init__` more slowly, and a plain `resolve` would feel it."""
+    if data is not None or context is not None or prefer != "data":
+        _check_arguments(data, context, prefer)
+    caller = Caller()
+    caller.user = None if user is None else as_id(user, "user")
+    caller.company = None if company is None else _served_company(bundle, as_id(company, "company"))
+    caller.unit = None if unit is None else as_id(unit, "unit")
+    caller.context = None if context is None else dict(context)
+    caller.now = time() if now is None else _instant(now)
+    caller.data = data
+    caller.prefer = prefer
+    caller.parent = None
+    return caller
 
 
 def as_id(value: object, what: str) -> str:

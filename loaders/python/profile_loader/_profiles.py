@@ -8,7 +8,7 @@ from time import monotonic
 from . import _optional
 from ._assemble import assemble
 from ._bundle import Profile, read_bundle
-from ._caller import Caller
+from ._caller import identify
 from ._errors import DataError
 from ._run import Run, hand_down
 from ._select import select, visible_scopes
@@ -130,7 +130,7 @@ class Profiles:
         if self._source is not None:
             self._tick()
         bundle = self._bundle  # Read once, so that no run mixes two versions.
-        caller = Caller(bundle, user, company, now, unit, context, data, prefer)
+        caller = identify(bundle, user, company, now, unit, context, data, prefer)
         if parent is not None:
             hand_down(parent, bundle, caller, now is not None)
         entry, reason = select(bundle, caller, profile, fallback)
@@ -161,7 +161,7 @@ class Profiles:
         if self._source is not None and monotonic() >= self._source.due:
             await self._source.atick()
         bundle = self._bundle
-        caller = Caller(bundle, user, company, now, unit, context, data, prefer)
+        caller = identify(bundle, user, company, now, unit, context, data, prefer)
         if parent is not None:
             hand_down(parent, bundle, caller, now is not None)
         entry, reason = select(bundle, caller, profile, fallback)
@@ -180,7 +180,7 @@ class Profiles:
         """The profiles that this caller can ask for now: highest priority first, then by name."""
         self._tick()
         bundle = self._bundle
-        caller = Caller(bundle, user, company, now)
+        caller = identify(bundle, user, company, now)
         scopes = visible_scopes(bundle, caller.user, caller.company)
         entries = (entry for scope in scopes for entry in scope.slugs.values())
         offered = [Profile(entry.stored) for entry in entries if entry.active and caller.now <= entry.expires]

@@ -109,7 +109,7 @@ class Run:
         return None, caller | {"data": self.data, "reason": self.reason, "_facts": facts}
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
-        kept, caller = state[1], Caller.__new__(Caller)
+        kept, caller = state[1], Caller()
         for name in _PICKLED:
             setattr(caller, name, kept[f"_{name}"])
         no_bundle: Any = None  # Only `record` would read it, and that is among the facts.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from . import _optional
 from ._assemble import Trace, assemble
 from ._bundle import Bundle, owner_of
-from ._caller import Caller
+from ._caller import Caller, identify
 from ._format import FORMAT, canonical, digest_of, parse_document, read_document
 from ._names import fold, identity
 from ._optional.json_types import Placeholder, has_type, type_name
@@ -58,7 +58,7 @@ __all__ = [
 
 def begin_run(bundle: Bundle, supplies: Supplies, request: str | None, **arguments: Any) -> Run:
     """`resolve`, but it stops before it asks integrations, expressions and functions."""
-    caller = Caller(bundle, **arguments)
+    caller = identify(bundle, **arguments)
     entry, reason = select(bundle, caller, request, fallback=False)
     return Run(bundle, caller, entry, reason, *assemble(bundle, caller, entry), supplies)
 
