@@ -55,8 +55,7 @@ def test_scenario(scenario, repo, monkeypatch):
 
 def test_every_code_is_documented_and_has_a_scenario():
     source = "".join(path.read_text(encoding="utf-8") for path in (PROJECT / "src").rglob("*.py"))
-    raised = set(re.findall(r'(?:Problem|_refuse|BadScalar)\(\s*"([a-z-]+)"', source))
-    raised |= set(re.findall(r'\.(?:error|warning|refusal)\(\s*"([a-z-]+)\.', source))
+    raised = set(re.findall(r'\.(?:error|warning|refusal|refuse|fault)\(\s*"([a-z-]+)\.', source))
     page = (PROJECT / "docs" / "diagnostics.md").read_text(encoding="utf-8")
     documented = set(re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE))
     outputs = "".join(path.read_text(encoding="utf-8") for path in SCENARIOS)

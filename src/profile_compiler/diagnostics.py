@@ -13,9 +13,6 @@ from typing import Any, Literal, NamedTuple
 KeyPath = tuple[str | int, ...]
 Severity = Literal["error", "warning"]
 
-# In a hint, this stands for the value as the user typed it, such as 1.10.
-AS_WRITTEN = "\0"
-
 
 class Place(NamedTuple):
     """A value in a file, or with `key` its key. `at` is a line and column from 1, known already."""
@@ -34,22 +31,16 @@ class Place(NamedTuple):
         return Place(self.file, self.path + steps, key=True)
 
     def error(self, kind: str, /, *notes: "Note", **fields: Any) -> "Problem":
-        from profile_compiler.report import wording
-
-        made = Problem(kind.partition(".")[0], "", self, None, notes, kind=kind, fields=fields)
-        hint = wording.hint(made.with_fields(written=AS_WRITTEN))
-        return replace(made, message=wording.message(made), hint=hint)
+        return Problem(kind, self, fields, notes)
 
     def warning(self, kind: str, /, *notes: "Note", **fields: Any) -> "Problem":
-        return replace(self.error(kind, *notes, **fields), severity="warning")
+        return self.error(kind, *notes, **fields).as_warning()
 
     def refusal(self, kind: str, /, *notes: "Note", **fields: Any) -> "Refusal":
         return Refusal(self.error(kind, *notes, **fields))
 
     def note(self, kind: str, /, **fields: Any) -> "Note":
-        from profile_compiler.report import wording
-
-        return Note(self, *wording.around_place(Phrase(kind, **fields)))
+        return Note(self, Phrase(kind, **fields))
 
 
 @dataclass(init=False, unsafe_hash=True)
@@ -71,43 +62,55 @@ class UserValue(NamedTuple):
 
 
 class Note(NamedTuple):
-    """Another place that bears on a problem. It reads as "{message} FILE:LINE{suffix}"."""
+    """Another place that bears on a problem."""
 
     place: Place
-    message: str
-    suffix: str = ""
+    phrase: Phrase
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """Problems that differ only in `profile`, `env` and `notes` are reported as one."""
+    """Made by `Place.error` or `Place.warning`. Those that say the same at one place are reported as one."""
 
-    code: str
-    message: str
+    # The public code, a dot, and a name.
+    kind: str
     place: Place
-    hint: str | None = None
+    fields: Mapping[str, Any] = field(hash=False)
     notes: tuple[Note, ...] = ()
     profile: str | None = None
     agent: str | None = None
     # None when the problem does not depend on the environment.
     env: str | None = None
     severity: Severity = "error"
-    # The public code, a dot, and a name.
-    kind: str = ""
-    fields: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def code(self) -> str:
+        return self.kind.partition(".")[0]
 
     @property
     def gist(self) -> Hashable:
         """Equal for problems that say the same, wherever they are and whatever they advise."""
-        return self.code, self.message
+        return self.kind, repr([item for item in self.fields.items() if item[0] not in ("advice", "guess")])
 
     @property
     def identity(self) -> Hashable:
         """Equal for a problem that an edit has left as it was."""
         return self.gist, self.place, self.profile, self.env
 
+    @property
+    def advises_retyping(self) -> bool:
+        """Whether its advice repeats the text of its line, as in `write "1.10"`."""
+        advice = self.fields.get("advice")
+        return advice is not None and advice.kind in ("as-written.in-quotes", "as-written.in-brackets")
+
     def with_fields(self, **fields: Any) -> "Problem":
         return replace(self, fields={**self.fields, **fields})
+
+    def reworded(self, kind: str, /) -> "Problem":
+        return replace(self, kind=kind, fields={})
+
+    def as_warning(self) -> "Problem":
+        return replace(self, severity="warning")
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,8 +124,9 @@ class Related:
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
-    code: str
-    severity: Severity
+    """A problem after redaction, at its line and in words."""
+
+    problem: Problem
     message: str
     file: str
     line: int
@@ -133,6 +137,14 @@ class Diagnostic:
     # The line itself and the width to underline; None where the line may hold a secret.
     source: str | None = None
     width: int = 1
+
+    @property
+    def code(self) -> str:
+        return self.problem.code
+
+    @property
+    def severity(self) -> Severity:
+        return self.problem.severity
 
 
 class Failure(Exception):
@@ -159,7 +171,7 @@ class Refusal(Exception):
     """Raised by a reader that cannot go on with its file."""
 
     def __init__(self, problem: Problem) -> None:
-        super().__init__(problem.message)
+        super().__init__(problem.kind)
         self.problem = problem
 
 
@@ -177,14 +189,14 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str | None:
 
 
 class Guesser:
-    """`did_you_mean` among very many choices. One rename can leave thousands asking, so it soon gives up."""
+    """`closest` among very many choices. One rename can leave thousands asking, so it soon gives up."""
 
     def __init__(self) -> None:
         self._guesses: dict[Hashable, str | None] = {}
 
     def __call__(self, name: str, choices: Iterable[str], among: Hashable = None) -> str | None:
         if (name, among) not in self._guesses and len(self._guesses) < 20:
-            self._guesses[name, among] = did_you_mean(name, choices)
+            self._guesses[name, among] = closest(name, choices)
         return self._guesses.get((name, among))
 
 

@@ -1,7 +1,7 @@
 import re
 
 from helpers.repository import Repo
-from profile_compiler.diagnostics import Diagnostic
+from profile_compiler.diagnostics import Diagnostic, Place
 from profile_compiler.report.github_report import as_annotations
 
 
@@ -11,7 +11,7 @@ def commands(log):
 
 
 def test_properties_and_messages_are_escaped():
-    found = Diagnostic("invalid-value", "warning", "100% wrong", "a,b:c%.yaml", 3, 4, "mend it")
+    found = Diagnostic(Place("").warning("invalid-value.any"), "100% wrong", "a,b:c%.yaml", 3, 4, "mend it")
     assert commands(as_annotations([found], "config/")) == [
         "::warning file=config/a%2Cb%3Ac%25.yaml,line=3,col=4,title=invalid-value"
         "::100%25 wrong%0Ahint: mend it"
@@ -21,7 +21,9 @@ def test_properties_and_messages_are_escaped():
 
 def test_users_text_cannot_become_a_command():
     text = "::add-mask::a\n::stop-commands::b\r::error::c\u2028::error::d ##[error]e"
-    log = as_annotations([Diagnostic("c", "error", text, text, 1, 1, text, (), (text, text), text)], "")
+    log = as_annotations(
+        [Diagnostic(Place("").error("c.any"), text, text, 1, 1, text, (), (text, text), text)], ""
+    )
     [annotation] = commands(log)
     assert re.match(r"::error file=[^:,]+,line=1,col=1,title=c::", annotation)
     assert "##[" not in log

@@ -14,9 +14,9 @@ from profile_compiler.report import wording
 PACKAGE = Path(wording.__file__).parents[1]
 CATALOGUE = wording.catalogue()
 TABLES = {kind.partition(".")[0] for kind in CATALOGUE}
-MAKERS = {"error", "warning", "refusal", "note", "Phrase"}
-# Any problem may have the first three; the others are added when its line is found.
-COMMON_FIELDS = {"advice", "guess", "cause", "only_in", "written"}
+MAKERS = {"error", "warning", "refusal", "note", "Phrase", "reworded", "fault", "refuse"}
+# Any problem may have the first three; two are added when its line is found; an imported row's has a column.
+COMMON_FIELDS = {"advice", "guess", "cause", "only_in", "written", "column"}
 
 
 def slots(kind):
@@ -47,6 +47,11 @@ def mistakes(tree):
     for node in ast.walk(tree):
         if isinstance(node, ast.Compare):
             settled.update(ast.walk(node))
+        elif isinstance(node, ast.Dict):  # A table from patterns to kinds: the named groups are the fields.
+            for key, value in zip(node.keys, node.values, strict=True):
+                if key and literals(value) and is_kind(literals(value)[0]):
+                    settled.update(literals(value))
+                    yield from mismatch(literals(value), set(re.findall(r"\?P<(\w+)>", ast.unparse(key))))
         elif isinstance(node, ast.Call) and node.args and (kinds := literals(node.args[0])):
             if getattr(node.func, "attr", getattr(node.func, "id", "")) in MAKERS or is_kind(kinds[0]):
                 settled.update(kinds)
@@ -69,6 +74,12 @@ def sources():
 
 def test_every_use_of_a_kind_gives_exactly_its_fields(sources):
     assert [f"{path} {found}" for path, text in sources.items() for found in mistakes(ast.parse(text))] == []
+
+
+def test_problems_are_made_only_from_a_place_and_a_kind(sources):
+    assert [path for path, text in sources.items() if re.search(r"\b(Problem|Note)\(", text)] == [
+        "diagnostics.py"
+    ]
 
 
 def test_every_entry_is_used(sources):
@@ -114,7 +125,9 @@ def test_a_field_stays_text_whatever_braces_it_holds(sample):
     assert (wording.message(problem), wording.hint(problem)) == ("`{value}` is null", "remove `{value}`")
 
 
-def test_advice_comes_before_a_guess_and_a_guess_before_the_hint(sample):
-    problem = Place("a.yaml").error("frame.sample", name="a", value=None, guess="b")
-    assert (wording.message(problem), wording.hint(problem)) == ("`a` is wrong", "did you mean `b`?")
-    assert wording.hint(problem.with_fields(advice=Phrase("frame.sample", name="c"))) == "`c` is wrong"
+def test_a_guess_comes_before_advice_and_advice_before_the_hint(sample):
+    problem = Place("a.yaml").error(
+        "frame.sample", name="a", value=None, advice=Phrase("frame.sample", name="c")
+    )
+    assert (wording.message(problem), wording.hint(problem)) == ("`a` is wrong", "`c` is wrong")
+    assert wording.hint(problem.with_fields(guess="b")) == "did you mean `b`?"

@@ -5,7 +5,7 @@ from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.paths import ABSENT, spelt_in, value_at
-from profile_compiler.diagnostics import KeyPath, brief, dotted
+from profile_compiler.diagnostics import KeyPath, Phrase, UserValue, brief, dotted
 from profile_compiler.sources.models.cases import Expect
 from profile_loader import ProfileError, Run
 from profile_loader._shared import Placeholder, fold, identity, secret_names
@@ -21,37 +21,47 @@ class Mismatch(NamedTuple):
     # Either may be ABSENT.
     expected: Any
     actual: Any
-    hint: str | None = None
+    advice: Phrase | None = None
 
     @property
-    def sentence(self) -> str:
+    def phrase(self) -> Phrase:
         expected, actual = self.expected, self.actual
         if isinstance(expected, str) and isinstance(actual, str):
             # Long texts would otherwise be cut before they differ.
             skipped = len(commonprefix([expected, actual])) - _SHOWN // 4
             if skipped > 0 and max(len(expected), len(actual)) > _SHOWN - 2:
                 expected, actual = "…" + expected[skipped:], "…" + actual[skipped:]
-        return f"{self.subject}: expected {_shown(expected)}, got {_shown(actual)}"
+        return Phrase(
+            "case.mismatch", what=self.subject, expected=self._side(expected), actual=self._side(actual)
+        )
 
-
-def _shown(value: Any) -> str:
-    return "nothing" if value is ABSENT else brief(value, _SHOWN)
+    def _side(self, value: Any) -> Phrase:
+        if value is ABSENT:
+            return Phrase("case.nothing")
+        if self.path[:1] == ("data",) and type(value) is not Placeholder:
+            return Phrase("case.value", value=UserValue(value, self.path[1:]))
+        return Phrase("case.text", text=brief(value, _SHOWN))
 
 
 def mismatches(expect: Expect, result: Run | ProfileError) -> Iterator[Mismatch]:
     if isinstance(result, ProfileError):
         if type(result).__name__ != expect.error:
             path = ("error",) if expect.error else ()
-            yield Mismatch("error", path, expect.error or ABSENT, type(result).__name__, str(result))
+            yield Mismatch(
+                "error",
+                path,
+                expect.error or ABSENT,
+                type(result).__name__,
+                Phrase("case.text", text=str(result)),
+            )
         return
     if expect.error:
-        chosen = f"the profile {result.profile.slug}" if result.profile else "no profile"
-        yield Mismatch("error", ("error",), expect.error, ABSENT, f"the run got {chosen} ({result.reason})")
+        got = Phrase("case.run", slug=result.profile and result.profile.slug, reason=result.reason)
+        yield Mismatch("error", ("error",), expect.error, ABSENT, got)
     if expect.profile is not None and not _is_called(result, expect.profile):
         slug = result.profile.slug if result.profile else None
-        yield Mismatch(
-            "profile", ("profile",), expect.profile or None, slug, f"the reason was {result.reason}"
-        )
+        reason = Phrase("case.reason", reason=result.reason)
+        yield Mismatch("profile", ("profile",), expect.profile or None, slug, reason)
     if expect.reason not in (None, result.reason):
         yield Mismatch("reason", ("reason",), expect.reason, result.reason)
     for name, expected in expect.data.items():
@@ -75,7 +85,7 @@ def _present(expect: Expect, run: Run) -> Iterator[Mismatch]:
         # What a placeholder holds is not known, so nothing inside it can be shown to be absent.
         actual = values[path[0]] if type(values.get(path[0])) is Placeholder else value_at(values, path)
         if actual is not ABSENT:
-            yield Mismatch(name, ("absent", index), ABSENT, actual, _hint(actual))
+            yield Mismatch(name, ("absent", index), ABSENT, actual, _advice(actual))
 
 
 def _differences(path: KeyPath, expected: Any, actual: Any) -> Iterator[Mismatch]:
@@ -83,7 +93,7 @@ def _differences(path: KeyPath, expected: Any, actual: Any) -> Iterator[Mismatch
         for key, inner in expected.items():
             yield from _differences((*path, key), inner, actual.get(key, ABSENT))
     elif not _is_equal(expected, actual):
-        yield Mismatch(dotted(path), path, expected, actual, _hint(actual))
+        yield Mismatch(dotted(path), path, expected, actual, _advice(actual))
 
 
 def _is_equal(expected: Any, actual: Any) -> bool:
@@ -95,7 +105,5 @@ def _is_equal(expected: Any, actual: Any) -> bool:
     return isinstance(expected, bool) == isinstance(actual, bool) and bool(expected == actual)
 
 
-def _hint(actual: Any) -> str | None:
-    if type(actual) is Placeholder:
-        return "the application gives this; put a stand-in in `given.functions` or `given.integrations`"
-    return None
+def _advice(actual: Any) -> Phrase | None:
+    return Phrase("case.stand-in") if type(actual) is Placeholder else None

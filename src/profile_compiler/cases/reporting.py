@@ -9,6 +9,7 @@ from profile_compiler.cases.running import Failure, Outcome
 from profile_compiler.compile.paths import ABSENT
 from profile_compiler.diagnostics import Diagnostic
 from profile_compiler.project.project import Project
+from profile_compiler.report import wording
 from profile_compiler.report.junit_report import Result
 from profile_compiler.report.text_report import as_text
 
@@ -42,9 +43,10 @@ def outcome_result(project: Project, outcome: Outcome) -> Result:
     result = Result(place.file, name, project.locator.span(place).line)
     if not outcome.failures:
         return result
+    first = project.diagnose([outcome.failures[0].problem])[0].problem
     details = as_text(project.diagnose(failure.problem for failure in outcome.failures))
     return result._replace(
-        kind="failure", message=outcome.failures[0].mismatch.sentence, details=unstyle(details)
+        kind="failure", message=wording.said(first.fields["mismatch"]), details=unstyle(details)
     )
 
 

@@ -1,6 +1,7 @@
 """Running test cases through the real loader, with no key and no application."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from profile_compiler.cases.expectations import Mismatch, mismatches
@@ -77,12 +78,14 @@ def _failure(
 ) -> Failure:
     place = written.place.child("expect", *mismatch.path) if mismatch.path else written.place.key_of("expect")
     notes = tuple(_origin(mismatch, agent, result)) if isinstance(result, Run) else ()
-    message = f"{written.name}: {mismatch.sentence}"
-    return Failure(mismatch, Problem("test-failed", message, place, mismatch.hint, notes, env=env))
+    problem = place.error(
+        "test-failed.case", *notes, name=written.name, mismatch=mismatch.phrase, advice=mismatch.advice
+    )
+    return Failure(mismatch, replace(problem, env=env))
 
 
 def _origin(mismatch: Mismatch, agent: CompiledAgent, run: Run) -> Iterator[Note]:
     if mismatch.path[:1] == ("data",) and mismatch.actual is not ABSENT:
         origin = origin_in_run(agent, run, mismatch.path[1:])
         if origin and not (origin.patch or origin.source):
-            yield Note(origin.place, "the value is set at")
+            yield origin.place.note("note.value")

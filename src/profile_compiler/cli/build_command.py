@@ -100,13 +100,13 @@ def _refusal(diagnostics: list[Diagnostic], output_format: str) -> InvalidSource
 def _other_callers(session: Session, plan: Plan, company: str | None) -> Iterator[Diagnostic]:
     """Not through the locator, which would parse the whole bundle to find its first line."""
     from profile_compiler.build.output import owners_replaced
-    from profile_compiler.report.wording import hint, message
+    from profile_compiler.report.wording import unquoted
     from profile_loader._shared import owner_of
 
     for path, owner in owners_replaced(plan, company):
         place = Place(_shown(session, path))
         problem = place.warning("other-callers.replaced", before=owner_of(owner), after=owner_of(company))
-        yield Diagnostic(problem.code, "warning", message(problem), place.file, 1, 1, hint(problem))
+        yield unquoted(problem)
 
 
 def _shown(session: Session, path: Path) -> str:

@@ -14,7 +14,7 @@ from profile_compiler.compile.integrations import check_own_records
 from profile_compiler.compile.model import Node, Resolved
 from profile_compiler.compile.prepare import Preparer
 from profile_compiler.compile.schema.parameters import Declarations, Schema
-from profile_compiler.compile.schema.violations import LACKING
+from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.diagnostics import Problem
 
 
@@ -67,17 +67,16 @@ def _compile_environment(
 ) -> Inheritance:
     inheritance = Inheritance(schema.defaults, env)
     profiles = agent.profiles[env] = {}
-    lacking: dict[tuple[Node, str], Problem] = {}
+    lacking: dict[tuple[Node, object], Problem] = {}
     for node in nodes:
         profile = profiles[node.document.slug] = inheritance.resolve(node)
         slug = None if node.document.is_abstract else node.document.slug
         for problem in _check(agent, schema, trials, profile):
-            if problem.message.endswith(LACKING) and "unset" not in problem.place.path:
+            if is_lack(problem) and "cause" not in problem.fields and "unset" not in problem.place.path:
                 # When a served ancestor lacks it too, that is the one file to mend.
-                above = (
-                    lacking[a, problem.message] for a in node.ancestors if (a, problem.message) in lacking
-                )
-                problem = lacking[node, problem.message] = next(above, problem)
+                gist = problem.gist
+                above = (lacking[a, gist] for a in node.ancestors if (a, gist) in lacking)
+                problem = lacking[node, gist] = next(above, problem)
             agent.problems.append(replace(problem, profile=slug, agent=agent.name, env=env))
     agent.problems += (replace(problem, agent=agent.name, env=env) for problem in inheritance.problems)
     return inheritance

@@ -5,7 +5,7 @@ from itertools import chain
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Node
-from profile_compiler.diagnostics import Guesser, Note, Place, Problem
+from profile_compiler.diagnostics import Guesser, Phrase, Place, Problem
 from profile_compiler.sources.layout import PACKS, SHARED
 from profile_loader._shared import fold
 
@@ -38,7 +38,7 @@ class Ancestry:
         self._folded: dict[str, Document] | None = None
         self._depths: dict[Node, int] = {}
         self._lineages: dict[tuple[Node, ...], tuple[Node, ...]] = {}
-        self._did_you_mean = Guesser()
+        self._closest = Guesser()
         self._nodes: dict[Document, Node] = {}
 
     def link(self, documents: Iterable[Document]) -> list[Node]:
@@ -80,8 +80,7 @@ class Ancestry:
         parents = tuple(dict.fromkeys(self._nodes[parent] for parent in found if parent is not None))
         depth = 1 + max((self._depths[parent] for parent in parents), default=-1)
         if depth == MAX_DEPTH + 1:
-            place = Place(document.path, ("extends",))
-            self._problems.append(Problem("limit-exceeded", "inheritance is more than 64 deep", place))
+            self._problems.append(Place(document.path, ("extends",)).error("limit-exceeded.inheritance"))
         if depth > MAX_DEPTH:
             parents, found = (), [None]
         if parents not in self._lineages:
@@ -117,20 +116,15 @@ class Ancestry:
     def _unknown(self, document: Document, index: int, written: str) -> Problem:
         place = Place(document.path, ("extends", index))
         if document.is_shared and not written.startswith((SHARED, PACKS)):
-            hint = "a shared file extends only files under _shared/ or _packs/, named with that folder"
-            return Problem("unknown-parent", f"there is no shared profile `{written}`", place, hint)
-        return Problem(
-            "unknown-parent", f"there is no profile `{written}`", place, self._guess(document, written)
-        )
-
-    def _guess(self, document: Document, written: str) -> str | None:
+            return place.error("unknown-parent.shared", name=written)
         bare = written.removeprefix("./").removesuffix(".yaml").removesuffix(".yml").replace("../", "")
         for slug in (bare, f"{document.slug.rpartition('/')[0]}/{bare}", f"{SHARED}/{bare}"):
             if (parent := self._loosely(slug)) and parent is not document and can_see(document, parent):
-                return f"write `{parent.slug}`: a slug starts at the agent's folder, and has no extension"
+                return place.error("unknown-parent.profile", name=written, slug=parent.slug)
         candidates = chain(self._shared.values(), () if document.is_shared else self._own.values())
         visible = (other.slug for other in candidates if other is not document and can_see(document, other))
-        return self._did_you_mean(bare, visible, (document.company, document.user))
+        guess = self._closest(bare, visible, (document.company, document.user))
+        return place.error("unknown-parent.profile", name=written, slug=None, guess=guess)
 
     def _report_cycle(self, members: list[Document], steps: list[int]) -> None:
         first = min(range(len(members)), key=lambda index: members[index].slug)
@@ -139,22 +133,13 @@ class Ancestry:
         slugs = [member.slug for member in (*members, members[0])]
         shown = slugs if len(slugs) <= 12 else [*slugs[:10], "…", slugs[-1]]
         notes = tuple(
-            Note(place, f"`{slug}` extends `{parent}` at")
+            place.note("note.extends", slug=slug, parent=parent)
             for place, slug, parent in zip(places[1:10], slugs[1:], slugs[2:], strict=False)
         )
-        message = f"inheritance goes round in a circle: {' -> '.join(shown)}"
-        self._problems.append(
-            Problem("inheritance-cycle", message, places[0], "remove one of these links", notes)
-        )
+        self._problems.append(places[0].error("inheritance-cycle.circle", *notes, slugs=shown))
 
 
 def _fenced(document: Document, index: int, parent: Document) -> Problem:
-    owner = (
-        f"the company `{parent.company}`"
-        if parent.company not in (None, document.company)
-        else f"the user `{parent.user}`"
-    )
-    hint = "a profile extends only what all its callers can see; move the common values to a parent of both"
-    return Problem(
-        "isolation", f"`{parent.slug}` belongs to {owner}", Place(document.path, ("extends", index)), hint
-    )
+    company = None if parent.company == document.company else parent.company
+    owner = Phrase("frame.owner", company=company, user=None if company else parent.user)
+    return Place(document.path, ("extends", index)).error("isolation.parent", slug=parent.slug, owner=owner)

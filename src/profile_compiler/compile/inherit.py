@@ -11,7 +11,7 @@ from profile_compiler.compile.model import Node, Resolved
 from profile_compiler.compile.sections import Rule, Section, section_of
 from profile_compiler.compile.stack import Stack
 from profile_compiler.compile.steps import SetSources, Step, Values
-from profile_compiler.diagnostics import Place, Problem, did_you_mean
+from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sources.layout import PACKS
 
 
@@ -108,8 +108,7 @@ def _idle_opt_outs(node: Node) -> Iterator[Problem]:
         if layer is None and not _may_inherit(node, kind, name):
             place = Place(node.document.path).key_of(f"{kind}s", name)
             names = (key[1] for ancestor in node.ancestors for key in ancestor.layers if key[0] == kind)
-            hint = did_you_mean(name, names) or "remove this line, or fill it in"
-            yield Problem("nothing-to-unset", f"no {kind} `{name}` is inherited here", place, hint)
+            yield place.error("nothing-to-unset.layer", layer=kind, name=name, guess=closest(name, names))
 
 
 def _may_inherit(node: Node, kind: str, name: str) -> bool:

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 from profile_compiler.compile.checks.secrets import check_value
 from profile_compiler.compile.inputs import Common, Record
 from profile_compiler.compile.model import Resolved
-from profile_compiler.compile.schema.parameters import Declarations, Schema, plaintext_secret
+from profile_compiler.compile.schema.parameters import Declarations, Schema
 from profile_compiler.compile.source_kinds import (
     IntegrationSource,
 )
-from profile_compiler.diagnostics import Note, Place, Problem, Severity, did_you_mean
+from profile_compiler.diagnostics import Note, Place, Problem, UserValue, closest
 from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sources.layout import unknown_environment
-from profile_compiler.sources.wrong_type import must_be, what_to_write
+from profile_compiler.sources.wrong_type import what_to_write
 from profile_loader._shared import fold, has_type
 
 
@@ -64,21 +64,14 @@ def check_records(common: Common) -> Iterator[Problem]:
     declared = common.settings.environments
     for record in (record for by_company in common.records.values() for record in by_company.values()):
         if external_name(record.name, common):
-            message = (
-                f"`{record.name}` is one of the external_integrations, so this record would never be read"
-            )
-            yield Problem("conflicting-source", message, Place(record.path, at=(1, 1)), "keep one of the two")
+            yield Place(record.path, at=(1, 1)).error("conflicting-source.external-record", name=record.name)
         for stray in record.file.environments.keys() - set(declared):
             yield unknown_environment(stray, declared, Place(record.path).key_of("environments", stray))
         for env, secrets in record.secrets.items():
             for name in secrets.entries:
                 for field in (*_written(record, name, None), *(_written(record, name, env) if env else ())):
                     if field.secrets_file is None and field.value is not None:
-                        yield _plain_field(name, field)
-
-
-def _plain_field(name: str, field: Field) -> Problem:
-    return plaintext_secret(name, field.place, "move it to the record's secrets file with `secrets set`")
+                        yield field.place.error("plaintext-secret.field", subject=(name,))
 
 
 def check_source(source: IntegrationSource, common: Common, schema: Declarations) -> Iterator[Problem]:
@@ -86,7 +79,7 @@ def check_source(source: IntegrationSource, common: Common, schema: Declarations
     is_secret = source.name in schema.secret_names
     if source.is_external:
         if not is_secret and name not in common.settings.external_integrations[integration].public:
-            yield _unmarked(source, f", or list `{name}` as `public` in external_integrations", ())
+            yield _unmarked(source)
         return
     records = records_for(source, source.document.company, common)
     fields = [
@@ -100,28 +93,28 @@ def check_source(source: IntegrationSource, common: Common, schema: Declarations
     types = schema.types_of(source.name)
     for field in fields:
         if field.secrets_file and not is_secret:
-            yield _unmarked(source, "", (Note(field.place, "it is a secret in"),))
+            yield _unmarked(source, field.place.note("note.secret-field"))
             return
         if field.value is not None and is_secret:
-            yield _plain_field(name, field)
+            yield field.place.error("plaintext-secret.field", subject=(name,))
         elif field.value is not None and not has_type(field.value, types):
-            message, hint = f"{name} {must_be(types, field.value)}", what_to_write(types, field.value)
-            yield Problem(
-                "invalid-value",
-                message,
-                field.place,
-                hint,
-                (Note(source.place, f"it feeds `{source.name}` at"),),
+            note, path = source.place.note("note.feeds", name=source.name), (source.name,)
+            given, advice = UserValue(field.value, path), what_to_write(types, field.value, path)
+            yield field.place.error(
+                "invalid-value.field", note, name=name, types=types, value=given, advice=advice
             )
         elif isinstance(schema, Schema):
             yield from check_value((source.name,), field.value, field.place, schema)
 
 
-def _unmarked(source: IntegrationSource, other_cure: str, notes: tuple[Note, ...]) -> Problem:
-    origin = f"{source.integration}.{source.field}"
-    message = f"{origin} is a secret, but `{source.name}` is not marked as one"
-    hint = f"add `x-secret: true` to `{source.name}` in the schema{other_cure}"
-    return Problem("unmarked-secret", message, source.place.child("field"), hint, notes)
+def _unmarked(source: IntegrationSource, *notes: Note) -> Problem:
+    return source.place.child("field").error(
+        "unmarked-secret.external-field" if source.is_external else "unmarked-secret.field",
+        *notes,
+        integration=source.integration,
+        field=source.field,
+        name=source.name,
+    )
 
 
 def _never_found(source: IntegrationSource, records: list[Record], common: Common) -> Iterator[Problem]:
@@ -130,19 +123,16 @@ def _never_found(source: IntegrationSource, records: list[Record], common: Commo
     is_optional = source.is_optional
     if fold(integration) not in common.records:
         stored = (next(iter(by_company.values())).name for by_company in common.records.values())
-        guess = did_you_mean(integration, [*stored, *common.settings.external_integrations])
-        hint = guess or "add a record under profiles/_integrations/, or list it in external_integrations"
-        message, key = f"there is no integration `{integration}`", "integration"
-        severity: Severity = "warning" if is_optional else "error"
+        guess = closest(integration, [*stored, *common.settings.external_integrations])
+        problem = source.place.child("integration").error("unknown-integration.name", name=integration)
     elif records and source.document.company is None:
-        guess = did_you_mean(name, sorted(set().union(*map(_field_names, records))))
-        hint = guess or "until one has, every run of this profile fails"
-        message, key = f"no record of {integration} has the field `{name}`", "field"
-        severity = "error" if guess and not is_optional else "warning"
+        guess = closest(name, set().union(*map(_field_names, records)))
+        problem = source.place.child("field").error("unknown-integration.field", name=integration, field=name)
+        problem = problem if guess else problem.as_warning()
     else:
         return
     if guess or not is_optional:
-        yield Problem("unknown-integration", message, source.place.child(key), hint, severity=severity)
+        yield (problem.as_warning() if is_optional else problem).with_fields(guess=guess)
 
 
 def check_own_records(profile: Resolved, common: Common) -> Iterator[Problem]:
@@ -156,16 +146,31 @@ def check_own_records(profile: Resolved, common: Common) -> Iterator[Problem]:
         record = next(iter(records_for(source, company, common)), None)
         if record is None and integration not in absent:
             absent.add(integration)
-            hint = f"add profiles/_integrations/companies/{company}/{fold(integration)}.yaml"
-            yield _gap(profile, source, "integration", f"`{company}` has no record of {integration}", hint)
+            place, notes = _gap(profile, source, "integration")
+            yield place.error(
+                "missing-integration.record",
+                *notes,
+                company=company,
+                name=integration,
+                stem=fold(integration),
+            )
         elif record is not None and record.is_whole and field_in(record, name, profile.env) is None:
-            hint = did_you_mean(name, _field_names(record) - {name}) or f"add it to {record.path}"
-            message = f"the {integration} record of `{company}` has no `{name}`"
-            yield _gap(profile, source, "field", message, hint)
+            place, notes = _gap(profile, source, "field")
+            problem = place.error(
+                "missing-integration.field",
+                *notes,
+                company=company,
+                name=integration,
+                field=name,
+                file=record.path,
+            )
+            yield problem.with_fields(guess=closest(name, _field_names(record) - {name}))
 
 
-def _gap(profile: Resolved, source: IntegrationSource, key: str, message: str, hint: str) -> Problem:
+def _gap(profile: Resolved, source: IntegrationSource, key: str) -> tuple[Place, list[Note]]:
+    """The line that the company can edit."""
     if source.document.company:
-        return Problem("missing-integration", message, source.place.child(key), hint)
-    note = Note(source.place._replace(key=True), f"`{source.name}` needs it at")
-    return Problem("missing-integration", message, Place(profile.document.path, ("extends",)), hint, (note,))
+        return source.place.child(key), []
+    return Place(profile.document.path, ("extends",)), [
+        source.place.key_of().note("note.needs", name=source.name)
+    ]

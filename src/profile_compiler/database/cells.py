@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from profile_compiler.database.json_columns import checked, embedded
-from profile_compiler.diagnostics import brief
+from profile_compiler.diagnostics import Phrase
 from profile_compiler.sources.models import TIME_OF_A_DATE, as_written
 from profile_compiler.sources.strict_json import Unreadable
 
@@ -30,12 +30,12 @@ _DOTNET_MOMENT = re.compile(r"\\?/DATE\((-?\d{1,15})(?:[-+]\d{4})?\)\\?/", re.AS
 _SPELT_MOMENTS = ("%b %d %Y %I:%M%p", "%b %d %Y %I:%M:%S:%f%p", "%d %b %Y %H:%M:%S:%f")
 # White space, then a soft hyphen, a zero-width space, direction marks, a word joiner and a byte order mark.
 _BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\xad\u200b\u200e\u200f\u2060\ufeff"
-_WRITE_NULL = "where there is none, write null without quotes"
+_WRITE_NULL = Phrase("advice.write-null")
 
 
 def text(cell: Any) -> str:
     if isinstance(cell, bool) or not isinstance(cell, str | int):
-        raise Unreadable("must be text", "put it in quotes")
+        raise Unreadable(Phrase("must.have-type", types=["string"]), Phrase("advice.in-quotes"))
     return str(checked(cell))
 
 
@@ -48,14 +48,14 @@ def name(cell: Any) -> str:
     """One that code must spell, so nothing in it may be unseen."""
     written = trimmed(cell)
     if unseen := next((each for each in written if each in _BLANKS and each != " "), None):
-        raise Unreadable(f"has the invisible character U+{ord(unseen):04X}", "type the name again")
+        raise Unreadable(Phrase("cell.invisible", number=f"{ord(unseen):04X}"), Phrase("advice.retype"))
     return written
 
 
 def key(cell: Any) -> str:
     written = trimmed(cell)
     if written in _OTHER_NULLS:
-        raise Unreadable(f"is the text {brief(written)}, which may stand for NULL", _WRITE_NULL)
+        raise Unreadable(Phrase("cell.like-null", text=written), _WRITE_NULL)
     braced = _BRACED_GUID.fullmatch(written)
     return braced[1] if braced else written
 
@@ -63,7 +63,7 @@ def key(cell: Any) -> str:
 def bit(cell: Any) -> bool:
     flag = _BITS.get(str(cell).strip().lower()) if isinstance(cell, str | int | float) else None
     if flag is None:
-        raise Unreadable("must be true, false, 1 or 0")
+        raise Unreadable(Phrase("cell.bit"))
     return flag
 
 
@@ -73,8 +73,7 @@ def number(cell: Any) -> int | float:
         return cell
     match = _NUMBER.fullmatch(cell.strip()) if isinstance(cell, str) and len(cell) < 1000 else None
     if match is None:
-        hint = "write digits with a point for decimals, and no commas, spaces or units"
-        raise Unreadable("is not a number", hint)
+        raise Unreadable(Phrase("cell.number"), Phrase("advice.plain-digits"))
     return number(float(match[0]) if any(match.groups()) else int(match[0]))
 
 
@@ -86,7 +85,7 @@ def is_rounded(cell: Any, value: Any) -> bool:
 def integer(cell: Any) -> int:
     value = number(cell)
     if value != int(value):
-        raise Unreadable("must be a whole number")
+        raise Unreadable(Phrase("must.have-type", types=["integer"]))
     return int(value)
 
 
@@ -97,14 +96,14 @@ def json_value(cell: Any) -> Any:
 def json_object(cell: Any) -> dict[str, Any]:
     value = json_value(cell)
     if not isinstance(value, dict | None):
-        raise Unreadable("must be a JSON object")
+        raise Unreadable(Phrase("cell.object"))
     return value or {}
 
 
 def schema(cell: Any) -> Any:
     value = json_value(cell)
     if not isinstance(value, dict | bool | None):
-        raise Unreadable("must be a JSON Schema", 'for example {"minimum": 0}')
+        raise Unreadable(Phrase("cell.schema"), Phrase("advice.example", text='{"minimum": 0}'))
     return value
 
 
@@ -112,7 +111,7 @@ def names(cell: Any) -> list[str]:
     is_list = isinstance(cell, list) or isinstance(cell, str) and cell.lstrip().startswith(("[", "null"))
     items = (json_value(cell) or []) if is_list else [None]
     if not all(type(item) in (str, int) for item in items):
-        raise Unreadable("must be a JSON list of text", 'for example ["region", "emea"]')
+        raise Unreadable(Phrase("cell.texts"), Phrase("advice.example", text='["region", "emea"]'))
     return list(filter(None, map(trimmed, items)))
 
 
@@ -120,7 +119,7 @@ def deletion(cell: Any) -> bool:
     """Any date will do, since only its presence counts. A stand-in for NULL must not drop a live row."""
     written = str(cell) if isinstance(cell, str | int | float) else ""
     if not re.search("[1-9]", written) or _FIRST_DAY.search(written[:11]):
-        raise Unreadable("is neither NULL nor the date of a deletion", _WRITE_NULL)
+        raise Unreadable(Phrase("cell.deletion"), _WRITE_NULL)
     return True
 
 
@@ -129,8 +128,7 @@ def moment(cell: Any) -> str:
     try:
         return as_written(_moment(" ".join(text(cell).upper().split())), "expires")
     except (ValueError, OverflowError):
-        hint = "put the year first, as in 2027-01-31 or 2027-01-31 09:00:00: 01/02/2027 could be either month"
-        raise Unreadable(f"is not a date that can be read: {brief(cell)}", hint) from None
+        raise Unreadable(Phrase("cell.date", text=cell), Phrase("advice.year-first")) from None
 
 
 def _moment(written: str) -> str:

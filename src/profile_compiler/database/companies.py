@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from profile_compiler.database.model import Fault, Findings, ProfileRow
+from profile_compiler.database.model import Findings, ProfileRow
 from profile_compiler.diagnostics import counted, listing
 from profile_compiler.project.project import Project
 from profile_compiler.sources.companies import Companies
@@ -51,8 +51,9 @@ def _distinct_ids(rows: Sequence[ProfileRow], known: Companies, findings: Findin
         if other == key:
             ids.setdefault(key, row.company or key)
         else:
-            message = f"its CompanyID `{row.company}` differs only by case from `{other}`"
-            findings.faults.append(Fault(row.origin, message, "if they are one company, spell them alike"))
+            findings.faults.append(
+                row.origin.fault("invalid-record.company-case", id=row.company, twin=other)
+            )
     return ids
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.database.companies import place_companies
 from profile_compiler.database.input_file import NOTHING_WRITTEN, InputFile
-from profile_compiler.database.model import SECTIONS, Fault, Findings, Records
+from profile_compiler.database.model import SECTIONS, Findings, Records
 from profile_compiler.database.new_schema import new_schema
 from profile_compiler.database.problem_origins import Blame
 from profile_compiler.database.profile_paths import Placed, place_profiles
@@ -21,6 +21,7 @@ from profile_compiler.database.secure_values import (
 from profile_compiler.database.settings import agent_file_changes, settings_changes
 from profile_compiler.diagnostics import InvalidSources, Problem, RequestError, listing
 from profile_compiler.project.changeset import Changeset
+from profile_compiler.project.problem_redaction import without_hidden_values
 from profile_compiler.project.project import Project
 from profile_compiler.sources.file_names import is_plain
 from profile_compiler.sources.layout import Folder, company_of
@@ -112,8 +113,7 @@ class _Importer:
         try:
             return dump_yaml(_profile_file(profile, secret_names))
         except RequestError:
-            message = "its values are too many, or too deeply nested, for one profile's file"
-            self._findings.faults.append(Fault(profile.row.origin, message, code="limit-exceeded"))
+            self._findings.faults.append(profile.row.origin.fault("limit-exceeded.record"))
             return b""
 
     def _existing_schema(self) -> Schema | None:
@@ -134,8 +134,9 @@ class _Importer:
             )
         for profile in profiles:
             if profile.replaces is None and (profile.path in files or profile.secrets_path in files):
-                message = f"{profile.path}, or its secrets file, is there already but is not a profile"
-                self._findings.faults.append(Fault(profile.row.origin, message, "move it away"))
+                self._findings.faults.append(
+                    profile.row.origin.fault("invalid-record.in-the-way", file=profile.path)
+                )
 
     def _compile(self, plan: ImportPlan) -> None:
         changeset = self._changeset.plus(plan.files)
@@ -150,9 +151,9 @@ class _Importer:
         blame = Blame(plan.profiles)
         elsewhere = []
         for problem in problems:
-            fault = blame.fault(problem)
+            fault = blame.fault(without_hidden_values(problem, after.redaction(self._agent)))
             if problem.severity == "warning":
-                plan.notes += [f"{fault.origin.label}: {fault.message}"] if fault else []
+                plan.notes += [fault.sentence] if fault else []
             elif fault is None:
                 elsewhere.append(problem)
             else:

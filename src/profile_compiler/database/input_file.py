@@ -8,7 +8,8 @@ from typing import Any, BinaryIO
 
 from profile_compiler.database.json_columns import MAX_DEPTH, embedded
 from profile_compiler.database.model import Fault
-from profile_compiler.diagnostics import Diagnostic, InvalidSources, Refusal, RequestError
+from profile_compiler.diagnostics import Diagnostic, InvalidSources, Place, Problem, Refusal, RequestError
+from profile_compiler.report import wording
 from profile_compiler.sources.strict_json import Offsets, Unreadable, loads
 from profile_compiler.sources.text import decode
 
@@ -26,13 +27,7 @@ class InputFile:
         try:
             self._text = decode(name, content)
         except Refusal as refusal:
-            problem = refusal.problem
-            raise self._refusal(
-                problem.code, problem.message, problem.place.at or (1, 1), problem.hint
-            ) from None
-
-    def _refusal(self, code: str, message: str, at: tuple[int, int], hint: str | None) -> InvalidSources:
-        return InvalidSources([Diagnostic(code, "error", message, self.name, *at, hint)], NOTHING_WRITTEN)
+            raise _invalid(refusal.problem) from None
 
     def document(self) -> Any:
         try:
@@ -41,10 +36,11 @@ class InputFile:
                 return self._inner_document(joined)
             return document
         except json.JSONDecodeError as error:
-            message, hint = _cause(self._text, error)
-            raise self._refusal("json-syntax", message, (error.lineno, error.colno), hint) from None
+            raise _invalid(
+                Place(self.name, at=(error.lineno, error.colno)).error(_cause(self._text, error))
+            ) from None
         except Unreadable as fault:
-            raise self._refusal("limit-exceeded", f"the file {fault}", (1, 1), None) from None
+            raise _invalid(Place(self.name).error("limit-exceeded.records", fault=fault.phrase)) from None
 
     def _inner_document(self, text: str) -> Any:
         """Its faults all point at the file's start, since its places are not the file's."""
@@ -52,19 +48,23 @@ class InputFile:
         try:
             return embedded(text)
         except Unreadable as fault:
-            hint = "the tool that saved it may have cut each piece short"
-            raise self._refusal("json-syntax", f"the result of FOR JSON {fault}", (1, 1), hint) from None
+            raise _invalid(Place(self.name).error("json-syntax.for-json", fault=fault.phrase)) from None
 
     def diagnose(self, faults: Sequence[Fault]) -> list[Diagnostic]:
         offsets = Offsets(self._text)
         starts = list(accumulate((len(line) + 1 for line in self._text.split("\n")), initial=0))
         diagnostics = []
-        for origin, message, hint, code in dict.fromkeys(faults):
-            offset = offsets.of(origin.path)
+        for fault in dict.fromkeys(faults):
+            problem, offset = fault.problem, offsets.of(fault.origin.path)
             line = bisect_right(starts, offset)
             at = line, offset - starts[line - 1] + 1
-            diagnostics.append(Diagnostic(code, "error", f"{origin.label}: {message}", self.name, *at, hint))
+            hint = wording.hint(problem) if fault.has_hint else None
+            diagnostics.append(Diagnostic(problem, fault.sentence, self.name, *at, hint))
         return sorted(diagnostics, key=lambda found: (found.line, found.column))
+
+
+def _invalid(problem: Problem) -> InvalidSources:
+    return InvalidSources([wording.unquoted(problem)], NOTHING_WRITTEN)
 
 
 def _joined_pieces(document: Any) -> str | None:
@@ -75,21 +75,18 @@ def _joined_pieces(document: Any) -> str | None:
     return None
 
 
-def _cause(text: str, error: json.JSONDecodeError) -> tuple[str, str]:
+def _cause(text: str, error: json.JSONDecodeError) -> str:
     here, before = text[error.pos : error.pos + 1], text[: error.pos].rstrip()[-1:]
     if not text.strip():
-        return "the file is empty", "it should hold one record as JSON, or a list of them"
+        return "json-syntax.no-records"
     if text.lstrip()[0] not in "[{":
-        return (
-            "the file does not start with JSON",
-            "export the rows as JSON, not CSV, with no heading or fence above them",
-        )
+        return "json-syntax.not-records"
     if error.msg == "Extra data":
-        return "more follows the end of the JSON", "put all the records in one list, with nothing after it"
+        return "json-syntax.more-records"
     if "control character" in error.msg:
-        return "a line break or a tab is inside a string", "if a tool wrapped the lines, join them again"
+        return "json-syntax.wrapped-records"
     if not here or "Unterminated" in error.msg:
-        return "the JSON ends before it is complete", "the export may have been cut short"
+        return "json-syntax.cut-records"
     if "trailing comma" in error.msg or (before == "," and here in "]}"):
-        return "JSON allows no comma before a closing bracket", "remove the last comma"
-    return "this is not valid JSON", "keys and text need straight double quotes, with commas between entries"
+        return "json-syntax.last-comma"
+    return "json-syntax.records"

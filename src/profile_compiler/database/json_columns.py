@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from profile_compiler.diagnostics import Phrase
 from profile_compiler.sources import strict_json
 
 # A profile's file adds up to three levels of its own to the 64 that it may have.
@@ -15,9 +16,9 @@ def embedded(value: Any) -> Any:
     try:
         return strict_json.loads(value, MAX_DEPTH) if isinstance(value, str) else value
     except json.JSONDecodeError as error:
-        hint = "keys and text need straight double quotes, and no comma may come before a closing bracket"
-        fault = f"is not valid JSON, from its character {error.pos + 1}"
-        raise strict_json.Unreadable(fault, hint) from None
+        raise strict_json.Unreadable(
+            Phrase("cell.json", position=error.pos + 1), Phrase("advice.strict-json")
+        ) from None
 
 
 def checked(value: Any) -> Any:

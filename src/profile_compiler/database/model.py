@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from profile_compiler.diagnostics import KeyPath
+from profile_compiler.diagnostics import KeyPath, Place, Problem
+from profile_compiler.report import wording
 
 # Each Source, and the section of a profile's file that holds its rows.
 SECTIONS = {"manual": "params", "integration": "integrations", "computed": "computed"}
@@ -15,14 +16,20 @@ class Origin(NamedTuple):
     path: KeyPath
     label: str
 
+    def fault(self, kind: str, /, **fields: Any) -> "Fault":
+        return Fault(self, Place("", self.path).error(kind, **fields))
+
 
 class Fault(NamedTuple):
-    """Its message never holds a row's Value, which may be a secret whatever the row says."""
+    """Its problem never holds a row's Value, which may be a secret whatever the row says."""
 
     origin: Origin
-    message: str
-    hint: str | None = None
-    code: str = "invalid-record"
+    problem: Problem
+    has_hint: bool = True
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.origin.label}: {wording.message(self.problem)}"
 
 
 @dataclass(slots=True)

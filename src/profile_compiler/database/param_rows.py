@@ -5,7 +5,7 @@ from typing import Any
 from profile_compiler.database import cells
 from profile_compiler.database.model import SECTIONS, ParamRow
 from profile_compiler.database.row import Row, column_key
-from profile_compiler.diagnostics import listing
+from profile_compiler.diagnostics import Phrase, listing
 from profile_compiler.sources.strict_json import Unreadable
 
 _TYPES = (*cells.VALUE_READERS, "secure")
@@ -14,7 +14,7 @@ _TYPES = (*cells.VALUE_READERS, "secure")
 def read_param(row: Row, notes: list[str]) -> ParamRow | None:
     name = row.exact("Name", cells.name)
     if row.raw("Name") is None or name == "":
-        row.refuse("Name", "it has no Name")
+        row.refuse("invalid-record.lacking", column="Name")
     kind = _choice(row, "Type", _TYPES, None)
     source = _choice(row, "Source", tuple(SECTIONS), "manual")
     if not (name and kind and source):
@@ -35,7 +35,7 @@ def read_param(row: Row, notes: list[str]) -> ParamRow | None:
     elif source == "computed":
         param.value = {"function": name}
     else:
-        row.refuse("Source", "its Source is integration, but it has no SourceMetadata")
+        row.refuse("invalid-record.no-metadata", column="Source")
     if source != "manual" and row.has("Value"):
         notes.append(f"{row.origin.label}: its Value is left out, since its Source is {source}")
     return param
@@ -45,7 +45,7 @@ def _choice(row: Row, column: str, choices: tuple[str, ...], default: str | None
     """What was written is not repeated: with its columns out of step, a row has its Value here."""
     word = str(row.raw(column)).strip().lower() if row.has(column) else default
     if word not in choices:
-        row.refuse(column, f"{column} must be one of {listing(choices)}")
+        row.refuse("invalid-record.choice", column=column, names=choices)
         return None
     return word
 
@@ -62,7 +62,7 @@ def _read_value(row: Row, param: ParamRow, notes: list[str]) -> None:
         if row.has("Source") or param.value is not None:
             notes.append(f"{row.origin.label}: its SourceMetadata is left out, since its Source is manual")
         else:
-            row.refuse("SourceMetadata", "it has SourceMetadata, but no Source", "add the Source column")
+            row.refuse("invalid-record.no-source", column="SourceMetadata")
 
 
 def _read_source(param: ParamRow, cell: Any, notes: list[str]) -> None:
@@ -87,8 +87,8 @@ def _integration(metadata: dict[str, Any]) -> dict[str, Any]:
     integration = _take(metadata, "integrationname", "integration")
     field = _take(metadata, "field", "fieldname")
     if not all(isinstance(name, str) and name.strip() for name in (integration, field)):
-        hint = 'for example {"integrationName": "Salesforce", "field": "APIKey"}'
-        raise Unreadable("must name an integration and a field", hint)
+        example = Phrase("advice.example", text='{"integrationName": "Salesforce", "field": "APIKey"}')
+        raise Unreadable(Phrase("cell.integration"), example)
     is_optional = cells.bit(_take(metadata, "optional") or False)
     return {"integration": cells.name(integration), "field": cells.name(field)} | (
         {"optional": True} if is_optional else {}

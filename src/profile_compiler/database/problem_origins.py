@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 from profile_compiler.database.model import SECTIONS, Fault, Origin
 from profile_compiler.database.profile_paths import Placed
-from profile_compiler.diagnostics import AS_WRITTEN, Place, Problem
+from profile_compiler.diagnostics import Phrase, Place, Problem
+
+# Advice on editing a file is no help with a record.
+_ADVICE = {"duplicate-default": Phrase("advice.one-default"), "missing-param": Phrase("advice.add-a-row")}
 
 
 class Blame:
@@ -17,11 +20,15 @@ class Blame:
         origin = self._origin(problem.place) or self._by_slug.get(problem.profile or "")
         if origin is None:
             return None
-        message = problem.message
         for note in problem.notes:
             if (other := self._origin(note.place)) != origin:
-                message += f"; see {other.label if other else note.place.file}"
-        return Fault(origin, message, _hint(problem), problem.code)
+                label = other.label if other else note.place.file
+                problem = problem.with_fields(
+                    cause=Phrase("cause.see", earlier=problem.fields.get("cause"), other=label)
+                )
+        if problem.code in _ADVICE:
+            problem = problem.with_fields(advice=_ADVICE[problem.code])
+        return Fault(origin, problem, has_hint=not _advises_on_files(problem))
 
     def _origin(self, place: Place) -> Origin | None:
         profile = self._by_file.get(place.file)
@@ -33,11 +40,10 @@ class Blame:
         return next((row.origin for row in profile.row.params if name == (row.name,)), profile.row.origin)
 
 
-def _hint(problem: Problem) -> str | None:
-    """Advice on editing a file is no help with a record."""
-    if problem.code == "duplicate-default":
-        return "set IsDefault in only one of them"
-    if problem.code == "missing-param":
-        return "give the record a row with a Value for it"
-    hint = problem.hint or ""
-    return None if AS_WRITTEN in hint or "secrets set" in hint else problem.hint
+def _advises_on_files(problem: Problem) -> bool:
+    of_a_secret = problem.kind in (
+        "invalid-value.secret",
+        "invalid-value.secret-type",
+        "rule-violation.secret",
+    )
+    return of_a_secret or problem.code == "plaintext-secret" or problem.advises_retyping

@@ -5,10 +5,10 @@ from typing import Any
 
 from profile_compiler.database import cells
 from profile_compiler.database.json_columns import embedded
-from profile_compiler.database.model import Fault, Findings, Origin, ParamRow, ProfileRow, Records
+from profile_compiler.database.model import Findings, Origin, ParamRow, ProfileRow, Records
 from profile_compiler.database.param_rows import read_param
 from profile_compiler.database.row import Row, column_key
-from profile_compiler.diagnostics import KeyPath, listing
+from profile_compiler.diagnostics import KeyPath
 from profile_compiler.sources.strict_json import Repeats
 from profile_loader._shared import identity
 
@@ -35,17 +35,13 @@ def read_records(
     reader = _Reader(findings, ignored)
     rows = reader.profile_rows(document)
     if misplaced := next((row for row in rows if row.has("Type") and row.has("ProfileID")), None):
-        hint = 'nest them under Params, or write {"AIAgentProfile": […], "AIAgentProfileParam": […]}'
-        misplaced.refuse("ProfileID", "rows of AIAgentProfileParam are where profiles should be", hint)
+        misplaced.refuse("invalid-record.params-as-profiles", column="ProfileID")
         return reader.records
     reader.check_loose_params(rows)
     live = [row for row in _of_one_agent(rows, agent_id, findings) if not reader.is_deleted_profile(row)]
     agents = list(dict.fromkeys(filter(None, map(_agent_of, live))))
     if len(agents) > 1:
-        hint = "import them one at a time, with --agent-id"
-        findings.faults.append(
-            Fault(THE_FILE, f"it has the profiles of several agents: {listing(agents)}", hint)
-        )
+        findings.faults.append(THE_FILE.fault("invalid-record.several-agents", agents=list(agents)))
     reader.records.profiles = [reader.profile(row) for row in live]
     if live and not any(profile.params for profile in reader.records.profiles):
         findings.notes.append("no record has a parameter; was AIAgentProfileParam left out of the export?")
@@ -61,7 +57,7 @@ def _of_one_agent(rows: list[Row], agent_id: str | None, findings: Findings) -> 
         return rows
     own = [row for row in rows if _agent_of(row) == identity(agent_id.strip().strip("{}"))]
     if not own:
-        findings.faults.append(Fault(THE_FILE, f"no record has the AgentID `{agent_id}`"))
+        findings.faults.append(THE_FILE.fault("invalid-record.no-agent", id=agent_id))
     return own
 
 
@@ -84,18 +80,18 @@ class _Reader:
         # When the parameters are a table of their own: its rows and their paths, by ProfileID.
         self._loose: dict[str, list[tuple[dict[str, Any], KeyPath]]] = {}
 
-    def _refuse(self, origin: Origin, message: str, hint: str | None = None) -> None:
-        self._findings.faults.append(Fault(origin, message, hint))
+    def _refuse(self, kind: str, origin: Origin, **fields: Any) -> None:
+        self._findings.faults.append(origin.fault(kind, **fields))
 
     def _objects(self, items: Any, path: KeyPath, noun: str) -> Iterator[tuple[dict[str, Any], KeyPath, str]]:
         if not isinstance(items, list):
-            self._refuse(Origin(path, noun), 'it must be an object such as {"Name": …}, or a list of them')
+            self._refuse("invalid-record.not-rows", Origin(path, noun))
             return
         for index, item in enumerate(items):
             if isinstance(item, dict):
                 yield item, (*path, index), f"{noun} {index + 1}"
             elif item is not None:
-                self._refuse(Origin((*path, index), f"{noun} {index + 1}"), "it must be a JSON object")
+                self._refuse("invalid-record.not-a-row", Origin((*path, index), f"{noun} {index + 1}"))
 
     def profile_rows(self, document: Any) -> list[Row]:
         path: KeyPath = ()
@@ -112,11 +108,10 @@ class _Reader:
 
     def _read_other_table(self, tables: dict[str, Any], profiles: str, params: str | None) -> None:
         if isinstance(tables, Repeats):
-            self._refuse(THE_FILE, f"it has `{tables.key}` twice")
+            self._refuse("invalid-record.table-twice", THE_FILE, name=tables.key)
         for name in tables:
             if name not in (profiles, params) and column_key(name) not in self._ignored:
-                hint = "the tables are AIAgentProfile and AIAgentProfileParam"
-                self._refuse(Origin((name,), THE_FILE.label), f"`{name}` is neither of the two tables", hint)
+                self._refuse("invalid-record.unknown-table", Origin((name,), THE_FILE.label), name=name)
         for item, path, label in (
             self._objects(tables[params] or [], (params,), "parameter") if params else ()
         ):
@@ -128,7 +123,7 @@ class _Reader:
         for owner, rows in self._loose.items():
             if owner not in ids:
                 row = Row(*rows[0], "parameter", self._findings.faults)
-                row.refuse("ProfileID", "its ProfileID is not the ID of any profile in the file")
+                row.refuse("invalid-record.no-profile", column="ProfileID")
 
     def is_deleted_profile(self, row: Row) -> bool:
         self.records.deleted_profiles += (is_deleted := row.is_deleted)
@@ -138,7 +133,7 @@ class _Reader:
         row.check_columns(_PROFILE_COLUMNS, self._ignored)
         name = row.exact("Name", cells.trimmed)
         if row.raw("Name") is None or name == "":
-            row.refuse("Name", "it has no Name")
+            row.refuse("invalid-record.lacking", column="Name")
         facts = {
             "description": row.get("Description", cells.text),
             "tags": row.get("Tags", cells.names),
@@ -165,8 +160,8 @@ class _Reader:
                 continue
             row.check_columns(_PARAM_COLUMNS, self._ignored)
             if own_id and identity(row.get("ProfileID", cells.key) or own_id) != own_id:
-                row.refuse("ProfileID", "its ProfileID is not the ID of the profile that holds it")
+                row.refuse("invalid-record.other-profile", column="ProfileID")
             param = read_param(row, self._findings.notes)
             if param and params.setdefault(param.name, param) is not param:
-                row.refuse("Name", "the profile has this parameter twice", "keep one of the two")
+                row.refuse("invalid-record.parameter-twice", column="Name")
         return list(params.values())

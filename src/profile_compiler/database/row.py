@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from profile_compiler.database.cells import deletion
 from profile_compiler.database.model import Fault, Origin
-from profile_compiler.diagnostics import KeyPath, brief, did_you_mean
+from profile_compiler.diagnostics import KeyPath, Phrase, brief, closest
 from profile_compiler.sources.strict_json import Repeats, Unreadable
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class Row:
         try:
             return None if cell is None else read(cell)
         except Unreadable as fault:
-            self.refuse(column, f"{column} {fault}", fault.hint)
+            self.refuse("invalid-record.cell", column=column, fault=fault.phrase, advice=fault.advice)
             return None
 
     @property
@@ -61,22 +61,24 @@ class Row:
         name = self._names.get(column_key(column))
         return self.origin.path if name is None else (*self.origin.path, name)
 
-    def refuse(self, column: str, message: str, hint: str | None = None) -> None:
-        self._faults.append(Fault(self.origin._replace(path=self.path_of(column)), message, hint))
+    def refuse(self, kind: str, *, column: str, **fields: Any) -> None:
+        origin = self.origin._replace(path=self.path_of(column))
+        self._faults.append(origin.fault(kind, column=column, **fields))
 
     def check_columns(self, known: dict[str, str], ignored: Collection[str]) -> None:
         """A misspelt CompanyID or IsEncrypted must not quietly make a value everyone's."""
         twice = [name for name in self._cells if self._names[column_key(name)] != name]
         for name in [self._cells.key] if isinstance(self._cells, Repeats) else twice:
-            self.refuse(name, f"the column {brief(name)} is there twice", "keep one of the two")
+            self.refuse("invalid-record.column-twice", column=name)
         for key, name in self._names.items():
             is_view = key in _VIEW_COLUMNS and (self.has(f"{key}ID") or not self.has(name))
             if not (key in known or key in ignored or is_view or name.startswith("__mj_")):
-                self.refuse(name, f"the table has no column {brief(name)}", self._advice(name, known))
+                self._refuse_unknown(name, known)
 
-    def _advice(self, name: str, known: dict[str, str]) -> str:
+    def _refuse_unknown(self, name: str, known: dict[str, str]) -> None:
         """FOR JSON AUTO names the nested rows after their table's alias."""
         cell = self._cells[name]
         if "params" in known and isinstance(cell, list) and any(isinstance(item, dict) for item in cell):
-            return "if it holds the parameters, name it Params; else pass over it with --ignore-column"
-        return did_you_mean(name, known.values()) or "remove it, or pass over it with --ignore-column"
+            self.refuse("invalid-record.unknown-column", column=name, advice=Phrase("advice.name-it-params"))
+        else:
+            self.refuse("invalid-record.unknown-column", column=name, guess=closest(name, known.values()))

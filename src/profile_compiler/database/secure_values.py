@@ -47,9 +47,10 @@ def check_secure_rows(
         blank = [row.name for row in _secret_rows(profile, secret_names) if row.name not in entries]
         absent += [f"{name} of {profile.slug}" for name in blank if name not in held]
         if entries and (lost := held - entries.keys()):
-            message = f"replacing {profile.secrets_path} would lose {listing(sorted(lost))}"
-            hint = "give each a Value in the record, or remove it first with `secrets unset`"
-            findings.faults.append(Fault(profile.row.origin, message, hint))
+            fault = profile.row.origin.fault(
+                "invalid-record.loses-secrets", file=profile.secrets_path, names=sorted(lost)
+            )
+            findings.faults.append(fault)
         elif held and not entries:
             findings.notes.append(f"{profile.secrets_path} is kept, since its record has no secure Value")
     if absent:
@@ -59,22 +60,19 @@ def check_secure_rows(
 
 def _faults(row: ParamRow, schema: Schema | None) -> Iterator[Fault]:
     if schema is not None and row.name not in schema.secret_names:
-        hint = f"declare `{row.name}` with `x-secret: true` in {schema.root.file}"
-        yield Fault(row.origin, "it is secure, but the schema does not say so", hint, "unmarked-secret")
+        yield row.origin.fault("unmarked-secret.row", name=row.name, schema=schema.root.file)
     elif row.source == "computed":
-        hint = "store the value in the row, or take it from an integration"
-        yield Fault(row.origin, "a secure parameter cannot be computed", hint, "plaintext-secret")
+        yield row.origin.fault("plaintext-secret.computed-row")
     elif row.source == "manual" and row.value not in (None, ""):
         text = as_text(row.value)
         try:
             check_name(row.name)
             check_value(row.name, text)
         except RequestError as error:
-            yield Fault(row.origin, str(error))
+            yield row.origin.fault("invalid-record.unstorable", failure=str(error))
         beside = json.dumps([row.description, row.rule], ensure_ascii=False)
         if len(text) >= _TELLING_LENGTH and json.dumps(text, ensure_ascii=False)[1:-1] in beside:
-            message = "its Description or ValidationRule repeats its Value, and would be written in plaintext"
-            yield Fault(row.origin, message, "take the value out of them", "plaintext-secret")
+            yield row.origin.fault("plaintext-secret.repeated-in-row")
 
 
 def encrypt_all(
@@ -110,8 +108,6 @@ def check_secure_values(profiles: Sequence[Placed], after: Project, agent: str) 
         for row in _secret_rows(profile, schema.secret_names):
             is_text = "string" in (schema.types_of(row.name) or ["string"])
             if is_text and not isinstance(row.value, str | None):
-                message = f"its Type is {row.type}, but this secret can be text, and would be read as text"
-                place = Place(profile.secrets_path, (row.name,))
-                yield Problem(
-                    "invalid-value", message, place, "give it one Type everywhere, and in the schema"
+                yield Place(profile.secrets_path, (row.name,)).error(
+                    "invalid-value.secure-type", type=row.type
                 )

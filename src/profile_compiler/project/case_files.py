@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.diagnostics import Note, Place, Problem, Refusal, did_you_mean
+from profile_compiler.diagnostics import Place, Problem, Refusal, closest
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.layout import Folder, company_of, unknown_environment
 from profile_compiler.sources.models.cases import CASES_AS_TEXT, Case
@@ -42,8 +42,7 @@ def _items(tree: Tree, path: str, problems: list[Problem]) -> list[Any]:
     if isinstance(document, list):
         return document
     if document:
-        hint = "start each case with `- name:`, and indent its `given:` and `expect:` to match"
-        problems.append(Problem("invalid-value", "a test file must be a list of cases", Place(path), hint))
+        problems.append(Place(path).error("invalid-value.cases"))
     return []
 
 
@@ -69,8 +68,7 @@ class _Checks:
         case, place = written.case, written.place
         first = self._named.setdefault((place.file, written.name), place)
         if first != place:
-            note = Note(first, "the other is at")
-            yield Problem("duplicate-name", "another case has this name", place.child("name"), None, (note,))
+            yield place.child("name").error("duplicate-name.case", first.note("note.other"))
         for index, env in enumerate(case.given.env):
             if env not in self._settings.environments:
                 yield unknown_environment(
@@ -89,26 +87,24 @@ class _Checks:
         """A failing case prints what its caller got."""
         name_of = self._agent.common.companies.name_of
         if case.given.company is not None and name_of(case.given.company) != name_of(owner):
-            message = f"a test in the folder of `{owner}` cannot act as another company"
-            hint = f"write `{owner}`, or move the case out of the company's folder"
-            yield Problem("isolation", message, place.child("company"), hint)
+            yield place.child("company").error("isolation.case-company", owner=owner)
         if case.given.user is not None and identity(case.given.user) in self._users_outside_companies:
-            message = f"a test in the folder of `{owner}` cannot act as a user who has profiles outside it"
-            yield Problem("isolation", message, place.child("user"), "use another user id, or move the case")
+            yield place.child("user").error("isolation.case-user", owner=owner)
 
     def _stand_ins(self, case: Case, place: Place) -> Iterator[Problem]:
         external = self._settings.external_integrations
         by_folded = {fold(name): integration for name, integration in external.items()}
         for name, fields in (case.given.integrations or {}).items():
             if fold(name) not in by_folded:
-                message = f"`{name}` is not one of the external_integrations"
-                hint = did_you_mean(name, external) or "a record in git needs no stand-in"
-                yield Problem("unknown-integration", message, place.key_of(name), hint)
+                yield place.key_of(name).error(
+                    "unknown-integration.stand-in", name=name, guess=closest(name, external)
+                )
                 continue
             for field in sorted(fields.keys() - by_folded[fold(name)].public):
-                message = f"`{name}.{field}` is not public, so a test cannot hold its value"
-                hint = did_you_mean(field, by_folded[fold(name)].public) or "remove it; tests read no secret"
-                yield Problem("plaintext-secret", message, place.key_of(name, field), hint)
+                guess = closest(field, by_folded[fold(name)].public)
+                yield place.key_of(name, field).error(
+                    "plaintext-secret.stand-in", name=name, field=field, guess=guess
+                )
 
     def _names(self, case: Case, place: Place, schema: Schema) -> Iterator[Problem]:
         """A misspelt name would be absent for ever, and a misspelt secret's value would be printed."""
@@ -119,12 +115,12 @@ class _Checks:
         ]
         for index, name in enumerate(case.expect.secrets or ()):
             if name not in schema.secret_names:
-                message, hint = "this is not the name of a secret", did_you_mean(name, schema.secret_names)
-                yield Problem("unknown-param", message, place.child("secrets", index), hint)
+                guess = closest(name, schema.secret_names)
+                yield place.child("secrets", index).error("unknown-param.secret", guess=guess)
         for spellings, where in named:
             if not any(schema.allows(name) or name in passed for name in spellings):
-                hint = did_you_mean(spellings[0], [*schema.parameters, *passed])
-                yield Problem("unknown-param", f"there is no parameter `{spellings[0]}`", where, hint)
+                guess = closest(spellings[0], [*schema.parameters, *passed])
+                yield where.error("unknown-param.expected", name=spellings[0], guess=guess)
 
 
 def _expectations(case: Case, place: Place) -> Iterator[Problem]:
@@ -133,13 +129,9 @@ def _expectations(case: Case, place: Place) -> Iterator[Problem]:
         expect.reason or expect.data or expect.absent or (expect.profile, expect.secrets) != (None, None)
     )
     if not (of_a_run or expect.error):
-        hint = "add `profile`, `reason`, `data`, `absent`, `secrets` or `error`"
-        yield Problem(
-            "invalid-value", "the case expects nothing, so it shows nothing", place.key_of("expect"), hint
-        )
+        yield place.key_of("expect").error("invalid-value.expects-nothing")
     if of_a_run and expect.error:
-        message = "a case that expects an error gets no run, so it can expect nothing else"
-        yield Problem("invalid-value", message, place.key_of("expect", "error"), "split it into two cases")
+        yield place.key_of("expect", "error").error("invalid-value.expects-both")
 
 
 def _plaintext(case: Case, place: Place, schema: Schema) -> Iterator[Problem]:
@@ -149,8 +141,4 @@ def _plaintext(case: Case, place: Place, schema: Schema) -> Iterator[Problem]:
         (("expect", "data"), case.expect.data),
     ):
         for name in sorted(schema.secret_names & values.keys()):
-            hint = (
-                "remove it, and change the secret if it was real; `expect.secrets` checks that a run has it"
-            )
-            message = f"`{name}` is a secret, so a test cannot hold its value"
-            yield Problem("plaintext-secret", message, place.key_of(*path, name), hint)
+            yield place.key_of(*path, name).error("plaintext-secret.case", name=name)

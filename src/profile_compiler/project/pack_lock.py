@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from profile_compiler.diagnostics import Note, Place, Problem, Refusal, dotted
+from profile_compiler.diagnostics import Phrase, Place, Problem, Refusal
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.layout import PACKS, Layout
 from profile_compiler.sources.tree import Tree
@@ -19,7 +19,6 @@ PACKS_FOLDER = f"profiles/{PACKS}"
 PACK_NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 # What file managers and editors leave in a folder. The compiler reads none of it.
 _LITTER = re.compile(r"\._.*|\.#.*|\.DS_Store|Thumbs\.db|desktop\.ini|.*~|\..*\.sw.")
-_RESTORE = "restore it from git; `pack add` and `pack update` write this file"
 
 
 class _Strict(BaseModel):
@@ -69,17 +68,12 @@ def read_lock(tree: Tree) -> dict[str, LockedPack]:
     except ValidationError as error:
         path = error.errors()[0]["loc"]
         if path == ("format",):
-            message = "the lock file has a format that this version does not know"
-            raise _damaged(message, path, "upgrade profile-compiler") from None
-        raise _damaged(f"the lock file is damaged at `{dotted(path) or 'its top'}`", path) from None
+            raise Place(LOCK_FILE, path).refusal("invalid-lock.format") from None
+        raise Place(LOCK_FILE, path).refusal("invalid-lock.damaged", path=path or None) from None
     for name, pack in packs.items():
         if pack.digest != pack_digest(pack.files):
-            raise _damaged(f"the digest of `{name}` is not that of its files", ("packs", name, "digest"))
+            raise Place(LOCK_FILE, ("packs", name, "digest")).refusal("invalid-lock.digest", name=name)
     return packs
-
-
-def _damaged(message: str, path: tuple[str | int, ...], hint: str = _RESTORE) -> Refusal:
-    return Refusal(Problem("invalid-lock", message, Place(LOCK_FILE, path), hint))
 
 
 def vendored_files(tree: Tree, name: str) -> dict[str, str]:
@@ -103,19 +97,15 @@ def edits_to(tree: Tree, name: str, pack: LockedPack) -> Iterator[Problem]:
         entry = Place(LOCK_FILE).key_of("packs", name, "files", inner)
         deed: str | None
         if inner not in present:
-            deed = "removed from"
+            deed = "deed.removed-from"
         elif inner not in pack.files:
-            deed = None if _LITTER.fullmatch(inner.rpartition("/")[2]) else "added to"
+            deed = None if _LITTER.fullmatch(inner.rpartition("/")[2]) else "deed.added-to"
         else:
-            deed = None if digest_at(tree, present[inner]) == pack.files[inner] else "edited in"
+            deed = None if digest_at(tree, present[inner]) == pack.files[inner] else "deed.edited-in"
         if deed:
-            yield Problem(
-                "pack-modified",
-                f"`{inner}` was {deed} the pack `{name}`",
-                Place(present.get(inner, f"{PACKS_FOLDER}/{name}/{inner}"), at=(1, 1)),
-                f"undo that, or run `profile-compiler pack update {name}`; "
-                "put your own values in a profile that extends the pack",
-                (Note(entry, "locked at"),),
+            place = Place(present.get(inner, f"{PACKS_FOLDER}/{name}/{inner}"), at=(1, 1))
+            yield place.error(
+                "pack-modified.file", entry.note("note.locked"), file=inner, deed=Phrase(deed), name=name
             )
 
 
@@ -132,10 +122,4 @@ def _unlocked(layout: Layout, packs: Mapping[str, LockedPack]) -> Iterator[Probl
         if slug.startswith(f"{PACKS}/"):
             first_files.setdefault(slug.split("/")[1], path)
     for name in sorted(first_files.keys() - packs.keys()):
-        yield Problem(
-            "unlocked-pack",
-            f"the pack `{name}` is not in {LOCK_FILE}, so edits to it go unnoticed",
-            Place(first_files[name], at=(1, 1)),
-            "remove it and fetch it with `profile-compiler pack add`, or move it to profiles/_shared/",
-            severity="warning",
-        )
+        yield Place(first_files[name], at=(1, 1)).warning("unlocked-pack.pack", name=name)

@@ -3,13 +3,12 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.prompts.braces import BracesTemplate
 from profile_compiler.compile.prompts.coverage import check_template
-from profile_compiler.compile.prompts.template import MAX_CHARACTERS, Template, too_large
+from profile_compiler.compile.prompts.template import MAX_CHARACTERS, Template
 from profile_compiler.diagnostics import Place, Problem, Refusal
 from profile_compiler.sources.models import Prompt
 from profile_compiler.sources.text import decode
@@ -39,26 +38,21 @@ def read_prompts(tree: Tree, agent: CompiledAgent, problems: list[Problem] | Non
             templates.append(_template(tree, prompt, file.inputs, listed_at))
         except Refusal as refusal:
             if problems is not None:
-                fault = refusal.problem  # Git's conflict markers come with YAML's code.
-                problems.append(
-                    replace(fault, code="prompt-syntax") if fault.code == "yaml-syntax" else fault
-                )
+                fault = refusal.problem
+                is_merge = fault.kind == "yaml-syntax.conflict"
+                problems.append(fault.place.error("prompt-syntax.conflict") if is_merge else fault)
     return templates
 
 
 def _template(tree: Tree, prompt: Prompt, inputs: Sequence[str], listed_at: Place) -> Template:
     path = posixpath.normpath(prompt.path)
     if _OUTSIDE.search(path):
-        hint = "write the path from the repository's root, with forward slashes"
-        raise Refusal(
-            Problem("invalid-path", f"`{prompt.path}` is not a path inside the repository", listed_at, hint)
-        )
+        raise listed_at.refusal("invalid-path.prompt", file=prompt.path)
     text = _text(tree, listed_at, path)
     if text is None:
         nearby = posixpath.join(posixpath.dirname(listed_at.file), path)
         is_nearby = _text(tree, listed_at, nearby) is not None
-        hint = "paths start from the repository's root" + (f"; write `{nearby}`" if is_nearby else "")
-        raise Refusal(Problem("missing-file", f"there is no file `{prompt.path}`", listed_at, hint))
+        raise listed_at.refusal("missing-file.prompt", file=prompt.path, nearby=nearby if is_nearby else None)
     if prompt.syntax == "braces":
         return BracesTemplate(path, text, inputs)
     from profile_compiler.compile.prompts.jinja import JinjaTemplate
@@ -70,10 +64,11 @@ def _text(tree: Tree, listed_at: Place, path: str) -> str | None:
     try:
         content = None if _OUTSIDE.search(path) else tree.read(path)
     except Refusal as refusal:
-        fault = refusal.problem
-        hint = "name the file itself" if fault.code == "symlink" else None
-        raise Refusal(Problem(fault.code, f"`{path}`: {fault.message}", listed_at, hint)) from None
+        is_link = refusal.problem.code == "symlink"
+        raise listed_at.refusal(
+            "symlink.named" if is_link else "limit-exceeded.named-size", file=path
+        ) from None
     text = None if content is None else decode(path, content)
     if text is not None and len(text) > MAX_CHARACTERS:
-        raise too_large(listed_at, f"`{path}` has over {MAX_CHARACTERS:,} characters")
+        raise listed_at.refusal("limit-exceeded.prompt-length", file=path, limit=MAX_CHARACTERS)
     return text

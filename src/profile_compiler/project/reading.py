@@ -9,7 +9,7 @@ from profile_compiler.compile.checks.values import check_defaults
 from profile_compiler.compile.inputs import AgentSources, Common, Document, Record, SecretsFiles
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.diagnostics import Note, Place, Problem, RequestError, did_you_mean
+from profile_compiler.diagnostics import Place, Problem, RequestError, did_you_mean
 from profile_compiler.project.parsed import Parsed
 from profile_compiler.sops.files import read_secrets_file
 from profile_compiler.sops.model import SecretsFile
@@ -138,16 +138,14 @@ class Reader:
         )
         settings.environments = list(dict.fromkeys(settings.environments))
         if settings.only_listed_companies and settings.companies is None and not lost:
-            message = "no company is listed, so every company's callers would be refused"
-            yield Problem(
-                "invalid-value", message, top.child("only_listed_companies"), "list them under `companies`"
-            )
+            yield top.child("only_listed_companies").error("invalid-value.no-companies")
 
     def _unknown_company(self, company: str, place: Place) -> Problem:
         listed = self.companies.find(company)
-        guess = f"name the folder `{listed}`" if listed else self.companies.did_you_mean(company)
-        hint = guess or f"list it under `companies` in {self.settings_path}"
-        return Problem("unknown-company", f"the company `{company}` is not listed", place, hint)
+        guess = None if listed else self.companies.closest(company)
+        return place.error(
+            "unknown-company.unlisted", name=company, folder=listed, settings=self.settings_path, guess=guess
+        )
 
     @cached_property
     def sops_rules(self) -> SopsRules:
@@ -231,11 +229,10 @@ class Reader:
     ) -> str | None:
         company = self.companies.name_of(written)
         if slug.startswith(PACKS):
-            problems.append(Problem("isolation", "a pack's file cannot belong to a company", place))
+            problems.append(place.error("isolation.pack"))
         elif folder is not None:
             if identity(company) != identity(folder):
-                message = f"this file is in the folder of `{folder}`, so it cannot belong to `{written}`"
-                problems.append(Problem("isolation", message, place, "remove this line, or move the file"))
+                problems.append(place.error("isolation.folder", folder=folder, company=written))
             return folder
         elif self.companies.are_listed and company not in self.companies.names:
             problems.append(self._unknown_company(written, place))
@@ -271,10 +268,8 @@ class Reader:
             )
             first = records.setdefault(fold(name), {}).setdefault(company, record)
             if first is not record:
-                message = f"the name `{name}` differs only by case from `{first.name}`"
-                self._common_problems.append(
-                    Problem("duplicate-name", message, Place(path, at=(1, 1)), "spell them alike")
-                )
+                place = Place(path, at=(1, 1))
+                self._common_problems.append(place.error("duplicate-name.record", name=name, twin=first.name))
         return records
 
 
@@ -284,10 +279,8 @@ def _distinct(kind: str, names: list[tuple[str, str, Place]]) -> Iterator[Proble
     for name, named, place in names:
         first, first_place = seen.setdefault(fold(name), (named, place))
         if first != named:
-            message = f"`{name}` already names another {kind}"
-            yield Problem("duplicate-name", message, place, None, (Note(first_place, "the other is at"),))
+            yield place.error("duplicate-name.setting", first_place.note("note.other"), name=name, sort=kind)
 
 
 def _misspelt_company(written: str, twin: str, place: Place) -> Problem:
-    message = f"the company `{written}` differs only by case from `{twin}`"
-    return Problem("duplicate-name", message, place, "spell them alike")
+    return place.error("duplicate-name.company", name=written, twin=twin)

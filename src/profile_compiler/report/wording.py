@@ -3,7 +3,7 @@
 The kind `code.name` is the entry `name` of the table `[code]`: one sentence, or `says` and `hint`. In a
 sentence, `{field}` or `{field:form}` is a field, `{field?}` one that may be absent, and `{table.name}`
 another entry. Of a list of sentences, the first that has all its fields is used; None and what redaction
-removed are absent. Any problem may also have `advice` (a Phrase) or `guess` (a name), which take the
+removed are absent. Any problem may also have a `guess` (a name) or else `advice` (a Phrase), in the
 place of its hint, and a `cause` (a Phrase), which follows its message.
 """
 
@@ -14,7 +14,7 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from profile_compiler.diagnostics import Phrase, Problem, UserValue, brief, dotted, listing
+from profile_compiler.diagnostics import Diagnostic, Phrase, Problem, UserValue, brief, dotted, listing
 from profile_loader._shared import type_name
 
 TYPE_WORDS = {
@@ -39,16 +39,23 @@ def describe(value: Any) -> str:
 FORMS: dict[str, Callable[[Any], str]] = {
     "": str,
     "thousands": "{:,}".format,
+    "whole-json": lambda value: brief(value, 200),
     "short": "{:g}".format,
     "json": brief,
+    "long-json": lambda value: brief(value, 100),
+    "some-json": lambda values: listing(map(brief, values), 12),
+    "or-json": lambda values: " or ".join(map(brief, values)),
     "described": describe,
     "path": dotted,
     "quoted-path": lambda path: f"`{dotted(path)}`",
     "types": lambda types: " or ".join(TYPE_WORDS[name] for name in types),
     "some": listing,
+    "few": lambda names: listing(names, 3),
+    "many": lambda names: listing(names, 20),
     "all": ", ".join,
-    "or": " or ".join,
+    "either": ", or ".join,
     "and": " and ".join,
+    "or": " or ".join,
     "chain": " -> ".join,
 }
 
@@ -72,6 +79,21 @@ def hint(problem: Problem) -> str | None:
     return _say("frame.hint", fields) or _say(problem.kind, fields, "hint") or None
 
 
+def said(phrase: Phrase) -> str:
+    return _say(phrase.kind, phrase.fields)
+
+
+def with_hint(problem: Problem, between: str = "\nhint: ") -> str:
+    """For a failure that has no line to point at."""
+    return between.join(filter(None, (message(problem), hint(problem))))
+
+
+def unquoted(problem: Problem) -> Diagnostic:
+    """For a problem whose line is known, and whose file is not to be read again."""
+    place = problem.place
+    return Diagnostic(problem, message(problem), place.file, *(place.at or (1, 1)), hint(problem))
+
+
 def around_place(note: Phrase) -> tuple[str, str]:
     """What a note says before its file and line, and after them."""
     return _say(note.kind, note.fields), _say(note.kind, note.fields, "after")
@@ -84,14 +106,14 @@ def _say(kind: str, fields: Mapping[str, Any], part: str = "says") -> str:
 
 
 def _fill(sentence: str, fields: Mapping[str, Any]) -> str | None:
-    said = ""
+    filled = ""
     for text, name, form, _ in Formatter().parse(sentence):
         key = (name or "").removesuffix("?")
         shown = _show(Phrase(key) if "." in key else fields.get(key), form or "", fields)
         if shown is None and name and not name.endswith("?"):
             return None
-        said += text + (shown or "")
-    return said
+        filled += text + (shown or "")
+    return filled
 
 
 def _show(value: Any, form: str, outer: Mapping[str, Any]) -> str | None:

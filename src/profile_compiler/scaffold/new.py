@@ -11,6 +11,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Problem, RequestError
 from profile_compiler.project.changeset import Changeset
 from profile_compiler.project.project import Project
+from profile_compiler.report import wording
 from profile_compiler.scaffold.profile_text import Lack, lacks_of, profile_text
 from profile_compiler.sources.file_names import is_device
 from profile_compiler.sources.layout import COMPANIES, company_of
@@ -158,14 +159,14 @@ def _listing(project: Project, company: str | None) -> dict[str, bytes]:
 
 
 def _refusal(problem: Problem) -> RequestError:
-    return RequestError(problem.message + (f"; {problem.hint}" if problem.hint else ""))
+    return RequestError(wording.with_hint(problem, "; "))
 
 
 def _tried(project: Project, trial: Project, agent: str, slug: str, path: str) -> CompiledAgent:
     """Refuses what the request itself gets wrong. Errors that were there before are no obstacle."""
-    before = {(problem.code, problem.message) for problem in project.layout.problems}
+    before = {problem.gist for problem in project.layout.problems}
     for problem in trial.layout.problems:
-        is_new = problem.place.file == path or (problem.code, problem.message) not in before
+        is_new = problem.place.file == path or problem.gist not in before
         if is_new and problem.code != "missing-schema":
             raise _refusal(problem)
     if agent not in trial.layout.agents or trial.layout.agents[agent].documents.get(slug) != path:
@@ -187,7 +188,8 @@ def _warnings(trial: Project, compiled: CompiledAgent, slug: str, path: str, lac
         str(_refusal(problem))
         for problem in compiled.problems
         if (problem.place.file == path or problem.profile == slug)
-        and not any(f"`{lack.name}{end}" in problem.message for lack in lacks for end in "`.")
+        and str(problem.fields.get("name")).partition(".")[0]
+        not in {lack.name.partition(".")[0] for lack in lacks}
     ]
     profile = compiled.profiles.get(trial.environments[0], {}).get(slug)
     if profile is None or not profile.node.is_whole or trial.reader.lost_settings:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from profile_compiler.diagnostics import OutsideError, Place, Problem
-from profile_compiler.sops.metadata import AFRESH, RESTORE
 from profile_compiler.sops.model import OWNER_ENTRY
 from profile_loader import SecretError
 from profile_loader._shared import NoKey, SopsFailed, WrongOwner, decrypt
@@ -42,17 +41,10 @@ def open_file(
     except SopsFailed as error:
         raise OutsideError(str(error)) from None
     except WrongOwner:
-        return Outcome(path, "invalid", (_wrong_owner(path, owner),))
+        problem = Place(path).key_of(OWNER_ENTRY).error("isolation.other-owner", owner=str(owner))
+        return Outcome(path, "invalid", (problem,))
     except SecretError:
-        message = "the file is damaged: it was changed without sops, or a merge was settled by hand"
-        return Outcome(
-            path, "damaged", (Problem("damaged-secrets", message, Place(path, at=(1, 1)), RESTORE),)
-        )
-
-
-def _wrong_owner(path: str, owner: str | None) -> Problem:
-    message = f"`{OWNER_ENTRY}` is not `{owner}`, so this file was made for another company"
-    return Problem("isolation", message, Place(path, (OWNER_ENTRY,), key=True), AFRESH)
+        return Outcome(path, "damaged", (Place(path, at=(1, 1)).error("damaged-secrets.file"),))
 
 
 def for_each_file(

@@ -15,6 +15,7 @@ from profile_compiler.diagnostics import (
     listing,
 )
 from profile_compiler.project.changeset import Changeset
+from profile_compiler.report import wording
 from profile_compiler.secrets.decrypt import GET_A_KEY, Outcome, open_file
 from profile_compiler.secrets.repository import SECRETS_SUFFIX, Repository
 from profile_compiler.secrets.values import ValueChecker
@@ -22,6 +23,10 @@ from profile_compiler.sops import calls as sops_calls
 from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sources.layout import company_of
 from profile_compiler.sources.tree import EditedTree, WorkingTree
+
+
+class NoKeyHere(OutsideError):
+    """No private key at hand opens the file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,12 +128,11 @@ def _repository_for(tree: WorkingTree, path: str) -> tuple[Repository, bool]:
     try:
         exists = tree.read(path) is not None
     except Refusal as refusal:
-        raise RequestError(f"cannot use {path}: {refusal.problem.message}") from None
+        raise RequestError(f"cannot use {path}: {wording.message(refusal.problem)}") from None
     company = company_of(normalize("NFC", "/".join(parts[2:])))
     repository = Repository(tree.root, tree if exists else EditedTree(tree, {path: b""}), company)
     if problem := repository.misplaced.get(path):
-        hint = f"\nhint: {problem.hint}" if problem.hint else ""
-        raise RequestError(f"cannot use {path}: {problem.message}{hint}")
+        raise RequestError(f"cannot use {path}: {wording.with_hint(problem)}")
     if path not in repository.homes:
         raise RequestError(f"cannot use {path}: it is ignored, or its folder is one that `validate` refuses")
     return repository, exists
@@ -174,4 +178,4 @@ def _open(repository: Repository, file: SecretsFile, interactive: bool) -> dict[
     if opened.problems:
         raise InvalidSources(repository.locate(opened.problems), f"{file.path} was not changed")
     afresh = "`secrets set --replace` needs no private key, and drops the file's other entries"
-    raise OutsideError(f"no key here opens {file.path}\nhint: {GET_A_KEY}\nhint: {afresh}")
+    raise NoKeyHere(f"no key here opens {file.path}\nhint: {GET_A_KEY}\nhint: {afresh}")

@@ -1,6 +1,6 @@
 """Giving each secrets file the keys of its rule in .sops.yaml."""
 
-from profile_compiler.diagnostics import Place, Problem
+from profile_compiler.diagnostics import Place
 from profile_compiler.project.changeset import Changeset
 from profile_compiler.secrets.decrypt import Outcome, open_file
 from profile_compiler.secrets.repository import Repository
@@ -27,7 +27,8 @@ def _rekey(changeset: Changeset, repository: Repository, file: SecretsFile, want
     path, owner = file.path, repository.owner_of(file.path)
     wrapping = read_wrapping(file, repository.rules)
     if wrapping.safe_text is None:
-        return Outcome(path, "invalid", (_only_unnamed_services(path),))
+        problem = Place(path).key_of(METADATA_ENTRY).error("recipient-drift.unnamed-service")
+        return Outcome(path, "invalid", (problem,))
     entries = open_file(path, wrapping.safe_text, owner)
     if isinstance(entries, Outcome):
         return entries
@@ -40,9 +41,3 @@ def _rekey(changeset: Changeset, repository: Repository, file: SecretsFile, want
     changeset.plus({path: content}).write()
     added, removed = key_changes(wrapping.keys, wanted)
     return Outcome(path, "rekeyed", added=tuple(added), removed=tuple(removed))
-
-
-def _only_unnamed_services(path: str) -> Problem:
-    message = "opening this file needs a key service that .sops.yaml does not name, so it was not contacted"
-    hint = "if the service is yours, list it beside the new keys and rekey; then remove it and rekey again"
-    return Problem("recipient-drift", message, Place(path, (METADATA_ENTRY,), key=True), hint)

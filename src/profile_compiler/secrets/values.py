@@ -18,12 +18,10 @@ from profile_compiler.compile.source_kinds import (
     SecretSource,
     Source,
 )
-from profile_compiler.diagnostics import Note, Place, Problem, dotted
+from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.project.project import Project
 from profile_loader import SecretError
 from profile_loader._shared import parse_secret
-
-_SET_AGAIN = "give another value with `profile-compiler secrets set`"
 
 
 class Use(NamedTuple):
@@ -91,19 +89,17 @@ class ValueChecker:
 
 def _check(use: Use, text: str, place: Place) -> Iterator[Problem]:
     parameter = use.schema.parameters[use.name]
-    declared = (Note(parameter.nodes[0]._replace(key=True), "declared at"),)
+    declared = parameter.nodes[0].key_of().note("note.declared")
     try:
         value = parse_secret(use.name, text, parameter.types)
     except SecretError:
-        message = f"the secret `{use.name}` must be of type {' or '.join(parameter.types)}, written as JSON"
-        yield Problem("invalid-value", message, place, _SET_AGAIN, declared)
+        yield place.error("invalid-value.secret-type", declared, name=use.name, types=parameter.types)
         return
     errors = [
         error for node in parameter.nodes for error in use.schema.links.validator(node).iter_errors(value)
     ]
     if errors := errors or _conditional_errors(use, value):
-        message = f"the secret `{use.name}` does not meet its schema's {_keywords(errors)}"
-        yield Problem("invalid-value", message, place, _SET_AGAIN, declared)
+        yield place.error("invalid-value.secret", declared, name=use.name, keywords=_keywords(errors))
     else:
         yield from _check_rules(use, value, place)
 
@@ -126,11 +122,10 @@ def _check_rules(use: Use, value: Any, place: Place) -> Iterator[Problem]:
     for rule in use.profile.rules if use.profile else ():
         part = value_at(params, spelt_in(params, rule.path))
         if part is not ABSENT and (errors := list(use.schema.links.validator(rule.node).iter_errors(part))):
-            message = f"the secret `{dotted(rule.path)}` does not meet a rule's {_keywords(errors)}"
-            note = Note(rule.place._replace(key=True), "required by")
-            yield Problem("rule-violation", message, place, _SET_AGAIN, (note,))
+            note = rule.place.key_of().note("note.required")
+            yield place.error("rule-violation.secret", note, path=rule.path, keywords=_keywords(errors))
 
 
-def _keywords(errors: Iterable[Any]) -> str:
+def _keywords(errors: Iterable[Any]) -> list[str]:
     names = {str(error.schema_path[-1]) if error.schema_path else "false" for error in errors}
-    return " and ".join(f"`{name}`" for name in sorted(names))
+    return [f"`{name}`" for name in sorted(names)]

@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from profile_compiler.diagnostics import OutsideError, Refusal, RequestError
+from profile_compiler.report import wording
 from profile_compiler.sops.drift import no_rule_problem
 from profile_compiler.sops.keys import PLAIN_SUFFIX
 from profile_compiler.sops.model import METADATA_ENTRY, OWNER_ENTRY
@@ -60,8 +61,7 @@ def require_rule(rules: SopsRules, path: str) -> None:
     problem = rules.faults[0] if rules.faults else rule.unfit if rule else no_rule_problem(path, rules)
     if problem is not None:
         where = f"{SOPS_CONFIG}: " if problem.place.file == SOPS_CONFIG else ""
-        hint = f"\nhint: {problem.hint}" if problem.hint else ""
-        raise RequestError(f"cannot encrypt {path}: {where}{problem.message}{hint}")
+        raise RequestError(f"cannot encrypt {path}: {where}{wording.with_hint(problem)}")
 
 
 def encrypt_entries(root: Path, path: str, entries: Mapping[str, str], owner: str | None) -> bytes:

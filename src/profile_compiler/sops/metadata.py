@@ -7,11 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
-from profile_compiler.diagnostics import Place, Problem, Refusal
+from profile_compiler.diagnostics import Place
 from profile_compiler.sops.keys import KEY_FIELDS, PARTIAL_SETTINGS, Key, KeySet, key_set, make_key
-
-AFRESH = "start it afresh with `profile-compiler secrets set --replace`, which drops its other secrets"
-RESTORE = f"restore the file from git, or {AFRESH}"
 
 _BASE64 = "[A-Za-z0-9+/]"
 CIPHERTEXT = re.compile(
@@ -73,19 +70,17 @@ def _maps(parent: dict[str, Any], name: str, place: Place) -> Iterator[tuple[dic
 def _allow_only(known: set[str], fields: dict[str, Any], place: Place) -> None:
     for name in fields:
         if name not in known:
-            message = "sops does not write this entry, and nothing under `sops:` is encrypted"
-            hint = "delete it; add a secret with `profile-compiler secrets set`"
-            raise Refusal(Problem("plaintext-secret", message, place.key_of(name), hint))
+            raise place.key_of(name).refusal("plaintext-secret.metadata")
 
 
 def _require(form: re.Pattern[str], fields: dict[str, Any], name: str, place: Place) -> None:
     if name not in fields:
-        _damaged(place, f"the `sops:` section lacks `{name}` here")
+        raise place.refusal("damaged-secrets.lacking", name=name)
     if not isinstance(fields[name], str) or not form.fullmatch(fields[name]):
         if " \n" in str(fields[name]):
-            _damaged(place.child(name), "lines of this key end in spaces, which sops cannot read")
+            raise place.child(name).refusal("damaged-secrets.spaces")
         _damaged(place.child(name))
 
 
-def _damaged(place: Place, message: str = "this part of the `sops:` section was changed by hand") -> NoReturn:
-    raise Refusal(Problem("damaged-secrets", message, place, RESTORE))
+def _damaged(place: Place) -> NoReturn:
+    raise place.refusal("damaged-secrets.metadata")

@@ -27,9 +27,7 @@ def stray_text_problems(path: str, text: str) -> Iterator[Problem]:
             header = text[start.index : end.index].partition("\n")[0]
             yield from _comments(path, header, start.line, start.column)
         if isinstance(token, _EXTRAS) or (isinstance(token, yaml.ScalarToken) and token.value == "<<"):
-            message = "sops writes no anchors, merges, tags or directives, and they are not encrypted"
-            place = Place(path, at=(start.line + 1, start.column + 1))
-            yield Problem("plaintext-secret", message, place, "delete it")
+            yield Place(path, at=(start.line + 1, start.column + 1)).error("plaintext-secret.anchor")
         if end.index >= done:
             done, line, column = end.index, end.line, end.column
 
@@ -39,6 +37,4 @@ def _comments(path: str, gap: str, line: int, column: int) -> Iterator[Problem]:
         comment = _COMMENT.search(text)
         if comment and comment[1].strip() and not CIPHERTEXT.fullmatch(comment[1].strip()):
             at = line + offset + 1, comment.start() + 1 + (0 if offset else column)
-            message = "this comment is not encrypted, and the bundle would carry it"
-            hint = "delete it; a comment that you write in `sops edit` is encrypted"
-            yield Problem("plaintext-secret", message, Place(path, at=at), hint)
+            yield Place(path, at=at).error("plaintext-secret.comment")

@@ -40,7 +40,7 @@ class Companies:
         """A name or id that this is not, but differs from only by case or outer spaces."""
         return None if self.find(written) else self._by_folded.get(fold(written))
 
-    def did_you_mean(self, written: str) -> str | None:
+    def closest(self, written: str) -> str | None:
         return self._guess(written, self.names)
 
     def _spellings(self) -> Iterator[tuple[str, str]]:

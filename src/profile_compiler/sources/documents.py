@@ -15,7 +15,7 @@ from profile_compiler.sources.yaml.values import MAX_NODES, TextShape, parse_yam
 def read_text(tree: Tree, path: str) -> str:
     content = tree.read(path)
     if content is None:
-        raise Refusal(Problem("missing-file", "the file does not exist", Place(path, at=(1, 1))))
+        raise Place(path, at=(1, 1)).refusal("missing-file.source")
     return decode(path, content)
 
 
@@ -34,11 +34,9 @@ def parse_json(path: str, text: str, problems: list[Problem]) -> Any:
     start = Place(path, at=(1, 1))
     value, nodes = _value_and_nodes(path, text)
     if len(nodes) > MAX_NODES:
-        raise Refusal(Problem("limit-exceeded", "the file has over 100,000 nodes", start))
+        raise start.refusal("limit-exceeded.json-nodes")
     if repeated := [node.key for node in nodes if isinstance(node, Repeats)]:
-        problems += _locate_repeats(path, text) or [
-            Problem("duplicate-key", f"`{repeated[0]}` is set twice", start)
-        ]
+        problems += _locate_repeats(path, text) or [start.error("duplicate-key.key", name=repeated[0])]
     return value
 
 
@@ -47,13 +45,12 @@ def _value_and_nodes(path: str, text: str) -> tuple[Any, list[Any]]:
         value = loads(text)
         return value, [node for _, node in islice(walk(value), MAX_NODES + 1)]
     except json.JSONDecodeError as error:
-        message, hint = _json_cause(text, error)
-        problem = Problem("json-syntax", message, Place(path, at=(error.lineno, error.colno)), hint)
+        problem = Place(path, at=(error.lineno, error.colno)).error(_json_cause(text, error))
     except TooDeep:
-        problem = Problem("limit-exceeded", "values are nested more than 64 deep", Place(path, at=(1, 1)))
+        problem = Place(path, at=(1, 1)).error("limit-exceeded.depth")
     except Unreadable as fault:
         place = Place(path, at=position_of(text, Offsets(text).of(fault.path)))
-        problem = Problem("json-syntax", f"the file {fault}", place, fault.hint)
+        problem = place.error("json-syntax.unreadable", fault=fault.phrase, advice=fault.advice)
     raise Refusal(problem)
 
 
@@ -69,18 +66,18 @@ def json_as_yaml(text: str) -> str:
     return text.replace("\t", " ")
 
 
-def _json_cause(text: str, error: json.JSONDecodeError) -> tuple[str, str]:
+def _json_cause(text: str, error: json.JSONDecodeError) -> str:
     here, before = text[error.pos : error.pos + 1], text[: error.pos].rstrip()[-1:]
     if here in ("“", "”", "‘", "’"):
-        return "curly quotes do not quote in JSON", 'write straight quotes (")'
+        return "json-syntax.curly-quotes"
     if here == "`":
-        return "this is a Markdown code fence, not JSON", "delete the lines that start with ```"
+        return "json-syntax.fence"
     if here in ("/", "#"):
-        return "JSON has no comments", "use a `$comment` key, or write the schema as YAML"
+        return "json-syntax.comment"
     if "trailing comma" in error.msg or (before == "," and here in ("}", "]")):
-        return "JSON allows no comma before a closing bracket", "remove the last comma"
+        return "json-syntax.last-comma"
     if not here:
-        return "the JSON ends before it is complete", "check that every bracket is closed"
+        return "json-syntax.cut-short"
     if "delimiter" in error.msg:
-        return "a comma or a colon is missing before this", "add it"
-    return "this is not valid JSON", "keys and text need double quotes, and `\\` is written `\\\\`"
+        return "json-syntax.no-delimiter"
+    return "json-syntax.other"

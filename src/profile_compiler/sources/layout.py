@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
-from profile_compiler.diagnostics import Guesser, Note, Place, Problem, Refusal, did_you_mean
+from profile_compiler.diagnostics import Guesser, Place, Problem, Refusal, closest
 from profile_compiler.sources.tree import SETTINGS_FILES, SOPS_CONFIG, link_problem
 from profile_loader._shared import fold
 
@@ -88,17 +88,11 @@ def _start(path: str) -> Place:
     return Place(path, at=(1, 1))
 
 
-def _misplaced(path: str, message: str, hint: str | None = None) -> Refusal:
-    return Refusal(Problem("misplaced-file", message, _start(path), hint))
-
-
 def _check_name(path: str, name: str, *, dots: bool = False) -> None:
     if _BAD_NAME.search(name):
-        message = "a name is empty, or has outer spaces, a backslash, or a character that is not text"
-        raise Refusal(Problem("invalid-name", message, _start(path), "rename it"))
+        raise _start(path).refusal("invalid-name.characters")
     if "." in name and not dots:
-        hint = "use `-` instead; only .sops.yaml, .ENV.sops.yaml and .test.yaml may follow a slug"
-        raise Refusal(Problem("invalid-name", f"`{name}` has a dot, which a slug cannot", _start(path), hint))
+        raise _start(path).refusal("invalid-name.dot", name=name)
 
 
 def read_layout(
@@ -176,9 +170,9 @@ class _Sorter:
             self.layout.schemas[schema[1]] = path
         elif path.startswith("profiles/") and extension.lower() in ("yaml", "yml"):
             if name == SOPS_CONFIG:
-                raise _misplaced(path, "only the root's .sops.yaml counts", "move its rules there")
+                raise _start(path).refusal("misplaced-file.sops-config")
             if not extension.islower():
-                raise _misplaced(path, f"the extension must be `.{extension.lower()}`", "rename the file")
+                raise _start(path).refusal("misplaced-file.extension", extension=extension.lower())
             if directory not in self._refused:
                 self._place_source(path, directory, stem)
 
@@ -197,10 +191,10 @@ class _Sorter:
         """Git checkouts on macOS and Windows cannot hold names that differ only by case."""
         spelling, first = self._spellings.setdefault(fold(name), (name, path))
         if spelling != name or (once and first != path):
-            fault = "differs only by case from another" if spelling != name else "is taken by another file"
-            message = f"the name `{re.split('[:/]', name)[-1]}` {fault}"
-            note = Note(_start(first), "the other is")
-            raise Refusal(Problem("duplicate-name", message, _start(path), "rename or remove one", (note,)))
+            note, last = _start(first).note("note.other-file"), re.split("[:/]", name)[-1]
+            raise _start(path).refusal(
+                "duplicate-name.file" if spelling == name else "duplicate-name.file-case", note, name=last
+            )
 
     def _place_source(self, path: str, directory: str, stem: str) -> None:
         if directory not in self._folders:
@@ -212,11 +206,11 @@ class _Sorter:
         self._claim(f"file:{directory}/{stem}", path, once=True)
         if stem == "_agent":
             if prefix or not is_agent:
-                raise _misplaced(path, "_agent.yaml belongs directly in an agent's folder")
+                raise _start(path).refusal("misplaced-file.agent-file")
             folder.agent_file = path
         elif stem.endswith(".test"):
             if not is_agent:
-                raise _misplaced(path, "test cases belong in an agent's folder")
+                raise _start(path).refusal("misplaced-file.cases")
             folder.tests[prefix + stem.removesuffix(".test")] = path
         elif stem.endswith(".sops"):
             self._place_secrets(path, folder, prefix, stem.removesuffix(".sops"))
@@ -228,7 +222,7 @@ class _Sorter:
         name, _, env = stem.partition(".")
         _check_name(path, name if env else stem)
         if prefix.startswith(PACKS):
-            raise _misplaced(path, "a pack cannot hold secrets")
+            raise _start(path).refusal("misplaced-file.pack-secrets")
         if env and env not in self._environments:
             raise Refusal(unknown_environment(env, self._environments, _start(path)))
         folder.secrets.setdefault(prefix + name, {})[env or None] = path
@@ -236,7 +230,7 @@ class _Sorter:
     def _folder_for(self, path: str, parts: list[str]) -> tuple[Folder, str]:
         """The folder that a directory's files belong to, and what their slugs start with."""
         if not parts:
-            raise _misplaced(path, "a profile belongs in an agent's folder", "move it to profiles/AGENT/")
+            raise _start(path).refusal("misplaced-file.profile")
         top, *inner = parts
         for depth, part in enumerate(parts):
             _check_name(path, part, dots=depth == 0 and not part.startswith("."))
@@ -244,15 +238,12 @@ class _Sorter:
         self._check_companies(path, top, inner)
         if top == INTEGRATIONS:
             if len(inner) != 2 or inner[0] != COMPANIES:
-                raise _misplaced(path, "a record belongs in profiles/_integrations/companies/NAME/")
+                raise _start(path).refusal("misplaced-file.record")
             return self.layout.integrations, "/".join([*inner, ""])
         if top == SHARED or (top == PACKS and inner):
             return self.layout.shared, "/".join([*parts, ""])
         if top.startswith("_") or (inner and inner[0] in (SHARED, PACKS, INTEGRATIONS)):
-            hint = (
-                "the special folders are profiles/_shared/, profiles/_integrations/ and profiles/_packs/NAME/"
-            )
-            raise _misplaced(path, "this folder is neither an agent's nor a special one", hint)
+            raise _start(path).refusal("misplaced-file.folder")
         return self.layout.agents.setdefault(top, Folder(first_file=path)), "/".join([*inner, ""])
 
     def _check_companies(self, path: str, top: str, inner: list[str]) -> None:
@@ -260,8 +251,7 @@ class _Sorter:
         is_owned = inner[:1] == [COMPANIES] and top != PACKS
         others = inner[2:] if is_owned else inner
         if inner == [COMPANIES] or any(part.lower() in (COMPANIES, "company") for part in (top, *others)):
-            hint = "use profiles/AGENT/companies/NAME/, or the same under _shared/ or _integrations/"
-            raise _misplaced(path, "this is not where a company's files belong", hint)
+            raise _start(path).refusal("misplaced-file.company")
         if is_owned:
             self._claim(f"company:{inner[1]}", path)
             self.layout.companies.setdefault(inner[1], path)
@@ -269,26 +259,21 @@ class _Sorter:
     def check_pairs(self, files: Mapping[str, bool]) -> None:
         layout = self.layout
         if all(name in files for name in SETTINGS_FILES):
-            layout.problems.append(
-                _misplaced(SETTINGS_FILES[1], "there are two settings files", "keep one").problem
-            )
+            layout.problems.append(_start(SETTINGS_FILES[1]).error("misplaced-file.second-settings"))
         guess, unused = Guesser(), layout.schemas.keys() - layout.agents.keys()
         linked = {match[1] for path in files if files[path] and (match := AGENT_SCHEMA.fullmatch(path))}
         for agent, folder in layout.agents.items():
             if agent not in layout.schemas and agent not in linked and not files.get("schemas"):
-                spare = guess(agent, unused)
-                hint = f"add schemas/{agent}.schema.json" + (f"; or {spare}" if spare else "")
-                message = f"the agent `{agent}` has no schema"
-                layout.problems.append(Problem("missing-schema", message, _start(folder.first_file), hint))
+                place = _start(folder.first_file)
+                layout.problems.append(
+                    place.error("missing-schema.agent", name=agent, spare=guess(agent, unused))
+                )
         for folder in (*layout.agents.values(), layout.shared):
             for slug in sorted(folder.secrets.keys() - folder.documents.keys()):
-                hint = guess(slug, folder.documents, id(folder)) or "add the profile, or remove this file"
-                message = f"there is no profile `{slug}` for these secrets"
-                layout.problems += [
-                    _misplaced(path, message, hint).problem for path in folder.secrets[slug].values()
-                ]
+                near = guess(slug, folder.documents, id(folder))
+                for place in map(_start, folder.secrets[slug].values()):
+                    layout.problems.append(place.error("misplaced-file.secrets", slug=slug, guess=near))
 
 
 def unknown_environment(name: str, declared: Sequence[str], place: Place) -> Problem:
-    hint = did_you_mean(name, declared) or "add it to `environments` in profile-compiler.yaml"
-    return Problem("unknown-environment", f"the environment `{name}` is not declared", place, hint)
+    return place.error("unknown-environment.name", name=name, guess=closest(name, declared))

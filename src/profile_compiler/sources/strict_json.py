@@ -8,7 +8,7 @@ from itertools import count
 from math import inf
 from typing import Any, NamedTuple
 
-from profile_compiler.diagnostics import KeyPath
+from profile_compiler.diagnostics import KeyPath, Phrase
 from profile_compiler.sources.yaml.values import MAX_DEPTH
 
 _SEPARATORS = re.compile(r"[\s,:]*")
@@ -16,22 +16,20 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Unreadable(ValueError):
-    """Its text completes "the file …" or "COLUMN …", and repeats nothing of the value."""
+    """Its phrase completes "the file …" or "COLUMN …", and repeats nothing of the value."""
 
-    def __init__(self, fault: str, hint: str | None = None, path: KeyPath = ()) -> None:
-        super().__init__(fault)
-        self.hint = hint
-        self.path = path
+    def __init__(self, phrase: Phrase, advice: Phrase | None = None, path: KeyPath = ()) -> None:
+        self.phrase, self.advice, self.path = phrase, advice, path
 
 
 class TooDeep(Unreadable):
     def __init__(self, max_depth: int) -> None:
-        super().__init__(f"is nested more than {max_depth} deep")
+        super().__init__(Phrase("unreadable.too-deep", depth=max_depth))
 
 
 class RepeatedKey(Unreadable):
     def __init__(self, path: KeyPath) -> None:
-        super().__init__("has an object with the same key twice", "keep one of the two", path)
+        super().__init__(Phrase("unreadable.repeated-key"), Phrase("advice.keep-one"), path)
 
 
 class Repeats(dict[str, Any]):
@@ -58,7 +56,7 @@ def loads(text: str, max_depth: int = MAX_DEPTH) -> Any:
     except RecursionError:
         raise TooDeep(max_depth) from None
     except ValueError:
-        raise Unreadable("holds a number that is too large") from None
+        raise Unreadable(Phrase("unreadable.large-number")) from None
 
 
 def checked(value: Any, max_depth: int = MAX_DEPTH, max_integer: float = inf) -> Any:
@@ -86,9 +84,9 @@ def walk(
 
 def _check_scalar(value: Any, max_integer: float, path: KeyPath) -> None:
     if isinstance(value, str) and _SURROGATE.search(value):
-        raise Unreadable("holds half of a Unicode character", "the text may have been cut short", path)
+        raise Unreadable(Phrase("unreadable.half-character"), Phrase("advice.cut-short"), path)
     if isinstance(value, int | float) and not abs(value) < (max_integer if isinstance(value, int) else inf):
-        raise Unreadable("holds NaN, or a number that is too large", path=path)
+        raise Unreadable(Phrase("unreadable.not-finite"), path=path)
 
 
 class Member(NamedTuple):

@@ -3,7 +3,7 @@
 import json
 import re
 
-from profile_compiler.diagnostics import Place, Problem, Refusal
+from profile_compiler.diagnostics import Place
 
 # Prompts for coding agents hold `<<<<<<< SEARCH` on purpose.
 _CONFLICT_MARKER = re.compile(r"^<{7} (?!SEARCH$)", re.MULTILINE)
@@ -16,14 +16,11 @@ def decode(path: str, content: bytes) -> str:
     except UnicodeDecodeError as error:
         before = error.object[: error.start]
         at = before.count(b"\n") + 1, len(before.rpartition(b"\n")[2].decode(errors="replace")) + 1
-        message = "the file is not UTF-8 text; it may have been saved as Latin-1 or Windows-1252"
-        raise Refusal(Problem("encoding", message, Place(path, at=at), "save it as UTF-8")) from None
+        raise Place(path, at=at).refusal("encoding.not-utf8") from None
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "<<<<<<< " in text and (marker := _CONFLICT_MARKER.search(text)):
-        place = Place(path, at=position_of(text, marker.start()))
-        hint = "finish the merge: keep one side, and delete the <<<<<<<, ======= and >>>>>>> lines"
-        raise Refusal(Problem("yaml-syntax", "the file has git conflict markers", place, hint))
+        raise Place(path, at=position_of(text, marker.start())).refusal("yaml-syntax.conflict")
     return text
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from profile_compiler.diagnostics import OutsideError, Place, Problem, Refusal, RequestError
+from profile_compiler.report import wording
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 SOURCE_FOLDERS = ("profiles", "schemas")
@@ -27,12 +28,11 @@ class Tree(Protocol):
 
 
 def link_problem(path: str) -> Problem:
-    hint = "put the file itself here, or share values with `extends`"
-    return Problem("symlink", "symbolic links are not followed", Place(path, at=(1, 1)), hint)
+    return Place(path, at=(1, 1)).error("symlink.link")
 
 
 def size_problem(path: str) -> Problem:
-    return Problem("limit-exceeded", "the file is larger than 10 MB", Place(path, at=(1, 1)))
+    return Place(path, at=(1, 1)).error("limit-exceeded.file-size")
 
 
 class WorkingTree:
@@ -122,7 +122,7 @@ def existing(tree: Tree, path: str) -> bytes | None:
     try:
         return tree.read(path)
     except Refusal as refusal:
-        raise RequestError(f"cannot write {path}: {refusal.problem.message}") from None
+        raise RequestError(f"cannot write {path}: {wording.message(refusal.problem)}") from None
 
 
 def is_source(path: str) -> bool:

@@ -6,11 +6,11 @@ from typing import Annotated, Any, Generic, NamedTuple, TypeVar, Union, get_args
 
 from pydantic import ValidationError
 
-from profile_compiler.diagnostics import KeyPath, Place, Problem, Refusal, closest, dotted, listing
+from profile_compiler.diagnostics import KeyPath, Phrase, Place, Problem, Refusal, UserValue, closest
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.models import FileModel, Unacceptable
 from profile_compiler.sources.tree import Tree
-from profile_compiler.sources.wrong_type import TYPE_WORDS, what_to_write
+from profile_compiler.sources.wrong_type import what_to_write
 from profile_loader._shared import clone, type_name
 
 M = TypeVar("M", bound=FileModel)
@@ -99,44 +99,49 @@ def _fault(model: type[FileModel], place: Place, error: Mapping[str, Any]) -> _F
     if error["type"] == "extra_forbidden":
         return _unknown_key(model, place, path)
     if error["type"] == "missing":
-        message = f"{dotted(path[:-1]) or 'this'} needs `{path[-1]}`"
-        return _Fault(Problem("missing-key", message, place.key_of(*path[:-1])), path)
-    requirement, hint = _requirement(error)
-    message = f"{dotted(path) or ('this' if place.path else 'the file')} {requirement}"
-    return _Fault(Problem("invalid-value", message, place.child(*path), hint), path)
+        return _Fault(
+            place.key_of(*path[:-1]).error("missing-key.key", subject=path[:-1], key=path[-1]), path
+        )
+    requirement, advice = _requirement(error)
+    problem = place.child(*path).error(
+        "invalid-value.entry" if place.path else "invalid-value.file",
+        subject=path,
+        requirement=requirement,
+        advice=advice,
+    )
+    return _Fault(problem, path)
 
 
-def _requirement(error: Mapping[str, Any]) -> tuple[str, str | None]:
+def _requirement(error: Mapping[str, Any]) -> tuple[Phrase, Phrase | None]:
     """Names no value: whether it is a secret is not known here."""
     context, value = error.get("ctx", {}), error["input"]
     if isinstance(cause := context.get("error"), Unacceptable):
-        return str(cause), cause.hint
+        return cause.requirement, cause.advice
     if wanted := _WANTED_TYPES.get(error["type"]):
-        hint = what_to_write([wanted], value)
+        advice = what_to_write([wanted], value)
         if wanted == "object" and isinstance(value, str | list):
-            hint = "write one `key: value` on each line, with a space after the colon and no `-`"
+            advice = Phrase("advice.write-a-map")
         if isinstance(value, str) and ":\xa0" in value:
-            hint = "a no-break space follows a colon here: type a plain space in its place"
-        given = "a number" if type(value) is int else TYPE_WORDS[type_name(value)]
+            advice = Phrase("advice.plain-space")
         if wanted == "integer" and type(value) is float:
-            return "must be a whole number, with no decimal point", hint
-        return f"must be {TYPE_WORDS[wanted]}, not {given}", hint
+            return Phrase("must.be-whole"), advice
+        given = UserValue(["number" if type(value) is int else type_name(value)], ())
+        return Phrase("must.have-other-type", types=[wanted], given_type=given), advice
     if error["type"] == "literal_error":
-        return "must be " + context["expected"].replace("'", "`"), None
-    for bound, words in (("ge", "at least"), ("le", "at most")):
-        if bound in context:
-            return f"must be {words} {context[bound]:g}", None
-    return "has a value that is not allowed here", None
+        return Phrase("must.be", what=context["expected"].replace("'", "`")), None
+    for key, bound in (("ge", "bound.at-least"), ("le", "bound.at-most")):
+        if key in context:
+            return Phrase("must.keep-bound", bound=Phrase(bound), limit=f"{context[key]:g}"), None
+    return Phrase("must.be-allowed"), None
 
 
 def _unknown_key(model: type[FileModel], place: Place, path: KeyPath) -> _Fault:
     known = _keys_at(model, path[:-1])
     match = closest(str(path[-1]), known) or ("params" if path[-1] == "parameters" else None)
-    hint = f"did you mean `{match}`?" if match else f"the keys here are {listing(known, 20)}"
-    if not match and "params" in known:
-        hint = "if it is a parameter, put it under `params:`"
-    where = f" in {dotted(path[:-1])}" if path[:-1] else ""
-    problem = Problem("unknown-key", f"unknown key `{path[-1]}`{where}", place.key_of(*path), hint)
+    advice = Phrase("advice.under-params") if "params" in known else Phrase("advice.keys-here", keys=known)
+    problem = place.key_of(*path).error(
+        "unknown-key.key", name=path[-1], within=path[:-1] or None, guess=match, advice=advice
+    )
     return _Fault(problem, (*path[:-1], match or path[-1]))
 
 

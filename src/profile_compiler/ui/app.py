@@ -14,6 +14,7 @@ from werkzeug.wrappers import Response
 
 from profile_compiler.compile.paths import ABSENT
 from profile_compiler.diagnostics import Failure, InvalidSources, OutsideError, Refusal, RequestError, counted
+from profile_compiler.report import wording
 from profile_compiler.ui import words
 from profile_compiler.ui.guard import PAGE_POLICY, Guard
 from profile_compiler.ui.logs import Logs
@@ -113,7 +114,8 @@ def _refused(error: HTTPException) -> Response:
 
 
 def _unreadable(refusal: Refusal) -> Response:
-    return _failed(RequestError(f"`{refusal.problem.place.file}` cannot be read: {refusal.problem.message}."))
+    problem = refusal.problem
+    return _failed(RequestError(f"`{problem.place.file}` cannot be read: {wording.message(problem)}."))
 
 
 def _failed(failure: Failure) -> Response:

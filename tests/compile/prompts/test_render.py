@@ -4,6 +4,7 @@ import pytest
 from helpers.small_agent import agent
 from profile_compiler.compile.prompts.jinja import JinjaTemplate
 from profile_compiler.diagnostics import Refusal
+from profile_compiler.report import wording
 from profile_loader._shared import Placeholder
 
 
@@ -87,8 +88,9 @@ def test_nunjucks_forms():
     ],
 )
 def test_a_failure_names_its_cause_and_line(text, message):
-    with pytest.raises(Refusal, match=message) as refusal:
+    with pytest.raises(Refusal) as refusal:
         fill("Hello.\n" + text)
+    assert message in wording.message(refusal.value.problem)
     assert (refusal.value.problem.code, refusal.value.problem.place.at) == ("prompt-failed", (2, 1))
 
 

@@ -14,7 +14,7 @@ from profile_compiler.compile.source_kinds import (
     ExpressionSource,
     Source,
 )
-from profile_compiler.diagnostics import Problem
+from profile_compiler.diagnostics import Problem, UserValue
 from profile_loader import ComputedError
 
 _READS_THE_CALLER = re.compile(r"(?<![\w.])(?:context|user|company|env|now)\b")
@@ -34,8 +34,9 @@ class Trials:
                 if key not in self._failures:
                     self._failures[key] = self._failure(source, profile.params)
                 if failure := self._failures[key]:
-                    hint = "every run fails, unless the caller's data changes what this reads"
-                    yield Problem("invalid-expression", failure, source.place, hint, severity="warning")
+                    yield source.place.warning(
+                        "invalid-expression.always-fails", failure=UserValue(failure, (source.name,))
+                    )
 
     def _failure(self, source: ExpressionSource, params: dict[str, Any]) -> str | None:
         if _READS_THE_CALLER.search(source.expression):

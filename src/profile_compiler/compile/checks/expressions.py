@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple
 
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Declarations
@@ -12,8 +12,7 @@ from profile_compiler.compile.source_kinds import (
     FunctionSource,
     Source,
 )
-from profile_compiler.diagnostics import Note, Place, Problem, did_you_mean
-from profile_compiler.sources.wrong_type import TYPE_WORDS
+from profile_compiler.diagnostics import Phrase, Place, Problem, closest
 
 MAX_LENGTH = 1000
 _TEXT = re.compile(
@@ -39,11 +38,9 @@ _RESULT_TYPES |= {"LIST": "array", "MAP": "object", "NULL": "null", "NULL_TYPE":
 _PYTHON_WORDS = {"and": "&&", "or": "||", "not": "!", "True": "true", "False": "false", "None": "null"}
 
 
-class _Fault(NamedTuple):
-    message: str
-    offset: int | None = None
-    hint: str | None = None
-    code: str = "invalid-expression"
+def _at(offset: int | None = None) -> Place:
+    """A place in an expression, wherever that is written."""
+    return Place("", offset=offset)
 
 
 class Expressions:
@@ -55,46 +52,45 @@ class Expressions:
         self._schema = schema
         self._inputs = inputs
         self._is_for_any_agent = is_for_any_agent
-        self._checked: dict[tuple[str, str | None], _Fault | None] = {}
+        self._checked: dict[tuple[str, str | None], Problem | None] = {}
 
     def check(self, text: str, target: str | None, place: Place) -> Problem | None:
         """`target` is the parameter computed, or None for an overlay's condition."""
         if (text, target) not in self._checked:
             self._checked[text, target] = next(self._faults(text, target), None)
         fault = self._checked[text, target]
-        return fault and Problem(fault.code, fault.message, place._replace(offset=fault.offset), fault.hint)
+        return fault and replace(fault, place=place._replace(offset=fault.place.offset))
 
-    def _faults(self, text: str, target: str | None) -> Iterator[_Fault]:
+    def _faults(self, text: str, target: str | None) -> Iterator[Problem]:
         if len(text) > MAX_LENGTH:
-            hint = "split it into several computed parameters, or use a function"
-            yield _Fault("an expression has at most 1,000 characters", None, hint, "limit-exceeded")
+            yield _at().error("limit-exceeded.expression-length")
         if not text.strip():
-            yield _Fault("the expression is empty")
+            yield _at().error("invalid-expression.empty")
         code = _without_text(text)
         if macro := _MACRO.search(code):
-            hint = "use `in`, or an application function"
-            yield _Fault(f"`{macro[1]}` is not available: it has no memory bound", macro.start(1), hint)
+            yield _at(macro.start(1)).error("invalid-expression.macro", name=macro[1])
         if within_has := _IN_HAS.search(code):
-            hint = "give the parameter a default in the schema"
-            yield _Fault("`has()` cannot be used on `params`", within_has.start(1), hint)
+            yield _at(within_has.start(1)).error("invalid-expression.has-params")
         for use in _PARAMS.finditer(code):
-            yield from self._use_faults(use[1], use.start(), target)
+            yield from self._use_faults(use[1], _at(use.start()), target)
         yield from self._compile_faults(text, target)
 
-    def _use_faults(self, name: str | None, offset: int, target: str | None) -> Iterator[_Fault]:
+    def _use_faults(self, name: str | None, place: Place, target: str | None) -> Iterator[Problem]:
         if target is None:
-            yield _Fault("`when` cannot read `params`", offset, "it sees context, user, company, env and now")
+            yield place.error("invalid-expression.params-in-when")
         elif name is None:
-            yield _Fault("`params` can be read only as `params.NAME`", offset)
+            yield place.error("invalid-expression.bare-params")
         elif name in self._schema.secret_names:
-            yield _Fault(f"an expression cannot read the secret `{name}`", offset)
+            yield place.error("invalid-expression.secret", name=name)
         elif not (self._schema.allows(name) or name in self._inputs or self._is_for_any_agent):
-            hint = did_you_mean(name, sorted([*self._schema.plain_names, *self._inputs]))
             if any(other.startswith(f"{name}-") for other in self._schema.plain_names):
-                hint = "an expression cannot read a parameter whose name has a `-`"
-            yield _Fault(f"there is no parameter `{name}`", offset, hint)
+                yield place.error(
+                    "invalid-expression.no-parameter", name=name, advice=Phrase("advice.no-dash")
+                )
+            guess = closest(name, [*self._schema.plain_names, *self._inputs])
+            yield place.error("invalid-expression.no-parameter", name=name, guess=guess)
 
-    def _compile_faults(self, text: str, target: str | None) -> Iterator[_Fault]:
+    def _compile_faults(self, text: str, target: str | None) -> Iterator[Problem]:
         from profile_loader._shared import compile_expression
 
         try:
@@ -115,8 +111,6 @@ class Expressions:
             or (given and given in (wanted or [given]))
         ):
             return
-        words = TYPE_WORDS[given] if given else f"a {result.lower()}"
-        needed = " or ".join(TYPE_WORDS[name] for name in wanted) or "a JSON value"
         cast = (
             "int"
             if (given, wanted) == ("number", ["integer"])
@@ -124,8 +118,13 @@ class Expressions:
             if "string" in (wanted or ["string"])
             else None
         )
-        hint = f"wrap it in `{cast}(…)`" if cast and given not in ("array", "object", "null") else None
-        yield _Fault(f"this gives {words}, but `{target or 'when'}` must be {needed}", None, hint)
+        yield _at().error(
+            "invalid-expression.result",
+            result=Phrase("expression.type", types=given and [given], name=result.lower()),
+            target=target or "when",
+            wanted=wanted or None,
+            cast=None if given in ("array", "object", "null") else cast,
+        )
 
 
 def _without_text(text: str) -> str:
@@ -137,46 +136,33 @@ def reads(text: str) -> list[str]:
     return sorted({use[1] for use in _PARAMS.finditer(_without_text(text)) if use[1]})
 
 
-def _translate(text: str, error: str) -> _Fault:
+def _translate(text: str, error: str) -> Problem:
     if "recursion" in error.lower():
-        return _Fault("the expression is nested more than 32 deep", None, None, "limit-exceeded")
+        return _at().error("limit-exceeded.expression-depth")
     found = _CEL_ERROR.search(error)
     if found is None:
-        return _Fault("this is not a valid expression")
+        return _at().error("invalid-expression.unreadable")
     line, column, cause = max(int(found[1]), 1), max(int(found[2]), 1), found[3]
     offset = sum(len(earlier) + 1 for earlier in text.split("\n")[: line - 1]) + column - 1
     if overload := re.search(r"no matching overload for '(.*?)' applied to '(.*)'", cause):
         operator, operands = overload[1].replace("_", "").lstrip("@"), overload[2].replace(".(", "(")
-        kinds = re.findall(r"\w+", operands)
-        hint = "CEL does not mix int and double: write 12.0 for 12, or convert with double(…) or int(…)"
-        is_mixed = {"int", "double"} <= set(kinds)
-        other = "convert with string(…), int(…) or double(…)" if len(set(kinds)) > 1 else None
-        return _Fault(f"`{operator}` does not work on {operands}", offset, hint if is_mixed else other)
+        kinds = set(re.findall(r"\w+", operands))
+        advice = Phrase("advice.int-and-double" if {"int", "double"} <= kinds else "advice.convert")
+        problem = _at(offset).error("invalid-expression.operands", operator=operator, operands=operands)
+        return problem.with_fields(advice=advice) if len(kinds) > 1 else problem
     if unknown := re.search(r"undeclared reference to '([\w.]+)'", cause):
         name = unknown[1].partition(".")[0]
         offset = text.rfind(name, 0, offset + len(name)) if name in text[: offset + len(name)] else offset
-        guess = (
-            f"write `{_PYTHON_WORDS[name]}`"
-            if name in _PYTHON_WORDS
-            else did_you_mean(name, _VARIABLES + _FUNCTIONS)
-        )
-        return _Fault(
-            f"`{name}` is not defined",
-            offset,
-            guess or f'write `params.{name}` for a parameter, or "{name}" for text',
-        )
+        spelling = _PYTHON_WORDS.get(name)
+        guess = None if spelling else closest(name, _VARIABLES + _FUNCTIONS)
+        return _at(offset).error("invalid-expression.undefined", name=name, spelling=spelling, guess=guess)
     if "Syntax error" not in cause:
-        return _Fault("the types in this expression do not fit together", offset)
+        return _at(offset).error("invalid-expression.types")
     word = re.match(r"\w+|=(?!=)", text[offset:])
     spelling = (_PYTHON_WORDS | {"=": "=="}).get(word[0]) if word else None
-    message = (
-        "the expression ends too soon"
-        if offset >= len(text.rstrip())
-        else "the expression cannot go on like this"
-    )
-    return _Fault(
-        message, offset, f"write `{spelling}`" if spelling else "check its quotes, brackets and operators"
-    )
+    if offset >= len(text.rstrip()):
+        return _at(offset).error("invalid-expression.cut-short")
+    return _at(offset).error("invalid-expression.syntax", spelling=spelling)
 
 
 def in_order(sources: dict[str, Source]) -> list[Source]:
@@ -198,17 +184,12 @@ def check_dependencies(profile: Resolved, inputs: Collection[str]) -> Iterator[P
         for name in source.reads:
             has_edges |= name in sources
             if isinstance(sources.get(name), FunctionSource):
-                message = f"`{name}` comes from a function, and functions run after expressions"
-                yield Problem(
-                    "invalid-expression", message, source.place, None, (Note(sources[name].place, "set at"),)
-                )
+                note = sources[name].place.note("note.set")
+                yield source.place.error("invalid-expression.reads-function", note, subject=(name,))
             elif not (
                 name in profile.params or name in sources or name in inputs or name in profile.node.excused
             ):
-                hint = "set it, give it a default in the schema, or list it under `inputs` in _agent.yaml"
-                yield Problem(
-                    "invalid-expression", f"this reads `{name}`, which has no value", source.place, hint
-                )
+                yield source.place.error("invalid-expression.reads-nothing", name=name)
     try:
         if has_edges:
             in_order(sources)
@@ -216,6 +197,5 @@ def check_dependencies(profile: Resolved, inputs: Collection[str]) -> Iterator[P
         names = list(reversed(error.args[1]))[:-1]
         start = names.index(min(names))
         chain = [*names[start:], *names[: start + 1]]
-        notes = tuple(Note(sources[name].place, f"`{name}` is computed at") for name in chain[1:-1])
-        message = f"computed values need each other: {' -> '.join(chain)}"
-        yield Problem("invalid-expression", message, sources[chain[0]].place, None, notes)
+        notes = (sources[name].place.note("note.computed", name=name) for name in chain[1:-1])
+        yield sources[chain[0]].place.error("invalid-expression.cycle", *notes, names=chain)

@@ -19,7 +19,7 @@ from profile_compiler.compile.source_kinds import (
     FaultySource,
     SecretSource,
 )
-from profile_compiler.diagnostics import Note, Place, Problem, dotted
+from profile_compiler.diagnostics import Note, Phrase, Place, Problem
 
 
 class RuleMaker:
@@ -68,20 +68,15 @@ def check_rules(
 def _violations(
     profile: Resolved, rule: Rule, path: ParamPath, value: Any, patches: tuple[Patch, ...], schema: Schema
 ) -> Iterator[Problem]:
-    for fault in explain(
-        schema.links, rule.node, value, schema.links.validator(rule.node).iter_errors(value)
-    ):
-        at = (*path, *fault.path)
-        origin = last_origin(profile, at, schema, patches)
+    errors = schema.links.validator(rule.node).iter_errors(value)
+    for fault in explain(schema.links, rule.node, value, errors, under=path):
+        origin = last_origin(profile, fault.path, schema, patches)
         place = origin.place._replace(key=fault.is_about_key) if origin else rule.place
         note = _required_by(profile, rule)
         if rule.document.company and origin and not (origin.node and origin.node.document.company):
             # The value is fine for everyone else, and the company could not edit it.
-            place, note = note.place, Note(place, "the value is set at")
-        code = "limit-exceeded" if fault.code == "limit-exceeded" else "rule-violation"
-        yield Problem(
-            code, fault.sentence(dotted(at), is_rule=True), place, fault.hint, (note, *file_notes(origin))
-        )
+            place, note = note.place, place.note("note.value")
+        yield fault.problem(place, note, *file_notes(origin), is_rule=True)
 
 
 def _named_parts(rule: Any, path: ParamPath) -> Iterator[ParamPath]:
@@ -111,17 +106,15 @@ def _evasion(
     author = next(node for node in profile.node.lineage if node.document is rule.document)
     if origin.node in author.lineage:
         return None
-    deed = "take its value at run time" if source else "be unset" if origin.action == "unset" else "be null"
-    deed = "be removed" if origin.action == "replace" and origin.value is not None else deed
-    message = f"{dotted(path)} has a rule, so it cannot {deed}"
-    hint = "give it a value that the rule allows"
-    return Problem("rule-violation", message, origin.place, hint, (_required_by(profile, rule),))
+    deed = "deed.run-time" if source else "deed.unset" if origin.action == "unset" else "deed.null"
+    deed = "deed.removed" if origin.action == "replace" and origin.value is not None else deed
+    return origin.place.error(
+        "rule-violation.evaded", _required_by(profile, rule), subject=path, deed=Phrase(deed)
+    )
 
 
 def _required_by(profile: Resolved, rule: Rule) -> Note:
     for parent in profile.node.parents:
         if any(node.document is rule.document for node in parent.ancestors):
-            return Note(
-                rule.place._replace(key=True), "required by", f", inherited through {parent.document.slug}"
-            )
-    return Note(rule.place._replace(key=True), "required by")
+            return rule.place.key_of().note("note.inherited-rule", parent=parent.document.slug)
+    return rule.place.key_of().note("note.required")

@@ -8,7 +8,7 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.source_kinds import (
     SecretSource,
 )
-from profile_compiler.diagnostics import Note, Place, Problem
+from profile_compiler.diagnostics import Phrase, Place, Problem
 from profile_compiler.sources.typed import EVERYTHING
 from profile_loader._shared import fold, identity
 
@@ -22,11 +22,6 @@ def scopes_of(company: str | None, user: str | None) -> list[Scope]:
     return list(dict.fromkeys([(company, user), (None, user), (company, None), (None, None)]))
 
 
-def _whose(company: str | None, user: str | None) -> str:
-    owners = [f"the {kind} `{name}`" for kind, name in (("user", user), ("company", company)) if name]
-    return " in ".join(owners) or "the agent"
-
-
 def _at(document: Document, key: str) -> Place:
     return Place(document.path, (key,))
 
@@ -35,10 +30,7 @@ def check_scopes(documents: Iterable[Document], now: float) -> Iterator[Problem]
     served = []
     for document in documents:
         if document.file.abstract and document.file.default:
-            hint = "remove `default` or `abstract`"
-            yield Problem(
-                "invalid-value", "an abstract profile cannot be a default", _at(document, "default"), hint
-            )
+            yield _at(document, "default").error("invalid-value.abstract-default")
         if not document.is_abstract and _SCOPE_KEYS.isdisjoint(document.lost):
             served.append(document)
     yield from _duplicates(served)
@@ -46,9 +38,7 @@ def check_scopes(documents: Iterable[Document], now: float) -> Iterator[Problem]
     yield from _hidden_names(served)
     for document in served:
         if (expires := document.file.expires) and document.file.active and document.has_expired(now):
-            message = f"`{document.slug}` expired on {expires[:10]}, so no caller gets it"
-            hint = "remove it, set `active: false`, or move the date"
-            yield Problem("expired", message, _at(document, "expires"), hint, severity="warning")
+            yield _at(document, "expires").warning("expired.profile", slug=document.slug, day=expires[:10])
 
 
 def _duplicates(served: list[Document]) -> Iterator[Problem]:
@@ -66,16 +56,14 @@ def _duplicates(served: list[Document]) -> Iterator[Problem]:
 
 
 def _duplicate(key: str, document: Document, other: Document) -> Problem:
-    owner = _whose(document.company, document.user)
-    note = Note(_at(other, key), f"`{other.slug}` is at")
+    owner = Phrase("frame.owner", company=document.company, user=document.user)
+    place, note = _at(document, key), _at(other, key).note("note.named", name=other.slug)
     if key == "default":
-        message = f"{owner} has two defaults: `{other.slug}` and `{document.slug}`"
-        return Problem(
-            "duplicate-default", message, _at(document, key), "keep `default: true` in one", (note,)
-        )
-    message = f"{owner} already has a profile with the {key} `{getattr(document.file, key)}`"
-    hint = "names match ignoring case and outer spaces" if key == "name" else "give it an id of its own"
-    return Problem("duplicate-name", message, _at(document, key), hint, (note,))
+        return place.error("duplicate-default.two", note, owner=owner, first=other.slug, second=document.slug)
+    name = str(getattr(document.file, key))
+    return place.error(
+        "duplicate-name.name" if key == "name" else "duplicate-name.id", note, owner=owner, name=name
+    )
 
 
 def _captured_ids(served: list[Document]) -> Iterator[Problem]:
@@ -97,14 +85,9 @@ def _captured_ids(served: list[Document]) -> Iterator[Problem]:
                     if o.slug == own_id and identity(o.file.id or o.slug) != identity(own_id)
                 )
             if other := next(others, None):
-                yield Problem(
-                    "duplicate-name",
-                    f"the id `{own_id}` already names `{other.slug}`, which the same callers see",
-                    _at(document, "id"),
-                    "give it an id of its own",
-                    (Note(_at(other, "id"), f"`{other.slug}` is at"),),
-                    severity="warning" if scope == own else "error",
-                )
+                note, place = _at(other, "id").note("note.named", name=other.slug), _at(document, "id")
+                problem = place.error("duplicate-name.captured-id", note, id=own_id, other=other.slug)
+                yield problem.as_warning() if scope == own else problem
 
 
 def _hidden_names(served: list[Document]) -> Iterator[Problem]:
@@ -118,14 +101,8 @@ def _hidden_names(served: list[Document]) -> Iterator[Problem]:
     for document in served:
         name = document.file.name
         if name and (other := renamed.get((document.company, document.user, fold(name)))):
-            yield Problem(
-                "duplicate-name",
-                f"a caller who asks for `{name}` gets the profile whose slug is `{other.slug}`",
-                _at(document, "name"),
-                "give it another name",
-                (Note(Place(other.path), f"`{other.slug}` is at"),),
-                severity="warning",
-            )
+            note = Place(other.path).note("note.named", name=other.slug)
+            yield _at(document, "name").warning("duplicate-name.hidden", note, name=name, other=other.slug)
 
 
 def check_inherited_secrets(profile: Resolved, schema: Schema) -> Iterator[Problem]:
@@ -145,7 +122,5 @@ def check_inherited_secrets(profile: Resolved, schema: Schema) -> Iterator[Probl
                 for i, parent in enumerate(heir.parents)
                 if any(n.document is source.document for n in parent.lineage)
             )
-            message = f"a profile of `{profile.document.company}` inherits the global secret `{name}`"
-            hint = "give the company its own, `unset` it, or mark it `x-secret: shared` in the schema"
-            place = Place(heir.document.path, ("extends", index))
-            yield Problem("isolation", message, place, hint, (Note(source.place, "it is set at"),))
+            place, note = Place(heir.document.path, ("extends", index)), source.place.note("note.it-is-set")
+            yield place.error("isolation.global-secret", note, company=profile.document.company, name=name)

@@ -34,8 +34,7 @@ def check_common(common: Common) -> Iterator[Problem]:
         yield from (problem for problem in problems if problem.code != "unknown-param")
     for document in common.shared.values():
         if document.file.default and document.slug.startswith(SHARED):
-            message = "a shared file is only a parent, so it cannot be a default"
-            yield Problem("invalid-value", message, Place(document.path, ("default",)), "remove `default`")
+            yield Place(document.path, ("default",)).error("invalid-value.shared-default")
     yield from check_records(common)
     yield from (problem for schema in schemas for problem in check_schema(schema))
 

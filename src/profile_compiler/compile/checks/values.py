@@ -11,8 +11,8 @@ from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.origins import file_notes, last_origin
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.compile.schema.violations import LACKING, Fault, explain
-from profile_compiler.diagnostics import Note, Place, Problem, dotted
+from profile_compiler.compile.schema.violations import Fault, explain, is_lack
+from profile_compiler.diagnostics import Note, Phrase, Place, Problem
 
 _STAND_INS: dict[str, Any] = {
     "integer": 1,
@@ -28,14 +28,14 @@ def check_values(profile: Resolved, schema: Schema) -> list[Problem]:
     """The profile alone, with each overlay and variant alone, and with all its overlays together."""
     problems = _check(profile, (), schema)
     if profile.layers:
-        seen = {(problem.message, problem.place) for problem in problems}
+        seen = {(problem.gist, problem.place) for problem in problems}
         # These would come again at another line with each patch, though the fault is one.
-        said = {problem.message for problem in problems if problem.message.endswith(LACKING)}
+        said = {problem.gist for problem in problems if is_lack(problem)}
         for patches in _combinations(profile):
             for problem in _check(profile, patches, schema):
-                if (problem.message, problem.place) not in seen and problem.message not in said:
-                    seen.add((problem.message, problem.place))
-                    said.update([problem.message] if len(patches) > 1 else ())
+                if (problem.gist, problem.place) not in seen and problem.gist not in said:
+                    seen.add((problem.gist, problem.place))
+                    said.update([problem.gist] if len(patches) > 1 else ())
                     problems.append(_with_cause(problem, patches))
     return problems
 
@@ -52,26 +52,13 @@ def _combinations(profile: Resolved) -> list[tuple[Patch, ...]]:
 def _with_cause(problem: Problem, patches: tuple[Patch, ...]) -> Problem:
     (layer, variant), *others = patches
     if others:
-        notes = tuple(Note(layer.place._replace(key=True), f"`{layer.name}` is at") for layer, _ in patches)
-        return replace(
-            problem,
-            message=f"{problem.message}, when its overlays apply together",
-            notes=problem.notes + notes,
-        )
+        notes = tuple(layer.place.key_of().note("note.named", name=layer.name) for layer, _ in patches)
+        return replace(problem, notes=problem.notes + notes).with_fields(cause=Phrase("cause.overlays"))
     if problem.place.file == layer.place.file and problem.place.path[:2] == layer.place.path:
         return problem
-    cause = f"the overlay `{layer.name}`" if variant is None else f"the variant `{variant}` of `{layer.name}`"
-    notes = (
-        (*problem.notes, Note(problem.place, "the value is set at"))
-        if problem.code != "missing-param"
-        else problem.notes
-    )
-    return replace(
-        problem,
-        message=f"{problem.message}, with {cause}",
-        place=patches[0].place._replace(key=True),
-        notes=notes,
-    )
+    notes = () if problem.code == "missing-param" else (problem.place.note("note.value"),)
+    moved = replace(problem, place=patches[0].place.key_of(), notes=problem.notes + notes)
+    return moved.with_fields(cause=Phrase("cause.layer", layer=layer.name, variant=variant))
 
 
 def _check(profile: Resolved, patches: tuple[Patch, ...], schema: Schema) -> list[Problem]:
@@ -122,23 +109,19 @@ def _problems(
         place = origin.place if origin else Place(profile.document.path).key_of("params")
         place = place._replace(key=True) if fault.is_about_key else place
         is_conditional = not {"then", "else"}.isdisjoint(fault.keyword.path)
-        note = Note(
-            fault.keyword._replace(key=True), "required by", ", under an `if`" if is_conditional else ""
-        )
+        note = fault.keyword.key_of().note("note.required-if" if is_conditional else "note.required")
         if fault.is_missing and len(fault.path) == 1:
             yield _missing(str(fault.path[0]), profile, schema, place, note)
         else:
-            notes = (note, *file_notes(origin))
-            yield Problem(fault.code, fault.sentence(dotted(fault.path)), place, fault.hint, notes)
+            yield fault.problem(place, note, *file_notes(origin))
 
 
 def _missing(name: str, profile: Resolved, schema: Schema, place: Place, note: Note) -> Problem:
-    hint = "set it under `params`, here or in a parent"
     if "unset" in place.path:
-        hint = "give it another value instead of unsetting it"
-    elif name in schema.secret_names:
-        hint = "it is a secret: add it with `profile-compiler secrets set`, or take it from an integration"
-    return Problem("missing-param", f"`{name}` {LACKING}", place, hint, (note,))
+        advice = Phrase("advice.replace-not-unset")
+    else:
+        advice = Phrase("advice.add-secret" if name in schema.secret_names else "advice.set-it")
+    return place.error("missing-param.required", note, name=name, advice=advice)
 
 
 def check_defaults(schema: Schema) -> Iterator[Problem]:
@@ -148,5 +131,4 @@ def check_defaults(schema: Schema) -> Iterator[Problem]:
         parameter = schema.parameters.get(str(fault.path[0])) if fault.path else None
         if fault.stands_alone and parameter and parameter.default_place and fault.path[0] in schema.defaults:
             place = parameter.default_place.child(*fault.path[1:])._replace(key=fault.is_about_key)
-            note = Note(fault.keyword._replace(key=True), "required by")
-            yield Problem(fault.code, fault.sentence(dotted(fault.path)), place, fault.hint, (note,))
+            yield fault.problem(place, fault.keyword.key_of().note("note.required"))

@@ -8,9 +8,9 @@ from profile_compiler.compile.checks.expressions import Expressions
 from profile_compiler.compile.checks.rules import RuleMaker
 from profile_compiler.compile.inputs import Common, Document
 from profile_compiler.compile.paths import ParamPath
-from profile_compiler.compile.schema.parameters import Declarations, plaintext_secret
+from profile_compiler.compile.schema.parameters import Declarations
 from profile_compiler.compile.schema.shapes import Shape
-from profile_compiler.diagnostics import Place, Problem, closest
+from profile_compiler.diagnostics import Phrase, Place, Problem, closest
 from profile_compiler.sources.layout import PACKS, secrets_beside
 
 
@@ -49,22 +49,14 @@ class Context:
         return False
 
     def _unknown(self, name: str, match: str | None, place: Place) -> Problem:
-        hint = (
-            f"did you mean `{match}`?" if match else "declare it in the schema's `properties`, or remove it"
+        problem = place.error(
+            "unknown-param.by-any" if self.is_for_any_agent else "unknown-param.by-schema", name=name
         )
         if "." in name and name.partition(".")[0] in self.schema.parameters:
-            hint = "`params` takes no dotted path; write a nested map"
-        message = (
-            f"{'no agent declares' if self.is_for_any_agent else 'the schema does not declare'} `{name}`"
-        )
-        return Problem("unknown-param", message, place, hint)
+            return problem.with_fields(advice=Phrase("advice.nested-map"))
+        return problem.with_fields(guess=match)
 
     def report_plaintext(self, name: str, place: Place, env: str | None) -> None:
-        secrets_file = secrets_beside(self.document.path, env)
-        cure = (
-            f"remove it, and run `{shlex.join(['profile-compiler', 'secrets', 'set', secrets_file, name])}`"
-        )
-        if self.is_in_pack:
-            cure = "a pack holds no secrets: remove it at the pack's source, and run `pack update`"
-        self.problems.append(plaintext_secret(name, place, cure))
+        arguments = None if self.is_in_pack else shlex.join([secrets_beside(self.document.path, env), name])
+        self.problems.append(place.error("plaintext-secret.parameter", subject=(name,), arguments=arguments))
         self.excused.add(name)

@@ -62,9 +62,9 @@ def _entries(
 def _can_hold_a_value(context: Context, path: ParamPath, place: Place) -> bool:
     if not context.is_known(path[0], place):
         return False
-    fault = context.schema.path_fault(path) if isinstance(context.schema, Schema) else None
+    fault = context.schema.path_fault(path, place) if isinstance(context.schema, Schema) else None
     if fault and not context.is_in_pack:
-        context.problems.append(Problem("unknown-param", fault[0], place, fault[1]))
+        context.problems.append(fault)
         context.excused.add(path[0])
     return not fault
 

@@ -23,9 +23,6 @@ def prepare_experiment(context: Context, name: str, variants: dict[str, models.V
 
 def _check_shares(name: str, shares: dict[str, float], place: Place) -> Iterator[Problem]:
     if "control" in shares:
-        hint = "remove it, or give the variant another name"
-        message = "`control` is whoever is in no variant, so no variant can have that name"
-        yield Problem("invalid-value", message, place.key_of("control"), hint)
+        yield place.key_of("control").error("invalid-value.control-variant")
     elif (total := round(fsum(shares.values()), 9)) > 100:
-        message = f"the shares of `{name}` add up to {total:g}, which is over 100"
-        yield Problem("invalid-value", message, place._replace(key=True))
+        yield place.key_of().error("invalid-value.shares", name=name, total=total)

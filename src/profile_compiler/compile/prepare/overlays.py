@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.prepare.context import Context
@@ -20,8 +19,7 @@ def prepare_overlay(context: Context, name: str, written: models.Overlay) -> Ove
     if written.when is not None:
         context.problems += _check_condition(context, written.when, place.child("when"))
     if written.starts and written.expires and to_seconds(written.starts) > to_seconds(written.expires):
-        message = f"the overlay `{name}` expires before it starts"
-        context.problems.append(Problem("invalid-value", message, place.child("expires")))
+        context.problems.append(place.child("expires").error("invalid-value.overlay-dates", name=name))
     section = prepare_patch(context, written, place)
     return Overlay(
         name, place, section, written.starts, written.expires, written.when and written.when.strip()
@@ -34,4 +32,4 @@ def _check_condition(context: Context, when: str, place: Place) -> Iterator[Prob
     declared = context.common.settings.environments
     for env in _COMPARED_ENVIRONMENT.findall(when[:1000]):
         if env not in declared and not context.is_in_pack:
-            yield replace(unknown_environment(env, declared, place), severity="warning")
+            yield unknown_environment(env, declared, place).as_warning()

@@ -9,9 +9,9 @@ from profile_compiler.compile.paths import ParamPath
 from profile_compiler.compile.prepare.context import Context
 from profile_compiler.compile.prepare.edits import edits_of_sources, known_path, with_edits
 from profile_compiler.compile.prepare.sources import prepare_sources
-from profile_compiler.compile.schema.parameters import Schema, plaintext_secret
+from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.sections import Rule, Section
-from profile_compiler.diagnostics import Place, Problem
+from profile_compiler.diagnostics import Place
 from profile_compiler.sources import models
 
 
@@ -59,10 +59,10 @@ def _rule_path(context: Context, text: str, rule: Any, section: Place) -> ParamP
     schema, place = context.schema, section.key_of("rules", text)
     path = known_path(context, text, place)
     if path and text in schema.secret_names and isinstance(rule, dict) and "const" in rule:
-        context.problems.append(plaintext_secret(path[0], place.child("const"), "use `pattern` instead"))
+        context.problems.append(place.child("const").error("plaintext-secret.rule", subject=path[:1]))
         return None
-    if path and isinstance(schema, Schema) and (fault := schema.path_fault(path)):
+    if path and isinstance(schema, Schema) and (fault := schema.path_fault(path, place)):
         if not context.is_in_pack:
-            context.problems.append(Problem("unknown-param", fault[0], place, fault[1]))
+            context.problems.append(fault)
         return None
     return path

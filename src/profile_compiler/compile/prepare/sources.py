@@ -15,7 +15,7 @@ from profile_compiler.compile.source_kinds import (
     SecretSource,
     Source,
 )
-from profile_compiler.diagnostics import Note, Place, Problem, closest
+from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sources import models
 
@@ -30,14 +30,11 @@ def prepare_sources(
             sources[name] = source
         elif not isinstance(source, FaultySource):
             other = sources[name].place if name in sources else section.child("params", name)
-            context.problems.append(_conflict(source, other))
+            note = other.key_of().note("note.other")
+            context.problems.append(
+                source.place.key_of().error("conflicting-source.two", note, subject=(name,))
+            )
     return sources
-
-
-def _conflict(source: Source, other: Place) -> Problem:
-    note = Note(other._replace(key=True), "the other is at")
-    message = f"`{source.name}` has two sources in one section"
-    return Problem("conflicting-source", message, source.place._replace(key=True), "keep one", (note,))
 
 
 def _written(context: Context, written: models.Section, section: Place, env: str | None) -> Iterator[Source]:
@@ -66,10 +63,8 @@ def _secret(context: Context, name: str, secrets: SecretsFile, place: Place) -> 
     if name in context.schema.secret_names or context.is_for_any_agent:
         return SecretSource(name, place, context.document, secrets)
     declared = context.schema.parameters.get(name)
-    notes = (Note(declared.nodes[0]._replace(key=True), "declared at"),) if declared else ()
-    message = f"`{name}` is in a secrets file, but is not marked as a secret"
-    hint = "add `x-secret: true` to it in the schema, or move it to `params`"
-    context.problems.append(Problem("unmarked-secret", message, place, hint, notes))
+    notes = [declared.nodes[0].key_of().note("note.declared")] if declared else []
+    context.problems.append(place.error("unmarked-secret.entry", *notes, subject=(name,)))
     return FaultySource(name, place, context.document, secrets.entries[name])
 
 
@@ -102,7 +97,7 @@ def _computed(context: Context, name: str, recipe: str | models.FunctionSource, 
         return FunctionSource(name, place, document, recipe.function, recipe.args)
     if problem := context.expressions.check(recipe, name, place):
         if document.is_shared and isinstance(context.schema, Schema):
-            problem = replace(problem, notes=(Note(context.schema.root, "for the agent whose schema is"),))
+            problem = replace(problem, notes=(context.schema.root.note("note.for-agent"),))
         context.problems.append(problem)
         return FaultySource(name, place, document)
     return ExpressionSource(name, place, document, recipe.strip(), tuple(reads(recipe)))

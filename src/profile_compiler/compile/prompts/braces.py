@@ -13,10 +13,9 @@ from profile_compiler.compile.prompts.template import (
     Template,
     Use,
     text_pieces,
-    too_large,
     too_much_work,
 )
-from profile_compiler.diagnostics import Place, Problem, Refusal
+from profile_compiler.diagnostics import Phrase, Place
 
 _VARIABLE = re.compile(r"\{([^\W\d][\w-]*)(\?)?\}")
 
@@ -25,7 +24,7 @@ class BracesTemplate(Template):
     def __init__(self, path: str, text: str, inputs: Iterable[str]) -> None:
         self._found = list(islice(_uses(path, text), MAX_TOKENS + 1))
         if len(self._found) > MAX_TOKENS:
-            raise too_large(self._found[-1].place, f"has over {MAX_TOKENS:,} variables")
+            raise self._found[-1].place.refusal("limit-exceeded.prompt-variables", limit=MAX_TOKENS)
         self._between = _VARIABLE.split(text)[::3]
         super().__init__(path, {path: text}, self._found, inputs)
 
@@ -56,7 +55,7 @@ class BracesTemplate(Template):
             return f"<{use.name}>"
         if use.is_guarded:
             return ""
-        raise Refusal(Problem("prompt-failed", f"`{use.name}` has no value", use.place))
+        raise use.place.refusal("prompt-failed.failure", failure=Phrase("failure.undefined", name=use.name))
 
 
 def _uses(path: str, text: str) -> Iterator[Use]:

@@ -11,7 +11,7 @@ from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.prompts.template import Template, Use
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.diagnostics import KeyPath, Note, Problem, Refusal, did_you_mean, dotted
+from profile_compiler.diagnostics import KeyPath, Problem, Refusal, closest, dotted
 from profile_loader._shared import Placeholder
 
 
@@ -25,8 +25,7 @@ class _Has(Enum):
 def check_template(template: Template, agent: CompiledAgent, schema: Schema) -> Iterator[Problem]:
     for use in {use.name: use for use in reversed(template.uses)}.values():
         if use.name in schema.secret_names:
-            hint = "a model can repeat its prompt; give the secret to a tool, with run.secret()"
-            yield Problem("prompt-variable", f"a prompt cannot read the secret `{use.name}`", use.place, hint)
+            yield use.place.error("prompt-variable.secret", name=use.name)
     if not agent.sources.is_whole:  # Its inputs may be among what was lost.
         return
     settled = template.inputs | schema.secret_names
@@ -49,25 +48,19 @@ def _is_reported_already(name: str, profile: Resolved, schema: Schema) -> bool:
 
 
 def _fault(use: Use, template: Template, schema: Schema) -> Problem:
-    variable, guard = dotted(use.path), template.guard_for(dotted(use.path))
     if schema.allows(use.name):
-        message = f"the prompt reads `{variable}`, which some profiles lack"
-        hint = f"set it in each, give it a default in the schema, or write `{guard}`"
-    else:
-        message = f"the prompt reads `{use.name}`, which is neither a parameter nor an input"
-        hint = did_you_mean(use.name, [*schema.plain_names, *template.inputs]) or (
-            "declare it in the schema; or, if the caller passes it, list it under `inputs` in _agent.yaml"
-        )
-    return Problem("prompt-variable", message, use.place, hint)
+        variable = dotted(use.path)
+        return use.place.error("prompt-variable.lacking", name=variable, guard=template.guard_for(variable))
+    guess = closest(use.name, [*schema.plain_names, *template.inputs])
+    return use.place.error("prompt-variable.unknown", name=use.name, guess=guess)
 
 
 def _explained(fault: Problem, use: Use, profile: Resolved) -> Problem:
     if source := profile.sources.get(use.name):
-        return replace(fault, notes=(Note(source.place, "it comes from an optional integration at"),))
+        return replace(fault, notes=(source.place.note("note.optional"),))
     for layer in profile.layers:
         if use.name in names_in(layer):
-            note = Note(layer.place, f"the {layer.kind} at", " sets it for some runs only")
-            return replace(fault, notes=(note,))
+            return replace(fault, notes=(layer.place.note("note.some-runs", layer=layer.kind),))
     return fault
 
 

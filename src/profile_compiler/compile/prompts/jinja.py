@@ -11,7 +11,7 @@ import jinja2
 from jinja2 import nodes
 
 from profile_compiler.compile.prompts.costs import TooMuchWork
-from profile_compiler.compile.prompts.jinja_faults import failure_message, syntax_fault
+from profile_compiler.compile.prompts.jinja_faults import failure_of, syntax_fault
 from profile_compiler.compile.prompts.jinja_uses import column_of, find_uses
 from profile_compiler.compile.prompts.metering import Metering
 from profile_compiler.compile.prompts.placeholder import Unknown
@@ -22,10 +22,9 @@ from profile_compiler.compile.prompts.template import (
     Piece,
     Template,
     text_pieces,
-    too_large,
     too_much_work,
 )
-from profile_compiler.diagnostics import Place, Problem, Refusal, did_you_mean
+from profile_compiler.diagnostics import Place, Problem, closest
 from profile_loader._shared import Placeholder, clone
 
 _REFERENCES = (nodes.Include, nodes.Extends, nodes.Import, nodes.FromImport)
@@ -45,7 +44,7 @@ class JinjaTemplate(Template):
             uses = find_uses(path, files.trees, files.place, self._sandbox.globals)
             self._compiled = {name: files.compile(name) for name in files.trees}
         except (RecursionError, SyntaxError, MemoryError):  # The last two are how Python's parser says so.
-            raise too_large(Place(path, at=(1, 1)), "is nested too deeply") from None
+            raise Place(path, at=(1, 1)).refusal("limit-exceeded.prompt-depth") from None
         self._sandbox.loader = _Loader(self._compiled)
         super().__init__(path, files.texts, uses, inputs, files.warnings)
 
@@ -75,8 +74,8 @@ class JinjaTemplate(Template):
             except (TooMuchWork, RecursionError) as error:
                 raise too_much_work(self._place_of(error)) from None
             except (Unfit, jinja2.TemplateError, RuntimeError, NameError, *WRONG_VALUES) as error:
-                raise Refusal(
-                    Problem("prompt-failed", failure_message(error), self._place_of(error))
+                raise self._place_of(error).refusal(
+                    "prompt-failed.failure", failure=failure_of(error)
                 ) from None
 
     def _place_of(self, error: BaseException) -> Place:
@@ -131,7 +130,7 @@ class _Files:
         except jinja2.TemplateSyntaxError as error:
             raise syntax_fault(self._sandbox, path, self.texts[path], error) from None
         except ValueError:
-            raise too_large(Place(path, at=(1, 1)), "has a number that is too long") from None
+            raise Place(path, at=(1, 1)).refusal("limit-exceeded.prompt-number") from None
         self.warnings += self._adopt_unknown_filters(path, tree)
         for reference in tree.find_all(_REFERENCES):
             self._follow(path, reference)
@@ -143,9 +142,7 @@ class _Files:
         )
         self._tokens_left -= len(lines)
         if self._tokens_left < 0:
-            raise too_large(
-                Place(path, at=(lines[-1], 1)), f"has over {MAX_TOKENS:,} names and signs in tags"
-            )
+            raise Place(path, at=(lines[-1], 1)).refusal("limit-exceeded.prompt-tokens", limit=MAX_TOKENS)
 
     def _adopt_unknown_filters(self, path: str, tree: nodes.Template) -> Iterator[Problem]:
         """An application may add its own. Here such a filter changes nothing, and such a test fails."""
@@ -154,19 +151,15 @@ class _Files:
             kind = "filter" if isinstance(node, nodes.Filter) else "test"
             known = self._sandbox.filters if kind == "filter" else self._sandbox.tests
             if node.name not in known:
-                message = f"neither Jinja2 nor Nunjucks has the {kind} `{node.name}`"
-                guess = did_you_mean(node.name, known) if len(self.warnings) < 100 else None
-                hint = guess or "if the application adds it, all is well; previews leave it out"
+                guess = closest(node.name, known) if len(self.warnings) < 100 else None
                 place = self.place(path, node.lineno, node.name)
-                yield Problem("prompt-filter", message, place, hint, severity="warning")
+                yield place.warning("prompt-filter.unknown", sort=kind, name=node.name, guess=guess)
                 known[node.name] = _unchanged if kind == "filter" else _never
 
     def _follow(self, path: str, reference: Any) -> None:
         named = reference.template
         if not (isinstance(named, nodes.Const) and isinstance(named.value, str)):
-            message = "the file is chosen at run time, so its variables are not checked"
-            place = Place(path, at=(reference.lineno, 1))
-            self.warnings.append(Problem("prompt-variable", message, place, severity="warning"))
+            self.warnings.append(Place(path, at=(reference.lineno, 1)).warning("prompt-variable.chosen-file"))
             return
         for candidate in _candidates(path, named.value):
             if candidate not in self.texts and (text := self._read(candidate)) is not None:
@@ -175,9 +168,9 @@ class _Files:
                 named.value = candidate
                 return
         if not getattr(reference, "ignore_missing", False):
-            hint = "it is looked for in this file's folder, and then in each folder above it"
-            place = self.place(path, named.lineno, named.value)
-            raise Refusal(Problem("missing-file", f"there is no file `{named.value}`", place, hint))
+            raise self.place(path, named.lineno, named.value).refusal(
+                "missing-file.included", file=named.value
+            )
 
     def compile(self, path: str) -> jinja2.Template:
         sandbox = self._sandbox
@@ -189,8 +182,7 @@ class _Files:
         except SyntaxError as error:
             if "too many" in error.msg:
                 raise
-            message = "the prompt has a `break` or `continue` outside a loop, or repeats an argument"
-            raise Refusal(Problem("prompt-syntax", message, Place(path, at=(1, 1)))) from None
+            raise Place(path, at=(1, 1)).refusal("prompt-syntax.statement") from None
         return jinja2.Template.from_code(sandbox, code, sandbox.make_globals(None))
 
 

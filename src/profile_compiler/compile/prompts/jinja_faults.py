@@ -1,48 +1,47 @@
-"""Jinja2's errors in a prompt writer's words, at the line to edit."""
+"""Jinja2's errors as problems, at the line to edit."""
 
 import re
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import jinja2
 from jinja2 import nodes
 from jinja2.parser import Parser
 
 from profile_compiler.compile.prompts.sandbox import Unfit
-from profile_compiler.diagnostics import Place, Problem, Refusal, did_you_mean
+from profile_compiler.diagnostics import Phrase, Place, Refusal, closest
 
-_RAW_HINT = "put text that only looks like a template between {% raw %} and {% endraw %}"
 _BLOCKS = ("if", "for", "block", "macro", "call", "filter", "with", "set", "autoescape")
 _TAGS = (*_BLOCKS, *(f"end{name}" for name in _BLOCKS), "else", "elif", "include", "import", "extends", "raw")
 _TAG_ENDS = {"{{": "}}", "{%": "%}"}
 _OPERATORS = {"&": "and", "!": "not"}
 _TAG_END = "end of (?:print statement|statement block)"
-# Jinja's message, and ours. The first that matches is used.
+# Jinja's message, and our phrase, whose fields are the named groups. The first that matches is used.
 _SYNTAX = {
-    r"Missing end of comment": "this `{#` has no `#}`",
-    r"Missing end of raw": "this `{% raw %}` has no `{% endraw %}`",
-    r"""unexpected char "'"|unexpected char '"'""": "a quote in this tag is not closed",
-    r"unexpected (?:char )?'(.+?)', expected '(.)'": r"this tag has `\1` where it needs `\2`",
-    r"unexpected (?:char )?'(.+?)'": r"`\1` is out of place in this tag",
-    rf"[Ee]xpected .*got '{_TAG_END}'|tag name expected|expected name or number": "this tag is incomplete",
-    rf"expected token '{_TAG_END}', got '(.+)'": r"this tag should end before `\1`",
-    r"expected token 'name', got '(.+)'": r"this tag has `\1` where it needs a name",
-    r"expected token '(.+)', got '(.+)'": r"this tag has `\2` where it needs `\1`",
-    r"Expected an expression, got '(.+)'": r"this tag has `\1` where it needs a value",
-    r"[Cc]an't assign to": "this tag gives a value to something that cannot take one",
-    r"block '(.+)' defined twice": r"there are two blocks named `\1`",
-    r"Block names": "a block's name may have only letters, digits and `_`",
-    r"non-default argument": "a macro's arguments with a default must come last",
-    r"names starting with an underline": "a name that starts with `_` cannot be imported",
-    r"truncated|malformed|unknown Unicode|illegal Unicode": "text in quotes has a wrong backslash escape",
+    r"Missing end of comment": "tag.open-comment",
+    r"Missing end of raw": "tag.open-raw",
+    r"""unexpected char "'"|unexpected char '"'""": "tag.open-quote",
+    r"unexpected (?:char )?'(?P<found>.+?)', expected '(?P<needed>.)'": "tag.needs",
+    r"unexpected (?:char )?'(?P<found>.+?)'": "tag.out-of-place",
+    rf"[Ee]xpected .*got '{_TAG_END}'|tag name expected|expected name or number": "tag.incomplete",
+    rf"expected token '{_TAG_END}', got '(?P<found>.+)'": "tag.needs-end",
+    r"expected token 'name', got '(?P<found>.+)'": "tag.needs-name",
+    r"expected token '(?P<needed>.+)', got '(?P<found>.+)'": "tag.needs",
+    r"Expected an expression, got '(?P<found>.+)'": "tag.needs-value",
+    r"[Cc]an't assign to": "tag.assignment",
+    r"block '(?P<name>.+)' defined twice": "tag.two-blocks",
+    r"Block names": "tag.block-name",
+    r"non-default argument": "tag.argument-order",
+    r"names starting with an underline": "tag.private-import",
+    r"truncated|malformed|unknown Unicode|illegal Unicode": "tag.escape",
 }
 _FAILURES = {
-    r"'(\w+)' is undefined": r"`\1` has no value",
-    r".* has no attribute '(.+)'": r"a value here has no `\1`",
-    r".* has no element (-?\d+)": r"a list here has no item \1",
-    r"No \w+ item, sequence was empty": "a list here is empty",
-    r"No (filter|test) named '(.+?)'": r"there is no \1 `\2`",
-    r"parameter '(\w+)' was not provided": r"the macro is not given `\1`",
+    r"'(?P<name>\w+)' is undefined": "failure.undefined",
+    r".* has no attribute '(?P<name>.+)'": "failure.no-key",
+    r".* has no element (?P<index>-?\d+)": "failure.no-item",
+    r"No \w+ item, sequence was empty": "failure.empty-list",
+    r"No (?P<sort>filter|test) named '(?P<name>.+?)'": "failure.no-filter",
+    r"parameter '(?P<name>\w+)' was not provided": "failure.no-argument",
 }
 
 
@@ -75,32 +74,28 @@ def _open_blocks(environment: jinja2.Environment, text: str) -> list[_Opening]:
 def syntax_fault(
     environment: jinja2.Environment, path: str, text: str, error: jinja2.TemplateSyntaxError
 ) -> Refusal:
-    said, line, hint = (error.message or "")[:300], error.lineno, _RAW_HINT
+    said, line = (error.message or "")[:300], error.lineno
+    place = Place(path, at=(line, 1))
     is_cut_short = said.lower().startswith("unexpected end of template")
     tag = _unclosed_tag(environment, text, line)
     if tag and (tag.line < line or is_cut_short or said == "unexpected '}'"):
-        line, message = tag.line, f"this `{tag.name}` has no `{_TAG_ENDS[tag.name]}`"
-    elif is_cut_short and (blocks := _open_blocks(environment, text)):
-        name, line = blocks[-1]
-        message, hint = f"this `{{% {name} %}}` is never closed", f"end it with `{{% end{name} %}}`"
-    elif unknown := re.match(r"Encountered unknown tag '(\w+)'", said):
-        message, hint = _stray_tag(unknown[1], _open_blocks(environment, text)[:-1])
-    else:
-        message = _reworded(said, _SYNTAX) or "this tag cannot be read"
-        hint = next(
-            (f"write `{word}`" for sign, word in _OPERATORS.items() if f"char '{sign}'" in said), hint
+        return Place(path, at=(tag.line, 1)).refusal(
+            "prompt-syntax.open-tag", start=tag.name, end=_TAG_ENDS[tag.name]
         )
-    return Refusal(Problem("prompt-syntax", message, Place(path, at=(line, 1)), hint))
+    if is_cut_short and (blocks := _open_blocks(environment, text)):
+        return Place(path, at=(blocks[-1].line, 1)).refusal("prompt-syntax.open-block", name=blocks[-1].name)
+    if unknown := re.match(r"Encountered unknown tag '(\w+)'", said):
+        return _stray_tag(unknown[1], _open_blocks(environment, text)[:-1], place)
+    word = next((word for sign, word in _OPERATORS.items() if f"char '{sign}'" in said), None)
+    return place.refusal("prompt-syntax.tag", fault=_phrase_for(said, _SYNTAX), word=word)
 
 
-def _stray_tag(name: str, blocks: list[_Opening]) -> tuple[str, str]:
+def _stray_tag(name: str, blocks: list[_Opening], place: Place) -> Refusal:
     if name not in _TAGS:
-        return f"there is no tag `{name}`", did_you_mean(name, _TAGS) or _RAW_HINT
+        return place.refusal("prompt-syntax.unknown-tag", name=name, guess=closest(name, _TAGS))
     if not blocks:
-        return f"this `{{% {name} %}}` belongs to no block", "remove it, or open its block above"
-    block, line = blocks[-1]
-    message = f"this `{{% {name} %}}` does not fit the `{{% {block} %}}` of line {line}"
-    return message, f"end that with `{{% end{block} %}}` first"
+        return place.refusal("prompt-syntax.no-block", name=name)
+    return place.refusal("prompt-syntax.other-block", name=name, block=blocks[-1].name, line=blocks[-1].line)
 
 
 def _unclosed_tag(environment: jinja2.Environment, text: str, last: int) -> _Opening | None:
@@ -117,20 +112,20 @@ def _unclosed_tag(environment: jinja2.Environment, text: str, last: int) -> _Ope
     return tag
 
 
-def _reworded(said: str, wordings: dict[str, str]) -> str | None:
-    matches = ((re.match(pattern, said), wording) for pattern, wording in wordings.items())
-    return next((match.expand(wording) for match, wording in matches if match), None)
+def _phrase_for(said: str, kinds: dict[str, str]) -> Phrase | None:
+    matches = ((re.match(pattern, said), kind) for pattern, kind in kinds.items())
+    return next((Phrase(kind, **match.groupdict()) for match, kind in matches if match), None)
 
 
-def failure_message(error: Exception) -> str:
+def failure_of(error: Exception) -> Phrase:
     if isinstance(error, jinja2.TemplateNotFound):
-        return "a file can be included only by a name in quotes"
+        return Phrase("failure.chosen-file")
     if isinstance(error, jinja2.exceptions.SecurityError):
-        return "the prompt reaches for something outside its sandbox"
+        return Phrase("failure.sandbox")
     if isinstance(error, Unfit):
-        return str(error)
-    if isinstance(error, jinja2.TemplateError) and (message := _reworded(str(error)[:300], _FAILURES)):
-        return message
-    if isinstance(error, jinja2.exceptions.FilterArgumentError):
-        return "a filter here is given the wrong arguments"
-    return "a value here does not have the type that the prompt needs"
+        return cast(Phrase, error.args[0])
+    if isinstance(error, jinja2.TemplateError) and (phrase := _phrase_for(str(error)[:300], _FAILURES)):
+        return phrase
+    return Phrase(
+        "failure.arguments" if isinstance(error, jinja2.exceptions.FilterArgumentError) else "failure.type"
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from jinja2 import nodes
 
-from profile_compiler.compile.prompts.template import MAX_TOKENS, Condition, Use, too_large
+from profile_compiler.compile.prompts.template import MAX_TOKENS, Condition, Use
 from profile_compiler.diagnostics import KeyPath, Place
 
 Conditions = frozenset[Condition]
@@ -156,7 +156,7 @@ class _Walker:
         # Files that include each other many times over could otherwise take exponential time.
         self._work += 1 + (len(scope.bound) + len(scope.when)) // 200
         if self._work > 5 * MAX_TOKENS:
-            raise too_large(Place(scope.files[-1], at=(node.lineno or 1, 1)), "is too intricate to check")
+            raise Place(scope.files[-1], at=(node.lineno or 1, 1)).refusal("limit-exceeded.prompt-branches")
         if isinstance(node, nodes.If):
             return self._branches(node, scope)
         if isinstance(node, nodes.Expr):

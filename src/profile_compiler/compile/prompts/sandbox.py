@@ -17,7 +17,7 @@ from profile_compiler.compile.prompts import nunjucks
 from profile_compiler.compile.prompts.costs import ITEM, METHODS, STEP, TooMuchWork, cost_of, size_of
 from profile_compiler.compile.prompts.placeholder import Unknown
 from profile_compiler.compile.prompts.template import MAX_WORK
-from profile_compiler.sources.wrong_type import TYPE_WORDS
+from profile_compiler.diagnostics import Phrase
 from profile_loader._shared import type_name
 
 # What Python raises when a template gives an operation the wrong values.
@@ -28,7 +28,7 @@ PAY, WEIGH, EACH = "(pay)", "(weigh)", "(each)"
 
 
 class Unfit(Exception):
-    """An operation was given values that it does not work on."""
+    """An operation was given values that it does not work on. Its argument is a Phrase that says so."""
 
 
 class _Missing(ChainableUndefined, StrictUndefined):
@@ -40,8 +40,9 @@ class _Namespace(Namespace):
         return "<namespace>"  # Its values have not been paid for.
 
 
-def _words(value: Any) -> str:
-    return TYPE_WORDS.get(type_name(value), "this value")
+def _type_of(value: Any) -> Phrase:
+    is_json = isinstance(value, str | int | float | list | dict | None)
+    return Phrase("failure.operand", types=[type_name(value)] if is_json else None)
 
 
 class Sandbox(SandboxedEnvironment):
@@ -95,8 +96,9 @@ class Sandbox(SandboxedEnvironment):
             if unknown := _first_unknown(operands):
                 return unknown
             if isinstance(error, ZeroDivisionError):
-                raise Unfit("this divides by zero") from None
-            raise Unfit(f"{what} does not work on {' and '.join(map(_words, operands[:3]))}") from None
+                raise Unfit(Phrase("failure.zero")) from None
+            types = list(map(_type_of, operands[:3]))
+            raise Unfit(Phrase("failure.operands", operation=what, operands=types)) from None
 
     def _metered(self, name: str, function: Any, *, is_test: bool = False) -> Any:
         wants = getattr(getattr(function, "jinja_pass_arg", None), "name", None)

@@ -82,11 +82,5 @@ class Template(ABC):
         """How to write a variable that may have no value."""
 
 
-def too_large(place: Place, what: str) -> Refusal:
-    return Refusal(Problem("limit-exceeded", f"the prompt {what}", place))
-
-
 def too_much_work(place: Place) -> Refusal:
-    message = "filling in the prompt takes too many steps, or makes too much text"
-    hint = "look for a loop, a macro or a value that repeats more than was meant"
-    return Refusal(Problem("limit-exceeded", message, place, hint))
+    return place.refusal("limit-exceeded.prompt-work")

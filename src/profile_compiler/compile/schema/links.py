@@ -8,8 +8,8 @@ from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
 import jsonschema_rs
 
 from profile_compiler.compile.paths import matching_step
-from profile_compiler.compile.schema.mistakes import check_document, check_keywords, invalid_schema
-from profile_compiler.diagnostics import Place, Problem, Refusal, did_you_mean
+from profile_compiler.compile.schema.mistakes import check_document, check_keywords
+from profile_compiler.diagnostics import Place, Problem, Refusal, closest
 from profile_loader._shared import clone
 
 _ONE = {"additionalProperties", "unevaluatedProperties", "items", "additionalItems", "unevaluatedItems"}
@@ -154,7 +154,7 @@ class SchemaLinks:
             except Refusal as refusal:
                 faults.append(refusal.problem)
             except ValueError:
-                faults.append(invalid_schema("this cannot be used as a JSON Schema", Place(file)))
+                faults.append(Place(file).error("invalid-schema.unusable"))
         return faults
 
     def _reach(self, file: str) -> set[str]:
@@ -199,10 +199,8 @@ class SchemaLinks:
             self._faults[node.file] += check_keywords(node, schema, strictly=node.file not in self._paths)
             for keyword in ("$dynamicRef", "$recursiveRef"):
                 if keyword in schema:
-                    message = f"`{keyword}` is not supported"
-                    self._faults[node.file].append(
-                        invalid_schema(message, node.key_of(keyword), "use `$ref`")
-                    )
+                    problem = node.key_of(keyword).error("invalid-schema.unsupported", keyword=keyword)
+                    self._faults[node.file].append(problem)
             if isinstance(schema.get("$ref"), str):
                 pending += self._link(node, schema)
             pending += [child for _, child in self.children(node)]
@@ -234,14 +232,9 @@ class SchemaLinks:
         if found := own.get(address) or self._by_id(address, own):
             return found
         if ":" in address or not file.startswith("schemas/"):
-            hint = "copy the schema into schemas/_shared/, and give its path from this file"
-            raise Refusal(
-                invalid_schema("`$ref` reaches only files under schemas/", node.child("$ref"), hint)
-            )
+            raise node.child("$ref").refusal("invalid-schema.ref-outside")
         nearby = (posixpath.relpath(f"/{path}", f"/{posixpath.dirname(node.file)}") for path in self._paths)
-        raise Refusal(
-            invalid_schema(f"there is no file {file}", node.child("$ref"), did_you_mean(address, nearby))
-        )
+        raise node.child("$ref").refusal("invalid-schema.no-file", file=file, guess=closest(address, nearby))
 
     def _by_id(self, address: str, bases: Iterable[str]) -> Place | None:
         try:
@@ -258,36 +251,34 @@ class SchemaLinks:
 
     def _within(self, resource: Place, fragment: str, node: Place) -> Place:
         target: Place | None = resource
-        hint = None
+        guess = None
         if fragment and not fragment.startswith("/"):
             target = self._names[resource.file].get(f"#{fragment}")
         for step in fragment.split("/")[1:] if fragment.startswith("/") else ():
             if step in _DATA and target in self._schemas:
                 # Linking rewrites what it reaches, and this is a value that callers are served.
-                raise Refusal(invalid_schema(f"`$ref` cannot point into `{step}`", node.child("$ref")))
+                raise node.child("$ref").refusal("invalid-schema.ref-into-data", keyword=step)
             holder = self.at(target) if target else None
             key = matching_step(holder, step.replace("~1", "/").replace("~0", "~"))
-            hint = did_you_mean(step, holder) if key is None and isinstance(holder, dict) else hint
+            guess = closest(step, holder) if key is None and isinstance(holder, dict) else guess
             target = None if key is None or target is None else target.child(key)
         if target is None or not isinstance(self.at(target), dict | bool):
-            raise Refusal(invalid_schema(f"there is no schema at `#{fragment}`", node.child("$ref"), hint))
+            raise node.child("$ref").refusal("invalid-schema.no-target", fragment=fragment, guess=guess)
         return target
 
     def _expansion(self, node: Place, chain: list[Place]) -> int:
         """How many schemas one value meets here. A loop would never end, and doubling would not soon."""
         if node in chain:
             loop = [step for step in chain[chain.index(node) :] if step in self._targets]
-            names = " -> ".join(_short(self._targets[step]) for step in (loop[-1], *loop))
-            raise Refusal(invalid_schema(f"`$ref` goes round in a loop: {names}", loop[-1].child("$ref")))
+            names = [_short(self._targets[step]) for step in (loop[-1], *loop)]
+            raise loop[-1].child("$ref").refusal("invalid-schema.ref-loop", names=names)
         if node not in self._expansions:
             if len(chain) > _MAX_CHAIN:
-                raise Refusal(
-                    Problem("limit-exceeded", "schemas refer to each other more than 64 deep", node)
-                )
+                raise node.refusal("limit-exceeded.ref-depth")
             inner = (child for keyword, child in self.children(node) if keyword in IN_PLACE)
             count = 1 + sum(self._expansion(child, [*chain, node]) for child in inner)
             if count > _MAX_EXPANSION:
-                raise Refusal(Problem("limit-exceeded", "`$ref` expands this to over 10,000 schemas", node))
+                raise node.refusal("limit-exceeded.ref-expansion")
             self._expansions[node] = count
         return self._expansions[node]
 

@@ -5,8 +5,15 @@ from typing import Any
 
 import jsonschema_rs
 
-from profile_compiler.diagnostics import Place, Problem, brief, closest, did_you_mean, dotted, listing
-from profile_compiler.sources.wrong_type import must_be, what_to_write
+from profile_compiler.diagnostics import (
+    KeyPath,
+    Phrase,
+    Place,
+    Problem,
+    UserValue,
+    closest,
+)
+from profile_compiler.sources.wrong_type import what_to_write
 
 _KEYWORDS = frozenset(
     """
@@ -27,23 +34,14 @@ _OTHER_TYPE_NAMES = {"float": "number", "list": "array", "dict": "object", "map"
 _OTHER_TYPE_NAMES |= {"int": "integer", "str": "string", "bool": "boolean"}
 
 
-def invalid_schema(message: str, place: Place, hint: str | None = None) -> Problem:
-    return Problem("invalid-schema", message, place, hint)
-
-
 def check_document(file: str, document: Any) -> list[Problem]:
     if not isinstance(document, dict | bool):
-        return [
-            invalid_schema(
-                "a schema must be a map of keywords", Place(file), "for one value, write {const: …}"
-            )
-        ]
+        return [Place(file).error("invalid-schema.not-a-map")]
     if isinstance(document, dict) and "$schema" in document:
         named = str(document["$schema"]).removesuffix("#").partition("://")[2]
         draft = next((draft for draft in _DRAFTS if named == f"json-schema.org/{draft}/schema"), None)
         if draft is None:
-            hint = "write https://json-schema.org/draft/2020-12/schema, or remove it"
-            return [invalid_schema("`$schema` names no known draft", Place(file, ("$schema",)), hint)]
+            return [Place(file, ("$schema",)).error("invalid-schema.unknown-draft")]
         scheme, tail = ("https", "") if "/" in draft else ("http", "#")
         document["$schema"] = f"{scheme}://{named}{tail}"
     if jsonschema_rs.meta.is_valid(document):
@@ -65,28 +63,33 @@ def _meta_faults(file: str, document: Any) -> Iterator[Problem]:
         path = tuple(error.absolute_path)
         if path not in seen:
             seen.add(path)
-            requirement, hint = _requirement(
-                path, str(error.validator), error.validator_value, error.instance
+            must, advice = _requirement(path, str(error.validator), error.validator_value, error.instance)
+            yield Place(file, path).error(
+                "invalid-schema.keyword", subject=path, requirement=must, advice=advice
             )
-            yield invalid_schema(f"{dotted(path)} {requirement}", Place(file, path), hint)
 
 
-def _requirement(path: tuple[str | int, ...], keyword: str, limit: Any, value: Any) -> tuple[str, str | None]:
+def _requirement(path: KeyPath, keyword: str, limit: Any, value: Any) -> tuple[Phrase, Phrase | None]:
     if keyword == "enum":
-        known = _OTHER_TYPE_NAMES.get(str(value))
-        hint = f"write `{known}`" if known else did_you_mean(str(value), map(str, limit))
-        return f"must be one of {listing(map(str, limit))}", 'write `"null"`' if value is None else hint
+        names, known = list(map(str, limit)), '"null"' if value is None else _OTHER_TYPE_NAMES.get(str(value))
+        advice = (
+            Phrase("advice.write", text=known)
+            if known
+            else Phrase("frame.guess", guess=closest(str(value), names))
+        )
+        return Phrase("must.be-named", names=names), advice
     if keyword == "type":
         types = [limit] if isinstance(limit, str) else list(limit)
         if "object" in types:
-            return "must be a schema, which is a map of keywords", "for example {type: string}"
+            return Phrase("must.be-a-schema"), Phrase("advice.example", text="{type: string}")
         if path[-1] == "required" and isinstance(value, bool):
-            return "must be a list of names", "list the name under `required` in the enclosing object"
-        return must_be(types, value), what_to_write(types, value)
+            return Phrase("must.list-names"), Phrase("advice.list-as-required")
+        return Phrase("must.be-typed", types=types, value=UserValue(value, ())), what_to_write(types, value)
     if keyword in ("minimum", "exclusiveMinimum"):
-        return f"must be {'at least' if keyword == 'minimum' else 'more than'} {limit}", None
-    words = {"minItems": "must not be empty", "uniqueItems": "must not repeat an item"}
-    return words.get(keyword, "is not valid for this keyword"), None
+        bound = Phrase("bound.at-least" if keyword == "minimum" else "bound.more-than")
+        return Phrase("must.keep-bound", bound=bound, limit=limit), None
+    plain = {"minItems": "must.not-be-empty", "uniqueItems": "must.not-repeat"}
+    return Phrase(plain.get(keyword, "must.suit-keyword")), None
 
 
 def check_keywords(node: Place, schema: dict[str, Any], *, strictly: bool) -> Iterator[Problem]:
@@ -94,24 +97,19 @@ def check_keywords(node: Place, schema: dict[str, Any], *, strictly: bool) -> It
     for keyword in schema.keys() - _KEYWORDS:
         is_bare_flag = keyword in ("secret", "locked") and schema[keyword] is True
         near = f"x-{keyword}" if is_bare_flag else closest(keyword, sorted(_KEYWORDS), likeness=0.8)
-        hint = (
-            f"did you mean `{near}`?" if near else "for a part of a map, use a dotted path as the rule's key"
-        )
-        message = f"`{keyword}` is no JSON Schema keyword, so it would check nothing"
         if (strictly and not keyword.startswith("x-")) or near in ("x-secret", "x-locked"):
-            yield invalid_schema(message, node.key_of(keyword), hint)
+            yield node.key_of(keyword).error("invalid-schema.unknown-keyword", keyword=keyword, guess=near)
         elif near and not keyword.startswith("x-") and not _is_catalogue(node, schema):
-            yield Problem("unknown-keyword", message, node.key_of(keyword), hint, severity="warning")
+            yield node.key_of(keyword).warning("unknown-keyword.keyword", keyword=keyword, guess=near)
     if "x-key" in schema and not (isinstance(schema["x-key"], str) and schema["x-key"]):
         yield node.child("x-key").error("invalid-schema.item-key")
     name = schema.get("format")
     if (
         isinstance(name, str)
         and name not in _FORMATS
-        and (hint_ := did_you_mean(name.replace("url", "uri"), _FORMATS))
+        and (near := closest(name.replace("url", "uri"), _FORMATS))
     ):
-        message = f"the format {brief(name)} is unknown, so it would check nothing"
-        yield Problem("unknown-keyword", message, node.child("format"), hint_, severity="warning")
+        yield node.child("format").warning("unknown-keyword.format", name=name, guess=near)
     patterns = [
         (key, node.key_of("patternProperties", key)) for key in _names(schema.get("patternProperties"))
     ]
@@ -120,9 +118,7 @@ def check_keywords(node: Place, schema: dict[str, Any], *, strictly: bool) -> It
             if isinstance(pattern, str):
                 jsonschema_rs.validator_for({"pattern": pattern})
         except ValueError:
-            yield invalid_schema(
-                "this is not a valid regular expression", place, "check its brackets and escapes"
-            )
+            yield place.error("invalid-schema.pattern")
 
 
 def _names(value: Any) -> list[str]:

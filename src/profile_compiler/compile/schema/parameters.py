@@ -7,9 +7,8 @@ from typing import Any
 import jsonschema_rs
 
 from profile_compiler.compile.schema.links import IN_PLACE, SchemaLinks
-from profile_compiler.compile.schema.mistakes import invalid_schema
 from profile_compiler.compile.schema.parts import Parts
-from profile_compiler.diagnostics import Place, Problem, did_you_mean
+from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sources.yaml.values import MAX_DEPTH
 from profile_loader._shared import type_name
 
@@ -141,21 +140,22 @@ class Schema(Declarations):
             if choices and all(choices):
                 yield {name for choice in choices for name in choice}
 
-    def path_fault(self, path: tuple[str, ...]) -> tuple[str, str | None] | None:
-        """Why no value can lie at a dotted path, and a hint."""
+    def path_fault(self, path: tuple[str, ...], place: Place) -> Problem | None:
+        """Why no value can lie at a dotted path."""
         nodes = self.parameters[path[0]].nodes if path[0] in self.parameters else []
         for depth in range(1, len(path)):
             holder, members = ".".join(path[:depth]), self.links.properties(nodes)
             if "object" not in (self.types_at(nodes) or ["object"]):
-                return f"`{holder}` is not a map, so it has no `{path[depth]}`", None
+                return place.error("unknown-param.not-a-map", holder=holder, key=path[depth])
             if path[depth] not in members and not any("." in name for name in members):
                 schemas = [self.links.keywords(node) for node in nodes]
                 is_closed = any(
                     s.get("additionalProperties") is False and "patternProperties" not in s for s in schemas
                 )
                 if is_closed:
-                    return f"`{holder}` cannot have the key `{path[depth]}`", did_you_mean(
-                        path[depth], members
+                    guess = closest(path[depth], members)
+                    return place.error(
+                        "unknown-param.closed-map", holder=holder, key=path[depth], guess=guess
                     )
             nodes = self.links.closure(members.get(path[depth], ()))
         return None
@@ -188,20 +188,18 @@ class Schema(Declarations):
 
     def faults(self) -> Iterator[Problem]:
         if "object" not in (self.types_at(self._tops) or ["object"]) or self.links.at(self.root) is False:
-            yield invalid_schema(
-                "the schema must describe an object: the parameters", self.root.child("type")
-            )
+            yield self.root.child("type").error("invalid-schema.not-an-object")
         yield from self._misplaced_flags()
         for parameter in self.parameters.values():
             places = self.links.closure(parameter.nodes, IN_PLACE) if parameter.is_secret else ()
             for node in places:
                 if may_leak(self.links.keywords(node).get("default")):
-                    yield plaintext_secret(parameter.name, node.child("default"), "remove the default")
+                    yield node.child("default").error("plaintext-secret.default", subject=(parameter.name,))
         for node in self._tops:
             whole: Any = self.links.keywords(node).get("default")
             for name in self.secret_names.intersection(whole if isinstance(whole, dict) else ()):
                 if may_leak(whole[name]):
-                    yield plaintext_secret(name, node.child("default", name), "remove the default")
+                    yield node.child("default", name).error("plaintext-secret.default", subject=(name,))
 
     def _misplaced_flags(self) -> Iterator[Problem]:
         """A flag counts on a parameter's own schema, reached by nothing but `$ref` and `allOf`."""
@@ -222,18 +220,13 @@ def _flag_faults(node: Place, schema: Mapping[str, Any], *, is_parameter: bool) 
         if flag == "x-secret" and schema.get(flag) is False:
             continue
         if flag in schema and not is_parameter:
-            hint = "make this a parameter of its own, in the schema's top-level `properties`"
-            yield invalid_schema(f"`{flag}` counts only on a parameter", node.key_of(flag), hint)
+            yield node.key_of(flag).error("invalid-schema.nested-flag", flag=flag)
         elif flag in schema and (schema[flag] not in allowed or not isinstance(schema[flag], bool | str)):
-            choices = "true, false or shared" if flag == "x-secret" else "true or false"
-            yield invalid_schema(f"`{flag}` must be {choices}", node.child(flag))
+            yield node.child(flag).error(
+                "invalid-schema.secrecy" if flag == "x-secret" else "invalid-schema.flag", flag=flag
+            )
 
 
 def may_leak(value: Any) -> bool:
     """Not an empty value, nor the stars that pydantic writes for a SecretStr."""
     return value not in (None, "", [], {}, "*" * 10)
-
-
-def plaintext_secret(name: str, place: Place, cure: str) -> Problem:
-    hint = f"{cure}. If this value was ever pushed, it has leaked: replace it"
-    return Problem("plaintext-secret", f"`{name}` is a secret, and is written here in plaintext", place, hint)

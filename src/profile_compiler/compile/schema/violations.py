@@ -1,21 +1,39 @@
-"""The validator's errors, in a user's words."""
+"""The validator's errors, as what each value must be."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.paths import faulty_path
 from profile_compiler.compile.schema.links import SchemaLinks
-from profile_compiler.diagnostics import KeyPath, Place, brief, closest, counted, did_you_mean, listing
-from profile_compiler.sources.wrong_type import TYPE_WORDS, describe, must_be, what_to_write
+from profile_compiler.diagnostics import (
+    KeyPath,
+    Note,
+    Phrase,
+    Place,
+    Problem,
+    UserValue,
+    brief,
+    closest,
+    counted,
+)
+from profile_compiler.sources.wrong_type import what_to_write
 from profile_loader._shared import type_name
 
-LACKING = "is required, and has no value"
 _BOUNDS = {
-    "minimum": "at least",
-    "maximum": "at most",
-    "exclusiveMinimum": "more than",
-    "exclusiveMaximum": "less than",
-    "multipleOf": "a multiple of",
+    "minimum": Phrase("bound.at-least"),
+    "maximum": Phrase("bound.at-most"),
+    "exclusiveMinimum": Phrase("bound.more-than"),
+    "exclusiveMaximum": Phrase("bound.less-than"),
+    "multipleOf": Phrase("bound.multiple-of"),
+}
+_PLAIN = {
+    "uniqueItems": "must.not-repeat",
+    "contains": "must.contain",
+    "minContains": "must.contain-more",
+    "maxContains": "must.contain-fewer",
+    "additionalItems": "must.be-shorter",
+    "unevaluatedItems": "must.be-shorter",
 }
 _SIZES = {"Length": "character", "Items": "item", "Properties": "key"}
 _FORMAT_EXAMPLES = {
@@ -29,33 +47,42 @@ _FORMAT_EXAMPLES = {
     "ipv4": "192.0.2.1",
     "uuid": "0b6f2c1e-5d0a-4c1b-9a57-3f2e8d7c6b5a",
 }
-_PHRASES = {
-    "uniqueItems": "must not repeat an item",
-    "contains": "lacks an item that the schema asks for",
-    "minContains": "has too few of the items that the schema asks for",
-    "maxContains": "has too many items of one kind",
-    "additionalItems": "has more items than the schema allows",
-    "unevaluatedItems": "has more items than the schema allows",
-}
 
 
 class Fault(NamedTuple):
     # For a missing or a surplus key, the path of that key.
     path: KeyPath
-    requirement: str
+    requirement: Phrase
     keyword: Place
-    hint: str | None = None
-    given: str = ""
-    code: str = "invalid-value"
+    advice: Phrase | None = None
+    given: Phrase | None = None
+    guess: str | None = None
     is_about_key: bool = False
-    is_missing: bool = False
     # False when other values, or ones that a descendant may add, have a say in it.
     stands_alone: bool = True
 
-    def sentence(self, subject: str, *, is_rule: bool = False) -> str:
+    @property
+    def is_missing(self) -> bool:
+        return self.requirement.kind == "must.have-a-value"
+
+    def problem(self, place: Place, *notes: Note, is_rule: bool = False) -> Problem:
         """A rule names its one value plainly, as in "GDPR must be true"."""
-        is_plain = not self.given or (is_rule and self.keyword.path[-1:] == ("const",))
-        return f"{subject or 'the profile'} {self.requirement}" + ("" if is_plain else f", not {self.given}")
+        if self.requirement.kind == "must.match-in-time":
+            return place.error("limit-exceeded.pattern", *notes, subject=self.path)
+        return place.error(
+            "rule-violation.value" if is_rule else "invalid-value.parameter",
+            *notes,
+            subject=self.path,
+            requirement=self.requirement,
+            given=None if is_rule and self.keyword.path[-1:] == ("const",) else self.given,
+            guess=self.guess,
+            advice=self.advice,
+        )
+
+
+def is_lack(problem: Problem) -> bool:
+    """Whether it is that a required parameter, or a required key inside one, has no value."""
+    return problem.code == "missing-param" or problem.fields.get("requirement") == Phrase("must.have-a-value")
 
 
 def kind_of(error: Any) -> str:
@@ -73,26 +100,26 @@ def explain(
     instance: Any,
     errors: Iterable[Any],
     is_certain: Callable[[Any], bool] = bool,
+    under: KeyPath = (),
 ) -> list[Fault]:
     """One fault for each value: with the wrong type, it would fail `enum` and more besides."""
-    faults = list(_Explainer(links, root, instance, is_certain).faults(errors))
+    faults = list(_Explainer(links, root, instance, is_certain, under).faults(errors))
     faults.sort(key=lambda fault: fault.keyword.path[-1:] != ("type",))
     first: dict[KeyPath, Fault] = {}
     for fault in faults:
         first.setdefault(fault.path, fault)
-    meant = {(*fault.path[:-1], fault.hint) for fault in faults if fault.is_about_key}
-    return [
-        fault
-        for fault in first.values()
-        if not (fault.is_missing and (*fault.path[:-1], f"did you mean `{fault.path[-1]}`?") in meant)
-    ]
+    meant = {(*fault.path[:-1], fault.guess) for fault in faults if fault.is_about_key}
+    return [fault for fault in first.values() if not (fault.is_missing and fault.path in meant)]
 
 
+@dataclass
 class _Explainer:
-    def __init__(
-        self, links: SchemaLinks, root: Place, instance: Any, is_certain: Callable[[Any], bool]
-    ) -> None:
-        self._links, self._root, self._instance, self._is_certain = links, root, instance, is_certain
+    _links: SchemaLinks
+    _root: Place
+    _instance: Any
+    _is_certain: Callable[[Any], bool]
+    # The instance's own path among the parameters.
+    _under: KeyPath
 
     def faults(self, errors: Iterable[Any]) -> Iterator[Fault]:
         for error in filter(self._is_certain, errors):
@@ -101,7 +128,7 @@ class _Explainer:
                 error.evaluation_path
             )
             path, value = faulty_path(self._instance, error)
-            for fault in self._explain(error, path, value, places[-1]):
+            for fault in self._explain(error, (*self._under, *path), value, places[-1]):
                 is_partial = (
                     isinstance(value, dict)
                     and not fault.is_about_key
@@ -112,35 +139,34 @@ class _Explainer:
     def _explain(self, error: Any, path: KeyPath, value: Any, at: Place) -> Iterator[Fault]:
         kind, details = kind_of(error), error.kind.as_dict()
         if kind == "Required":
-            yield Fault((*path, details["property"]), LACKING, at, is_missing=True)
+            yield Fault((*path, details["property"]), Phrase("must.have-a-value"), at)
         elif kind in ("AdditionalProperties", "UnevaluatedProperties"):
             known = self._links.keywords(Place(at.file, at.path[:-1])).get("properties", {})
+            advice = Phrase("advice.keys", keys=list(known)) if known else None
             for key in details["unexpected"]:
-                hint = did_you_mean(key, known.keys() - value.keys()) or (
-                    f"the keys are {listing(known)}" if known else None
-                )
-                yield Fault((*path, key), "is not a key that the schema allows", at, hint, is_about_key=True)
+                guess = closest(key, known.keys() - value.keys())
+                yield Fault((*path, key), Phrase("must.be-a-key"), at, advice, guess=guess, is_about_key=True)
         elif kind in ("AnyOf", "OneOfNotValid"):
             yield from self._choice(error.kind.context, path, value, at)
         elif kind == "OneOfMultipleValid":
             fitting = [self._name(at.child(i)) for i, errors in enumerate(error.kind.context) if not errors]
-            yield Fault(path, f"must fit only one choice, but fits {' and '.join(fitting)}", at)
+            yield Fault(path, Phrase("must.fit-one", fitting=fitting), at)
         elif kind in ("BacktrackLimitExceeded", "RegexEngineFailure"):
-            hint = "simplify the pattern: nested repeats such as (a+)+ can take for ever"
-            yield Fault(path, "takes too long to match against its pattern", at, hint, code="limit-exceeded")
+            yield Fault(path, Phrase("must.match-in-time"), at)
         elif kind == "PropertyNames":
-            key = error.kind.error.instance
-            yield Fault((*path, key), "is not a key that the schema allows", at, is_about_key=True)
+            yield Fault((*path, error.kind.error.instance), Phrase("must.be-a-key"), at, is_about_key=True)
         elif kind == "FalseSchema":
-            yield Fault(path, "is not allowed here", at, "remove it", is_about_key=True)
+            yield Fault(path, Phrase("must.not-be-here"), at, Phrase("advice.remove"), is_about_key=True)
         else:
             yield self._simple(str(at.path[-1]) if at.path else "", path, error.instance, at)
 
     def _simple(self, keyword: str, path: KeyPath, value: Any, at: Place) -> Fault:
         limit = self._links.at(at)
+        given = Phrase("given.json", value=UserValue(value, path))
         if keyword == "type":
             types = [limit] if isinstance(limit, str) else limit
-            return Fault(path, must_be(types, value), at, what_to_write(types, value))
+            advice = what_to_write(types, value, path)
+            return Fault(path, Phrase("must.have-type", types=types), at, advice, described(value, path))
         if keyword in ("enum", "const"):
             return _one_of_values(limit if keyword == "enum" else [limit], path, value, at)
         if keyword in _BOUNDS:
@@ -148,23 +174,24 @@ class _Explainer:
                 limit = self._links.keywords(Place(at.file, at.path[:-1]))[
                     keyword.removeprefix("exclusive").lower()
                 ]
-            return Fault(path, f"must be {_BOUNDS[keyword]} {brief(limit)}", at, given=brief(value))
+            requirement = Phrase("must.keep-bound", bound=_BOUNDS[keyword], limit=brief(limit))
+            return Fault(path, requirement, at, given=given)
         if keyword[3:] in _SIZES and keyword[:3] in ("min", "max"):
-            side = "at least" if keyword[:3] == "min" else "at most"
-            return Fault(
-                path,
-                f"must have {side} {counted(int(limit), _SIZES[keyword[3:]])}",
-                at,
-                given=f"{len(value):,}",
-            )
+            size = counted(int(limit), _SIZES[keyword[3:]])
+            requirement = Phrase("must.have-size", bound=_BOUNDS[f"{keyword[:3]}imum"], size=size)
+            return Fault(path, requirement, at, given=Phrase("given.size", value=UserValue(len(value), path)))
         if keyword == "pattern":
-            return Fault(path, f"must match the pattern {brief(limit, 100)}", at, given=brief(value))
+            return Fault(path, Phrase("must.match", pattern=limit), at, given=given)
         if keyword == "format":
-            hint = f"for example {_FORMAT_EXAMPLES[limit]}" if limit in _FORMAT_EXAMPLES else None
-            return Fault(path, f"must be a valid {limit}", at, hint, brief(value))
+            advice = (
+                Phrase("advice.example", text=_FORMAT_EXAMPLES[limit]) if limit in _FORMAT_EXAMPLES else None
+            )
+            return Fault(path, Phrase("must.have-format", format=limit), at, advice, given)
         if keyword == "not":
-            return Fault(path, f"must not be {self._name(at)}", at)
-        return Fault(path, _PHRASES.get(keyword, f"does not meet `{keyword}`"), at)
+            return Fault(path, Phrase("must.not-be", what=self._name(at)), at)
+        return Fault(
+            path, Phrase(_PLAIN[keyword]) if keyword in _PLAIN else Phrase("must.meet", key=keyword), at
+        )
 
     def _choice(self, branches: list[list[Any]], path: KeyPath, value: Any, at: Place) -> Iterator[Fault]:
         failures = [list(self.faults(errors)) for errors in branches]
@@ -177,9 +204,8 @@ class _Explainer:
             overlaps = {index: len(value.keys() & self._keys(at.child(index))) for index in likely}
             likely = [index for index in likely if overlaps[index] == max(overlaps.values())]
         if len(likely) == 1:
-            label = self._name(at.child(likely[0]))
-            for fault in failures[likely[0]]:
-                yield fault._replace(hint=fault.hint or f"the closest choice is {label}")
+            nearest = Phrase("advice.closest-choice", choice=self._name(at.child(likely[0])))
+            yield from (fault._replace(advice=fault.advice or nearest) for fault in failures[likely[0]])
             return
         schemas = [self._merged(at.child(index)) for index in range(len(branches))]
         tags = [next((fault for fault in faults if _is_tag(fault, path)), None) for faults in failures]
@@ -193,12 +219,11 @@ class _Explainer:
             allowed = [item for schema in schemas for item in schema.get("enum", [schema.get("const")])]
             yield _one_of_values(allowed, path, value, at)
         else:
-            names = dict.fromkeys(self._name(at.child(index)) for index in range(len(branches)))
-            hints = (
-                fault.hint for faults in failures for fault in faults if fault.path == path and fault.hint
-            )
-            given = "" if isinstance(value, dict) else describe(value)
-            yield Fault(path, f"must be {', or '.join(list(names)[:8])}", at, next(hints, None), given)
+            names = list(dict.fromkeys(self._name(at.child(index)) for index in range(len(branches))))
+            helpful = (f for faults in failures for f in faults if f.path == path and (f.advice or f.guess))
+            advice, guess = next(((fault.advice, fault.guess) for fault in helpful), (None, None))
+            given = None if isinstance(value, dict) else described(value, path)
+            yield Fault(path, Phrase("must.be-either", choices=names[:8]), at, advice, given, guess)
 
     def _merged(self, node: Place) -> dict[str, Any]:
         return self._links.merged(self._links.closure([node]))
@@ -207,13 +232,13 @@ class _Explainer:
         schema = self._merged(node)
         return {*schema.get("properties", ()), *schema.get("required", ())}
 
-    def _name(self, node: Place) -> str:
+    def _name(self, node: Place) -> Phrase:
         """A subschema in a few words."""
         schema = self._merged(node)
         if "const" in schema or "enum" in schema:
-            return " or ".join(map(brief, schema.get("enum", [schema.get("const")])[:8]))
+            return Phrase("subschema.values", values=schema.get("enum", [schema.get("const")])[:8])
         if "title" in schema:
-            return f"“{schema['title']}”"
+            return Phrase("subschema.titled", title=schema["title"])
         types = [schema["type"]] if isinstance(schema.get("type"), str) else schema.get("type", [])
         parts = schema.get("properties", {})
         tags = {
@@ -222,17 +247,16 @@ class _Explainer:
         terms = [f"`{key}: {brief(tag)}`" for key, tag in tags.items()]
         terms += [f"`{key}`" for key in schema.get("required", ()) if key not in tags]
         if terms:
-            return f"a map with {' and '.join(terms)}"
-        limits = [f"{words} {schema[key]}" for key, words in _BOUNDS.items() if key in schema]
-        limits += [
-            f"{key} {brief(schema[key])}"
-            for key in ("format", "pattern", "minLength", "maxLength")
-            if key in schema
-        ]
-        noun = " or ".join(TYPE_WORDS[name] for name in types) or (
-            "a value" if limits else "what the schema describes"
-        )
-        return f"{noun} ({', '.join(limits)})" if limits else noun
+            return Phrase("subschema.map", terms=terms)
+        limits = [(bound, schema[key]) for key, bound in _BOUNDS.items() if key in schema]
+        terms_of_text = [key for key in ("format", "pattern", "minLength", "maxLength") if key in schema]
+        said = [Phrase("subschema.limit", term=bound, limit=limit) for bound, limit in limits]
+        said += [Phrase("subschema.limit", term=key, limit=brief(schema[key])) for key in terms_of_text]
+        return Phrase("subschema.typed", types=types or None, limits=said or None)
+
+
+def described(value: Any, path: KeyPath) -> Phrase:
+    return Phrase("given.described", value=UserValue(value, path))
 
 
 def _is_tag(fault: Fault, path: KeyPath) -> bool:
@@ -248,20 +272,14 @@ def _rules_out(fault: Fault, path: KeyPath) -> bool:
 
 def _one_of_values(allowed: list[Any], path: KeyPath, value: Any, at: Place) -> Fault:
     if not allowed:
-        return Fault(path, "can have no value, because its `enum` is empty", at)
+        return Fault(path, Phrase("must.have-no-value"), at)
     types = sorted({type_name(item) for item in allowed})
-    hint = None
-    if isinstance(value, str) and (
-        match := closest(value, (item for item in allowed if isinstance(item, str)))
-    ):
-        hint = f"did you mean `{match}`?"
-    elif type_name(value) not in types and not {type_name(value), *types} <= {"integer", "number"}:
-        hint = what_to_write(types, value)
-    wanted = brief(allowed[0]) if len(allowed) == 1 else f"one of {listing(map(brief, allowed), 12)}"
-    return Fault(
-        path,
-        f"must be {wanted}",
-        at,
-        hint,
-        describe(value) if isinstance(value, dict | list) else brief(value),
+    texts = (item for item in allowed if isinstance(item, str))
+    guess = closest(value, texts) if isinstance(value, str) else None
+    is_mistyped = type_name(value) not in types and not {type_name(value), *types} <= {"integer", "number"}
+    advice = what_to_write(types, value, path) if is_mistyped else None
+    requirement = Phrase("must.equal" if len(allowed) == 1 else "must.be-one-of", values=allowed)
+    given = Phrase(
+        "given.described" if isinstance(value, dict | list) else "given.json", value=UserValue(value, path)
     )
+    return Fault(path, requirement, at, advice, given, guess)

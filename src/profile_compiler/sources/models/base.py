@@ -12,20 +12,20 @@ from pydantic import (
     model_validator,
 )
 
+from profile_compiler.diagnostics import Phrase
 from profile_compiler.sources.yaml.values import TextShape
 
 
 class Unacceptable(ValueError):
-    """Its text completes "KEY …", and its hint says what to write."""
+    """Raised by a model's validator. The requirement is of the table `must`."""
 
-    def __init__(self, requirement: str, hint: str | None = None) -> None:
-        super().__init__(requirement)
-        self.hint = hint
+    def __init__(self, requirement: Phrase, advice: Phrase | None = None) -> None:
+        self.requirement, self.advice = requirement, advice
 
 
 def _filled(text: str) -> str:
     if not text.strip():
-        raise Unacceptable("must not be empty")
+        raise Unacceptable(Phrase("must.not-be-empty"))
     return text.strip()
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
+from profile_compiler.diagnostics import Phrase
 from profile_compiler.sources.models.base import (
     Expression,
     FileModel,
@@ -35,9 +36,7 @@ Computed = Annotated[
 
 def _items(value: Any) -> Any:
     if isinstance(value, dict):
-        raise Unacceptable(
-            "must be a list, not a map", "name a nested list by a dotted path, as in `a.b: [x]`"
-        )
+        raise Unacceptable(Phrase("must.be-a-list"), Phrase("advice.dotted-list"))
     return value
 
 

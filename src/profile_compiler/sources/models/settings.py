@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from profile_compiler.diagnostics import Phrase
 from profile_compiler.sources.models.base import (
     FileModel,
     Name,
@@ -18,9 +19,7 @@ from profile_compiler.sources.models.base import (
 
 def _environment_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w-]{0,63}", name):
-        raise Unacceptable(
-            "must be a short name of letters, digits, `-` and `_`", "it names a folder of dist/"
-        )
+        raise Unacceptable(Phrase("must.be-a-short-name"), Phrase("advice.names-a-folder"))
     return name
 
 

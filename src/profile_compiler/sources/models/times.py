@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from profile_compiler.diagnostics import Phrase
 from profile_compiler.sources.models.base import (
     Unacceptable,
 )
@@ -25,8 +26,7 @@ def _instant(time_of_a_date: str) -> Callable[[str], str]:
             moment = datetime.fromisoformat(full.upper())
             moment = moment.astimezone(UTC) if moment.tzinfo else moment
         except (ValueError, OverflowError):
-            hint = "write a date such as 2027-01-31, or a time such as 2027-01-31T09:00:00Z"
-            raise Unacceptable("must be a date or a time that exists", hint) from None
+            raise Unacceptable(Phrase("must.be-a-time"), Phrase("advice.write-a-time")) from None
         return moment.replace(tzinfo=None).isoformat() + "Z"
 
     return normalise

@@ -10,6 +10,7 @@ from enum import Enum
 from typing import Any
 
 from profile_compiler.diagnostics import KeyPath, Refusal, RequestError, dotted
+from profile_compiler.report import wording
 from profile_compiler.sources.text import decode
 from profile_compiler.sources.yaml.dump import Style, block_lines, inline
 from profile_compiler.sources.yaml.splice import fingerprint, newline_of, splice
@@ -67,7 +68,9 @@ def _read(path: str, content: bytes, as_text: TextShape) -> Any:
         value, problems = None, [refusal.problem]
     if problems:
         line = problems[0].place.at[0] if problems[0].place.at else 1
-        raise RequestError(f"{path}:{line}: {problems[0].message}; mend that before changing the file")
+        raise RequestError(
+            f"{path}:{line}: {wording.message(problems[0])}; mend that before changing the file"
+        )
     if not isinstance(value, dict | list | None):
         raise RequestError(f"{path} holds a single value where keys are expected; mend that first")
     return {} if value is None else value

@@ -24,19 +24,13 @@ SPECIAL_STARTS = frozenset(["", *"0123456789+-.~nNtTfF", *_CURLY_QUOTES])
 
 
 class BadScalar(ValueError):
-    def __init__(self, code: str, message: str, hint: str) -> None:
-        super().__init__(message)
-        self.code, self.message, self.hint = code, message, hint
+    """Its argument is the kind of problem."""
 
 
 def plain_text(text: str) -> str:
     closers = _CURLY_QUOTES.get(text[:1])
     if closers and len(text) > 1 and text[-1] in closers and not any(c in closers for c in text[1:-1]):
-        raise BadScalar(
-            "yaml-syntax",
-            "curly quotes do not quote in YAML, so they would become part of the text",
-            'write straight quotes ("), or put straight quotes around the curly ones to keep them',
-        )
+        raise BadScalar("yaml-syntax.curly-text")
     return text
 
 
@@ -52,5 +46,4 @@ def plain_value(text: str) -> Any:
             return int(text, 0)
         if match.lastgroup == "float" and abs(number := float(text)) != float("inf"):
             return number
-    message = "JSON cannot hold this number: it is infinite, too large, or not a number"
-    raise BadScalar("invalid-value", message, "write a finite number, or put text in quotes")
+    raise BadScalar("invalid-value.number")

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from sys import intern
-from typing import Any, NamedTuple, NoReturn, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
-from profile_compiler.diagnostics import Note, Place, Problem, Refusal
+from profile_compiler.diagnostics import Place, Problem, Refusal
 from profile_compiler.sources.yaml.errors import syntax_problem
 from profile_compiler.sources.yaml.events import events
 from profile_compiler.sources.yaml.scalars import (
@@ -85,23 +85,17 @@ class _Reader:
         while type(start := self._next()) is not yaml.StreamEndEvent:
             content = self._next()
             if type(content) is not ScalarEvent or content.value:
-                hint = "keep one document in each file: remove this `---`, or move the rest to its own file"
-                self._refuse("yaml-syntax", "the file has a second YAML document", start, hint)
+                raise self._place(start).refusal("yaml-syntax.second-document")
             self._next()
         return value
 
     def _place(self, event: Any) -> Place:
         return Place(self._path, at=(event.start_mark.line + 1, event.start_mark.column + 1))
 
-    def _refuse(self, code: str, message: str, event: Any, hint: str | None = None) -> NoReturn:
-        raise Refusal(Problem(code, message, self._place(event), hint))
-
     def _count(self, nodes: int, event: Any) -> None:
         self._nodes += nodes
         if self._nodes > MAX_NODES:
-            self._refuse(
-                "limit-exceeded", "the file has over 100,000 nodes, counting what aliases repeat", event
-            )
+            raise self._place(event).refusal("limit-exceeded.yaml-nodes")
 
     def _node(self, event: Any, shape: Any, depth: int) -> Any:
         if type(event) is AliasEvent:
@@ -116,12 +110,12 @@ class _Reader:
         if kind is ScalarEvent:
             return self._scalar(event, shape)
         if depth > MAX_DEPTH:
-            self._refuse("limit-exceeded", "values are nested more than 64 deep", event)
+            raise self._place(event).refusal("limit-exceeded.depth")
         if event.tag and event.tag not in (
             "!",
             _TAG_PREFIX + ("map" if kind is MappingStartEvent else "seq"),
         ):
-            self._refuse_tag(event)
+            raise self._place(event).refusal("yaml-syntax.custom-tag")
         return self._mapping(event, shape, depth) if kind is MappingStartEvent else self._list(shape, depth)
 
     def _anchored(self, start: Any, shape: Any, depth: int) -> Any:
@@ -143,10 +137,6 @@ class _Reader:
         self._next, self._is_rereading = before
         return value
 
-    def _refuse_tag(self, event: Any) -> NoReturn:
-        hint = "remove the tag; if the text itself starts with `!`, put it in quotes"
-        self._refuse("yaml-syntax", "custom YAML tags are not supported", event, hint)
-
     def _scalar(self, event: Any, shape: Any) -> Any:
         try:
             if event.tag is None:
@@ -157,29 +147,26 @@ class _Reader:
                 return event.value
             wanted = _SCALAR_TAGS.get(event.tag.removeprefix(_TAG_PREFIX))
             if wanted is None:
-                self._refuse_tag(event)
+                raise self._place(event).refusal("yaml-syntax.custom-tag")
             value = plain_value(event.value)
             if not has_type(value, [wanted]):
-                raise BadScalar(
-                    "yaml-syntax", f"the tag asks for a {wanted}, and this is none", "remove the tag"
-                )
+                raise self._place(event).refusal("yaml-syntax.wrong-tag", type=wanted)
             return value
         except BadScalar as bad:
-            self._refuse(bad.code, bad.message, event, bad.hint)
+            raise self._place(event).refusal(bad.args[0]) from None
 
     def _alias(self, event: Any, shape: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
-            hint = "define the anchor with `&` above; if the text itself starts with `*`, put it in quotes"
-            self._refuse("yaml-syntax", "this alias names no anchor", event, hint)
+            raise self._place(event).refusal("yaml-syntax.no-anchor")
         anchor = self._meanings.setdefault(event.start_mark.index, self._anchors[event.anchor])
         if anchor is None:
-            self._refuse("limit-exceeded", "this alias is inside its own anchor, so it never ends", event)
+            raise self._place(event).refusal("limit-exceeded.alias-loop")
         nodes, characters, height = _measure(anchor.value)
         self._characters += characters
         if self._characters > MAX_CHARACTERS:
-            self._refuse("limit-exceeded", "aliases make the file's text larger than 20 MB", event)
+            raise self._place(event).refusal("limit-exceeded.alias-size")
         if depth + height - 1 > MAX_DEPTH:
-            self._refuse("limit-exceeded", "values are nested more than 64 deep", event)
+            raise self._place(event).refusal("limit-exceeded.depth")
         if shape != anchor.shape:
             return self._reread(anchor, shape, depth)
         self._count(nodes, event)
@@ -194,18 +181,12 @@ class _Reader:
 
     def _key(self, event: Any, start: Any, depth: int) -> str:
         if type(event) is MappingStartEvent and start.flow_style:
-            message = "YAML reads an unquoted `{{ … }}` as a map, not as text"
-            self._refuse("yaml-syntax", message, start, 'put the whole value in quotes: "{{ name }}"')
+            raise self._place(start).refusal("yaml-syntax.double-braces")
         if type(event) is ScalarEvent and not event.style and event.value.startswith("\xa0"):
-            self._refuse(
-                "yaml-syntax",
-                "this line is indented with a no-break space",
-                event,
-                "indent with plain spaces",
-            )
+            raise self._place(event).refusal("yaml-syntax.no-break-indent")
         key = self._node(event, True, depth + 1)
         if isinstance(key, dict | list):
-            self._refuse("yaml-syntax", "a key must be text, not a list or a map", event, "put it in quotes")
+            raise self._place(event).refusal("yaml-syntax.key-not-text")
         return getattr(event, "value", "null") if key is None else str(key)
 
     def _mapping(self, start: Any, shape: Any, depth: int) -> dict[str, Any]:
@@ -238,16 +219,16 @@ class _Reader:
         return result if merged is None else merged | result
 
     def _duplicate(self, key: str, again: Any, first: Any) -> None:
-        note = Note(self._place(first), "first set at")
-        hint = "list the anchors in one: `<<: [*a, *b]`" if key == "<<" else "keep one of the two"
-        self.problems.append(
-            Problem("duplicate-key", f"`{key}` is set twice", self._place(again), hint, (note,))
+        note = self._place(first).note("note.first-set")
+        problem = self._place(again).error(
+            "duplicate-key.merge" if key == "<<" else "duplicate-key.key", note, name=key
         )
+        self.problems.append(problem)
 
     def _merged(self, event: Any, shape: Any, depth: int) -> dict[str, Any]:
         is_list = type(event) is yaml.SequenceStartEvent
         value = self._node(event, {"*": shape} if is_list and shape else shape, depth + 1)
         sources = value if isinstance(value, list) else [value]
         if not all(isinstance(source, dict) for source in sources):
-            self._refuse("yaml-syntax", "`<<` takes a map, or a list of maps", event)
+            raise self._place(event).refusal("yaml-syntax.merge")
         return {key: item for source in reversed(sources) for key, item in source.items()}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import OutsideError, RequestError
+from profile_compiler.report import wording
 from profile_compiler.secrets import ValueChecker
 from profile_compiler.sops.calls import encrypt_new
 from profile_compiler.sources.layout import secrets_beside
@@ -55,5 +56,7 @@ class FirstSecrets:
         checker = ValueChecker(shelf.excerpt([shelf.documents[self._document.slug]]), [agent])
         problems = checker.check(self._path, typed)
         for problem in problems:
-            self._fields[str(problem.place.path[0])].errors.append(f"{words.sentence(problem.message)}.")
+            self._fields[str(problem.place.path[0])].errors.append(
+                f"{words.sentence(wording.message(problem))}."
+            )
         return "" if problems else content.decode()

@@ -1,15 +1,15 @@
 """What a save would do: the errors that forbid it, or what it changes for whom."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from profile_compiler.compile.inputs import Document
-from profile_compiler.diagnostics import Diagnostic, Problem
+from profile_compiler.diagnostics import Diagnostic, Phrase, Problem
 from profile_compiler.diff import AgentDiff, compare
 from profile_compiler.project.edits import Edits
 from profile_compiler.project.index import Index
 from profile_compiler.project.project import Project
+from profile_compiler.report import wording
 from profile_compiler.sources.layout import stem_of
 from profile_compiler.ui import words
 from profile_compiler.ui.form.fields import Field
@@ -87,8 +87,8 @@ def place_errors(found: Review, fields: list[Field], path: str, env: str | None)
 
 def _field_keys(problem: Problem, path: str, env: str | None) -> Iterator[tuple[bool, tuple[str, ...]]]:
     """The fields that a problem may be about, the likeliest first."""
-    if problem.code == "isolation" or _is_lack(problem.code, problem.message):
-        yield from ((False, (name,)) for name in re.findall("`([^`]*)`", problem.message))
+    if problem.code == "isolation" or _is_lack(problem):
+        yield False, (problem.fields.get("name", ""),)
     if problem.place.file == path:
         steps = tuple(map(str, problem.place.path))
         steps = steps[2:] if steps[:2] == ("environments", env) else steps
@@ -97,27 +97,35 @@ def _field_keys(problem: Problem, path: str, env: str | None) -> Iterator[tuple[
         yield True, steps[:1]
 
 
-def _is_lack(code: str, message: str) -> bool:
-    is_read = code == "invalid-expression" and message.endswith("has no value")
-    return is_read or code in ("missing-param", "prompt-variable")
+def _is_lack(problem: Problem) -> bool:
+    return problem.kind == "invalid-expression.reads-nothing" or problem.code in (
+        "missing-param",
+        "prompt-variable",
+    )
 
 
 def _beside(field: Field, diagnostic: Diagnostic) -> str:
-    """Without the advice on what to type into the file, which the form does for its user."""
-    if _is_lack(diagnostic.code, diagnostic.message) and len(field.path) == 1 and not field.children:
-        return "This needs a value."
-    if diagnostic.code == "isolation" and field.is_secret:
-        return "A company cannot use everyone's secret. Give it its own, or do without."
-    subject = ".".join(field.path)
-    message = re.sub(
-        rf"^`?{re.escape(subject)}(\[\d+\])?`? ",
-        lambda m: "Each item " if m[1] else "This ",
-        diagnostic.message,
+    problem = diagnostic.problem
+    if _is_lack(problem) and len(field.path) == 1 and not field.children:
+        return wording.said(Phrase("form.lacking"))
+    if problem.code == "isolation" and field.is_secret:
+        return wording.said(Phrase("form.global-secret"))
+    error = words.sentence(wording.message(_as_in_the_form(problem, field)))
+    rule_file = problem.notes[0].place.file if problem.code == "rule-violation" and problem.notes else None
+    return wording.said(
+        Phrase("form.error", error=error, rule_file=rule_file, guess=problem.fields.get("guess"))
     )
-    message = re.sub(r"must be (true|false)$", lambda m: f"must be {words.text(m[1] == 'true')}", message)
-    message = f"{message[:1].upper()}{message[1:]}."
-    if diagnostic.code == "rule-violation" and diagnostic.related:
-        message += f" The rule is in `{diagnostic.related[0].file}`."
-    elif diagnostic.hint and diagnostic.hint.startswith("did you mean"):
-        message += f" D{diagnostic.hint[1:]}"
-    return message
+
+
+def _as_in_the_form(problem: Problem, field: Field) -> Problem:
+    """The field needs no naming, and a switch has words of its own."""
+    subject, requirement = problem.fields.get("subject", ()), problem.fields.get("requirement")
+    if subject == field.path:
+        problem = problem.with_fields(subject=Phrase("form.this"))
+    elif subject[:-1] == field.path and isinstance(subject[-1], int):
+        problem = problem.with_fields(subject=Phrase("form.each-item"))
+    if requirement and requirement.kind == "must.equal" and not problem.fields["given"]:
+        [value] = requirement.fields["values"]
+        if isinstance(value, bool):
+            return problem.with_fields(requirement=Phrase("must.be", what=words.text(value)))
+    return problem

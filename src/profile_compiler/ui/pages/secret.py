@@ -7,7 +7,7 @@ from werkzeug.wrappers import Response
 
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, OutsideError, RequestError
 from profile_compiler.project.journal import digest
-from profile_compiler.secrets import set_secret
+from profile_compiler.secrets import NoKeyHere, set_secret
 from profile_compiler.sources.layout import PACKS
 from profile_compiler.ui import saving, words
 from profile_compiler.ui.form.controls import as_sent
@@ -78,9 +78,8 @@ def _submit(path: str, name: str, found: str) -> tuple[str | None, Sequence[Diag
         if all(each.code in ("invalid-value", "rule-violation") for each in failure.diagnostics):
             return " ".join(f"{words.sentence(each.message)}." for each in failure.diagnostics), ()
         return "Nothing was saved, because of the problems above.", failure.diagnostics
+    except NoKeyHere:
+        return "This machine has no private key for the file, so it can only start the file afresh.", ()
     except (RequestError, OutsideError) as failure:
-        message = str(failure)
-        if message.startswith("no key here opens"):
-            message = "This machine has no private key for the file, so it can only start the file afresh."
-        return message.replace("\nhint: ", ". Hint: "), ()
+        return str(failure).replace("\nhint: ", ". Hint: "), ()
     return None, ()

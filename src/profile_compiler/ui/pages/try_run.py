@@ -23,6 +23,7 @@ from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project
 from profile_compiler.project.prompts import read_prompts
 from profile_compiler.redaction import Redaction
+from profile_compiler.report import wording
 from profile_compiler.ui import words
 from profile_compiler.ui.form.controls import Mistyped, parse_json
 from profile_compiler.ui.pages.browse import MENU_LIMIT
@@ -171,4 +172,4 @@ def _prompts(project: Project, agent: CompiledAgent, run: Run) -> Iterator[Promp
         try:
             yield Prompt(template.path, template.render(run.data), None)
         except Refusal as refusal:
-            yield Prompt(template.path, "", refusal.problem.message)
+            yield Prompt(template.path, "", wording.message(refusal.problem))

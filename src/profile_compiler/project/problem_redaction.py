@@ -1,0 +1,55 @@
+"""Redaction, applied to a problem's fields before they are put into words."""
+
+import re
+from typing import Any
+
+from profile_compiler.diagnostics import Phrase, Problem, UserValue
+from profile_compiler.redaction import Quoting, Redaction
+from profile_compiler.sources.positions import Span
+
+
+def redacted(problem: Problem, quoting: Quoting, span: Span, is_on_secret_line: bool) -> Problem:
+    """Without any text of the sources that may be a secret."""
+    place = problem.place
+    if place.file.endswith((".sops.yaml", ".sops.yml")):
+        return problem  # The checks of secrets files never tell a value.
+    if problem.code in ("unknown-param", "unknown-key") and place.path[-1:] == (problem.fields.get("name"),):
+        return _without_secret_key(problem, quoting, span)
+    is_secret = is_on_secret_line or quoting.hides_value(place.file, span)
+    if is_secret and problem.code == "invalid-expression":
+        return problem.reworded("invalid-expression.unreadable")
+    return without_hidden_values(problem, None if is_secret else quoting.redaction)
+
+
+def _without_secret_key(problem: Problem, quoting: Quoting, span: Span) -> Problem:
+    """A slip in the syntax can make a key of a value."""
+    name = problem.fields["name"]
+    if glued := re.match(r"[^:=]*[:=]", name):
+        return problem.with_fields(name=f"{glued[0]}…", guess=None, advice=Phrase("advice.space-after-colon"))
+    if quoting.hides_key(problem.place.file, span, name) and not problem.fields.get("guess"):
+        return problem.with_fields(name="…", advice=Phrase("advice.quote-the-value"))
+    return problem
+
+
+def without_hidden_values(problem: Problem, redaction: Redaction | None) -> Problem:
+    """With no policy, every user's value is hidden. A hint would tell what a hidden value is like."""
+    hidden: list[UserValue] = []
+    shown = problem.with_fields(**_shown(dict(problem.fields), redaction, hidden))
+    if hidden:
+        return shown.with_fields(
+            guess=None, advice=shown.fields["advice"] if shown.advises_retyping else None
+        )
+    return shown
+
+
+def _shown(field: Any, redaction: Redaction | None, hidden: list[UserValue]) -> Any:
+    if isinstance(field, dict):
+        return {name: _shown(inner, redaction, hidden) for name, inner in field.items()}
+    if isinstance(field, Phrase):
+        return Phrase(field.kind, **_shown(field.fields, redaction, hidden))
+    if not isinstance(field, UserValue):
+        return field
+    if redaction is None or (field.path and redaction.hides(field.path, field.value)):
+        hidden.append(field)
+        return None
+    return field._replace(value=redaction.masked(field.path, field.value)) if field.path else field
