@@ -39,7 +39,7 @@ def test_only_what_an_edit_touches_is_read_again(repo, monkeypatch):
     assert workspace.current() is first
     repo.write({"profiles/bot/p7.yaml": {"params": {"size": -7000}}})
     second = workspace.current()
-    old, new = (each.shelf("bot").documents for each in (first, second))
+    old, new = (each.overview("bot").documents for each in (first, second))
     assert [slug for slug in new if new[slug] is not old[slug]] == ["p7"]
     assert 0 < sum(second.check()) <= 100
 

@@ -63,7 +63,7 @@ def test_a_value_is_saved_with_the_comments_kept(bot):
 def test_only_what_was_touched_is_written(bot, changes, added):
     visitor = WebClient(bot)
     visitor.get("edit", agent="bot", slug="child").save(changes)
-    assert visitor.workspace.current().shelf("bot").documents["child"].file.params == {"size": 2} | added
+    assert visitor.workspace.current().overview("bot").documents["child"].file.params == {"size": 2} | added
 
 
 def test_a_key_that_is_taken_out_of_an_inherited_map_is_unset_and_can_come_back(bot):
@@ -93,7 +93,7 @@ def test_every_form_of_the_example_is_unchanged_when_untouched(example):
     visitor, before = WebClient(example), files_of(example.root)
     sources = visitor.workspace.current()
     for agent in sources.project.agent_names:
-        for document in sources.shelf(agent).listed:
+        for document in sources.overview(agent).listed:
             for env in ("", "dev"):
                 page = visitor.get("edit", agent=agent, slug=document.slug, env=env).submit()
                 assert "Nothing has changed" in page.text

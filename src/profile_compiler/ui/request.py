@@ -12,7 +12,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.history import Histories
 from profile_compiler.ui.logs import Logs
-from profile_compiler.ui.shelf import Shelf
+from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.snapshot import Snapshot
 from profile_compiler.ui.workspace import Workspace
 
@@ -59,15 +59,15 @@ def asked(name: str) -> str:
     return request.args.get(name, "").strip()
 
 
-def asked_shelf() -> Shelf:
+def asked_overview() -> Overview:
     if asked("agent") not in snapshot().project.layout.agents:
         abort(404, f"There is no agent `{asked('agent')}`. It may have been renamed or removed.")
-    return snapshot().shelf(asked("agent"))
+    return snapshot().overview(asked("agent"))
 
 
-def asked_document(shelf: Shelf, slug: str | None = None) -> Document:
+def asked_document(overview: Overview, slug: str | None = None) -> Document:
     slug = asked("slug") if slug is None else slug
-    return shelf.find(slug) or abort(
+    return overview.index.find(slug) or abort(
         404, f"There is no profile `{slug}`. It may have been renamed or removed."
     )
 

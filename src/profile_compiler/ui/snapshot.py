@@ -6,7 +6,7 @@ from time import monotonic
 
 from profile_compiler.diagnostics import Diagnostic
 from profile_compiler.project.project import Project
-from profile_compiler.ui.shelf import Shelf
+from profile_compiler.ui.overview import Overview
 
 
 class Snapshot:
@@ -15,27 +15,27 @@ class Snapshot:
     def __init__(self, project: Project, last: "Snapshot | None" = None) -> None:
         self.project, self.tree = project, project.tree
         self.is_checked = False
-        self._shelves: dict[str, Shelf] = {}
-        self._old_shelves: dict[str, Shelf] = last._old_shelves | last._shelves if last else {}
+        self._overviews: dict[str, Overview] = {}
+        self._old_overviews: dict[str, Overview] = last._old_overviews | last._overviews if last else {}
 
     def after(self, contents: Mapping[str, bytes]) -> "Snapshot":
         """As things would be once these files were written."""
         return Snapshot(self.project.after(contents), self)
 
-    def shelf(self, agent: str) -> Shelf:
-        if agent not in self._shelves:
-            old = self._old_shelves.pop(agent, None)
+    def overview(self, agent: str) -> Overview:
+        if agent not in self._overviews:
+            old = self._old_overviews.pop(agent, None)
             is_current = old is not None and old.index is self.project.index(agent)
-            self._shelves[agent] = old if old and is_current else Shelf(self.project, agent, old)
-        return self._shelves[agent]
+            self._overviews[agent] = old if old and is_current else Overview(self.project, agent, old)
+        return self._overviews[agent]
 
     def check(self) -> Iterator[int]:
         """Does what is left to do, in small steps, and yields how many profiles each has checked."""
         for name in self.project.agent_names:
-            if name not in self._shelves:
-                self.shelf(name)
+            if name not in self._overviews:
+                self.overview(name)
                 yield 0
-            yield from self.shelf(name).check.steps()
+            yield from self.overview(name).check.steps()
         self.is_checked = True
 
     def check_until(self, deadline: float) -> bool:
@@ -47,5 +47,5 @@ class Snapshot:
         """What `validate` reports."""
         problems = list(self.project.common_problems)
         for name in self.project.agent_names:
-            problems += self.shelf(name).check.problems
+            problems += self.overview(name).check.problems
         return self.project.diagnose(problems)

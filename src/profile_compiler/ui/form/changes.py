@@ -17,7 +17,7 @@ from profile_compiler.diff import (
     remark_phrases,
 )
 from profile_compiler.ui import words
-from profile_compiler.ui.shelf import Shelf
+from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.snapshot import Snapshot
 
 _NAMED = 5
@@ -39,7 +39,7 @@ def described(diffs: Iterable[AgentDiff], sources: Snapshot) -> dict[str, list[D
     """By agent. Prompts come last, as they only follow from the rest."""
     return {
         diff.name: [
-            describe(change, sources.shelf(diff.name))
+            describe(change, sources.overview(diff.name))
             for change in sorted(diff.changes, key=lambda change: _ORDER.get(change.kind, 2))
         ]
         for diff in diffs
@@ -47,15 +47,15 @@ def described(diffs: Iterable[AgentDiff], sources: Snapshot) -> dict[str, list[D
     }
 
 
-def describe(change: Change, shelf: Shelf, *, with_reach: bool = True) -> Described:
+def describe(change: Change, overview: Overview, *, with_reach: bool = True) -> Described:
     lines = detail_lines(change)
     sides = change.before, change.after
     is_value = change.kind == "value" and all(side is None or side.form == "value" for side in sides)
     return Described(
-        _label(change.subject, shelf.schema) if is_value else _title(change, shelf),
+        _label(change.subject, overview.schema) if is_value else _title(change, overview),
         (_data(change.before), _data(change.after)) if is_value and not lines else None,
         change.environments,
-        list(_remarks(change, shelf, with_reach)),
+        list(_remarks(change, overview, with_reach)),
         lines,
         change.is_risky,
         is_value,
@@ -71,37 +71,37 @@ def _label(subject: str, schema: Schema | None) -> str:
     return words.label(schema, (subject,) if is_whole else tuple(subject.split(".")))
 
 
-def _title(change: Change, shelf: Shelf) -> str:
+def _title(change: Change, overview: Overview) -> str:
     if change.kind == "overlay" and change.action == "removed":
         return f"The overlay {words.spaced(change.subject)} no longer applies"
     if change.kind == "prompt":
         return f"The prompt `{change.subject}` reads differently"
     is_about_profiles = change.kind in ("profile", "default") and change.action != "renamed"
-    return _in_prose(headline_phrase(change), shelf if is_about_profiles else None)
+    return _in_prose(headline_phrase(change), overview if is_about_profiles else None)
 
 
-def _in_prose(phrase: Phrase, shelf: Shelf | None = None) -> str:
-    """With a shelf, slugs become names."""
+def _in_prose(phrase: Phrase, overview: Overview | None = None) -> str:
+    """With an overview, slugs become names."""
 
     def quoted(text: str) -> str:
-        return f"“{_names([text], shelf)}”" if shelf and text in shelf.documents else f"`{text}`"
+        return f"“{_names([text], overview)}”" if overview and text in overview.documents else f"`{text}`"
 
     return words.sentence("".join(quoted(p) if isinstance(p, Quoted) else p for p in phrase))
 
 
-def _names(slugs: Sequence[str], shelf: Shelf) -> str:
-    found = ((slug, shelf.documents.get(slug)) for slug in slugs[:_NAMED])
+def _names(slugs: Sequence[str], overview: Overview) -> str:
+    found = ((slug, overview.documents.get(slug)) for slug in slugs[:_NAMED])
     names = ", ".join(words.full_name(document) if document else slug for slug, document in found)
     return names + (f" and {len(slugs) - _NAMED:,} more" if len(slugs) > _NAMED else "")
 
 
-def _remarks(change: Change, shelf: Shelf, with_reach: bool) -> Iterator[str]:
+def _remarks(change: Change, overview: Overview, with_reach: bool) -> Iterator[str]:
     if with_reach and change.profiles and change.kind != "profile":
-        yield f"Affects {_names(change.profiles, shelf)}"
+        yield f"Affects {_names(change.profiles, overview)}"
     if blocked := [each.profile for each in change.blocked]:
         which = "has its" if len(blocked) == 1 else "have their"
-        yield f"Does not affect {_names(blocked, shelf)}, which {which} own value"
+        yield f"Does not affect {_names(blocked, overview)}, which {which} own value"
     if change.feeds:
-        yield "Also changes " + ", ".join(_label(name, shelf.schema) for name in change.feeds)
+        yield "Also changes " + ", ".join(_label(name, overview.schema) for name in change.feeds)
     rest = replace(change, blocked=(), feeds=())
     yield from map(_in_prose, remark_phrases(rest, with_reach=False))

@@ -12,7 +12,7 @@ from profile_compiler.sources.file_names import Numbering, is_reserved, slugify
 from profile_compiler.sources.layout import COMPANIES
 from profile_compiler.sources.yaml.edit import dump_yaml
 from profile_compiler.ui import words
-from profile_compiler.ui.shelf import Shelf
+from profile_compiler.ui.overview import Overview
 from profile_loader._shared import fold, identity
 
 _LONGEST_NAME = 60
@@ -24,23 +24,23 @@ class Beginning(NamedTuple):
     content: bytes
 
 
-def begin(shelf: Shelf, answers: Mapping[str, str], errors: dict[str, str]) -> Beginning:
+def begin(overview: Overview, answers: Mapping[str, str], errors: dict[str, str]) -> Beginning:
     """`answers` has name, company, user and parent. What is wrong with each is put in `errors`."""
     name, user, parent = answers["name"], answers["user"], answers["parent"]
-    company = _company(shelf, answers["company"], errors)
+    company = _company(overview, answers["company"], errors)
     if not any(map(str.isalnum, name)):
         errors["name"] = "Give it a name with at least one letter or digit."
     folder = f"{COMPANIES}/{company}/" if company else ""
-    slug = _free_slug(shelf, f"{folder}{'users/' if user else ''}{slugify(name, 'profile')}")
+    slug = _free_slug(overview, f"{folder}{'users/' if user else ''}{slugify(name, 'profile')}")
     scope = company or None, identity(user) or None
     rivals = (
         each
-        for each in shelf.documents.values()
+        for each in overview.documents.values()
         if (each.company, each.user) == scope and not each.is_abstract
     )
     if name and any(fold(each.file.name or each.slug) == fold(name) for each in rivals):
         errors["name"] = "The same people already have a profile with this name."
-    based_on = shelf.find(parent) if parent else None
+    based_on = overview.index.find(parent) if parent else None
     if parent and based_on is None:
         errors["parent"] = f"There is no profile `{parent}`."
     elif based_on and not (based_on.company in (None, scope[0]) and based_on.user in (None, scope[1])):
@@ -49,17 +49,17 @@ def begin(shelf: Shelf, answers: Mapping[str, str], errors: dict[str, str]) -> B
         )
     written = {"name": name, "user": user, "extends": based_on and based_on.slug}
     content = b"" if errors else dump_yaml({key: value for key, value in written.items() if value})
-    return Beginning(slug, f"profiles/{shelf.agent}/{slug}.yaml", content)
+    return Beginning(slug, f"profiles/{overview.agent}/{slug}.yaml", content)
 
 
-def slug_of_parent(shelf: Shelf, child: Document, typed: str) -> str:
+def slug_of_parent(overview: Overview, child: Document, typed: str) -> str:
     """What was typed, unless it is no slug and is the name of just one profile that `child` may extend."""
-    if shelf.find(typed) is not None:
+    if overview.index.find(typed) is not None:
         return typed
-    own = () if child.is_shared else shelf.documents.values()
+    own = () if child.is_shared else overview.documents.values()
     slugs = [
         each.slug
-        for each in (*own, *shelf.project.common.shared.values())
+        for each in (*own, *overview.project.common.shared.values())
         if can_see(child, each)
         and each.slug != child.slug
         and fold(typed) in (fold(words.name(each)), fold(words.full_name(each)))
@@ -67,9 +67,9 @@ def slug_of_parent(shelf: Shelf, child: Document, typed: str) -> str:
     return slugs[0] if len(slugs) == 1 else typed
 
 
-def _company(shelf: Shelf, written: str, errors: dict[str, str]) -> str:
+def _company(overview: Overview, written: str, errors: dict[str, str]) -> str:
     """Its folder's name."""
-    companies = shelf.project.reader.companies
+    companies = overview.project.reader.companies
     name = companies.find(written)
     if written and name is None and (fault := _fault_of_new(companies, written)):
         errors["company"] = fault
@@ -88,9 +88,9 @@ def _fault_of_new(companies: Companies, written: str) -> str | None:
     return None
 
 
-def _free_slug(shelf: Shelf, wanted: str) -> str:
+def _free_slug(overview: Overview, wanted: str) -> str:
     """Requests match slugs before names, so a slug that is another's name would take its callers."""
-    files = (each.file for each in shelf.documents.values())
+    files = (each.file for each in overview.documents.values())
     taken = {fold(word) for file in files for word in (file.name, file.id) if word}
     free = (slug for slug in Numbering().of(wanted) if fold(slug) not in taken)
-    return next(slug for slug in free if shelf.find(slug) is None)
+    return next(slug for slug in free if overview.index.find(slug) is None)

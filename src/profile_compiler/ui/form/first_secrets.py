@@ -52,8 +52,8 @@ class FirstSecrets:
         except (RequestError, OutsideError) as failure:
             self._fields[next(iter(typed))].errors.append(words.sentence(str(failure)))
             return ""
-        shelf = sources.after({self._document.path: profile, self._path: content}).shelf(agent)
-        checker = ValueChecker(shelf.excerpt([shelf.documents[self._document.slug]]), [agent])
+        overview = sources.after({self._document.path: profile, self._path: content}).overview(agent)
+        checker = ValueChecker(overview.subset([overview.documents[self._document.slug]]), [agent])
         problems = checker.check(self._path, typed)
         for problem in problems:
             self._fields[str(problem.place.path[0])].errors.append(

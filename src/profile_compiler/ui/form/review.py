@@ -26,10 +26,12 @@ def review(before: Snapshot, agent: str, slug: str, contents: Mapping[str, bytes
     """Another profile's old error does not forbid a save, or two broken files could never be mended."""
     after = before.after(contents)
     edits = Edits(before.project, after.project)
-    if (edited := after.shelf(agent).find(slug)) is None:
+    if (edited := after.project.index(agent).find(slug)) is None:
         return Review(after, _errors(edits.new_problems(())), [])
     names = after.project.agent_names if edited.is_shared else [agent]
-    names = [name for name in names if name == agent or len(after.shelf(name).with_heirs(edited)) > 1]
+    names = [
+        name for name in names if name == agent or len(after.project.index(name).with_heirs([edited])) > 1
+    ]
     own = [each for name in names for each in _errors_in(after.project.subset(name, [edited]), name)]
     if errors := own + _errors(edits.new_problems(names)):
         return Review(after, errors, [])

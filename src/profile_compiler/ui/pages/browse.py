@@ -10,18 +10,18 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Resolved
 from profile_compiler.ui import words
 from profile_compiler.ui.cards import Card
+from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.request import (
     asked,
     asked_document,
     asked_environment,
-    asked_shelf,
+    asked_overview,
     is_checked_soon,
     paged,
     render,
     site,
     snapshot,
 )
-from profile_compiler.ui.shelf import Shelf
 
 _ROWS = 50
 _VALUES_SHOWN = 3
@@ -33,35 +33,35 @@ def home() -> Response:
     sources = snapshot()
     names = sources.project.agent_names
     page = paged(names, len(names) + 1 if site().exported else 60)
-    return render("home.html", page=page, shelves=[sources.shelf(name) for name in page.items])
+    return render("home.html", page=page, overviews=[sources.overview(name) for name in page.items])
 
 
 def profiles() -> Response:
     sources = snapshot()
-    shelf = asked_shelf() if asked("agent") else None
+    overview = asked_overview() if asked("agent") else None
     env = asked_environment()
-    shelves = [shelf] if shelf else [sources.shelf(name) for name in sources.project.agent_names]
-    rows = [card for each in shelves for card in _matching(each)]
+    overviews = [overview] if overview else [sources.overview(name) for name in sources.project.agent_names]
+    rows = [card for each in overviews for card in _matching(each)]
     page = paged(rows, len(rows) + 1 if site().exported else _ROWS)
     return render(
         "profiles.html",
-        agent=shelf and shelf.agent,
-        shelf=shelf,
+        agent=overview and overview.agent,
+        overview=overview,
         env=env,
         page=page,
-        own_values=_own_values(shelf, page.items, env) if shelf else {},
-        companies=sorted({company for each in shelves for company in each.companies}),
-        tags=sorted({tag for each in shelves for tag in each.tags}),
+        own_values=_own_values(overview, page.items, env) if overview else {},
+        companies=sorted({company for each in overviews for company in each.companies}),
+        tags=sorted({tag for each in overviews for tag in each.tags}),
         menu_limit=MENU_LIMIT,
         is_filtered=any(map(asked, ("q", "company", "tag", "parent", "special"))),
-        parent=asked_document(shelf, asked("parent")) if shelf and asked("parent") else None,
+        parent=asked_document(overview, asked("parent")) if overview and asked("parent") else None,
     )
 
 
-def _matching(shelf: Shelf) -> list[Card]:
-    found = shelf.cards
+def _matching(overview: Overview) -> list[Card]:
+    found = overview.cards
     if parent := asked("parent"):
-        children = set(shelf.children.get(asked_document(shelf, parent), ()))
+        children = set(overview.index.children.get(asked_document(overview, parent), ()))
         found = [each for each in found if each.document in children]
     if company := asked("company").casefold():
         found = [each for each in found if (each.document.company or "").casefold() == company]
@@ -74,19 +74,21 @@ def _matching(shelf: Shelf) -> list[Card]:
     return found
 
 
-def _own_values(shelf: Shelf, rows: Sequence[Card], env: str | None) -> dict[Document, list[tuple[str, Any]]]:
-    project = shelf.excerpt(row.document for row in rows)
-    profiles = project.agent(shelf.agent).profiles.get(env, {}).values()
-    shown = map(project.redaction(shelf.agent).profile, profiles)
-    return {profile.document: _highlights(shelf, profile) for profile in shown}
+def _own_values(
+    overview: Overview, rows: Sequence[Card], env: str | None
+) -> dict[Document, list[tuple[str, Any]]]:
+    project = overview.subset(row.document for row in rows)
+    profiles = project.agent(overview.agent).profiles.get(env, {}).values()
+    shown = map(project.redaction(overview.agent).profile, profiles)
+    return {profile.document: _highlights(overview, profile) for profile in shown}
 
 
-def _highlights(shelf: Shelf, profile: Resolved) -> list[tuple[str, Any]]:
+def _highlights(overview: Overview, profile: Resolved) -> list[tuple[str, Any]]:
     """What is particular to the environment comes first."""
     sections = reversed(profile.node.sections_in(profile.env))
     names = dict.fromkeys(name for section in sections for name in section.params)
     plain = [name for name in names if not isinstance(profile.params.get(name, {}), dict)]
-    return [(words.label(shelf.schema, (name,)), profile.params[name]) for name in plain[:_VALUES_SHOWN]]
+    return [(words.label(overview.schema, (name,)), profile.params[name]) for name in plain[:_VALUES_SHOWN]]
 
 
 def problems() -> Response:

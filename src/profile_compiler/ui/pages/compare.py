@@ -19,7 +19,7 @@ from profile_compiler.ui.request import (
     asked,
     asked_document,
     asked_environment,
-    asked_shelf,
+    asked_overview,
     paged,
     render,
     site,
@@ -46,10 +46,10 @@ class Row(NamedTuple):
 
 
 def show() -> Response:
-    shelf, env = asked_shelf(), asked_environment()
+    overview, env = asked_overview(), asked_environment()
     by_environment = asked("by") == "environment"
-    served = [document for document in shelf.listed if not document.is_abstract]
-    chosen = [asked_document(shelf, slug) for slug in dict.fromkeys(request.args.getlist("slug")) if slug]
+    served = [document for document in overview.listed if not document.is_abstract]
+    chosen = [asked_document(overview, slug) for slug in dict.fromkeys(request.args.getlist("slug")) if slug]
     if by_environment:
         chosen = (chosen or served)[:1]
     elif len(chosen) == 1:  # One profile is held against all the others.
@@ -57,21 +57,21 @@ def show() -> Response:
     first = chosen[:1]
     page = paged(chosen[1:] if by_environment or len(chosen) > 1 else served, _COLUMNS - len(first))
     documents = [*first, *page.items]
-    project = shelf.excerpt(documents)
-    agent = project.agent(shelf.agent)
+    project = overview.subset(documents)
+    agent = project.agent(overview.agent)
     envs = project.environments if by_environment else [env]
     columns = [agent.profiles[each][document.slug] for each in envs for document in documents if agent.schema]
-    rows = _rows(columns, agent.schema, project.redaction(shelf.agent)) if agent.schema else []
-    offered = [] if site().exported else list(dict.fromkeys([*chosen, *shelf.listed[:MENU_LIMIT]]))
+    rows = _rows(columns, agent.schema, project.redaction(overview.agent)) if agent.schema else []
+    offered = [] if site().exported else list(dict.fromkeys([*chosen, *overview.listed[:MENU_LIMIT]]))
     return render(
         "compare.html",
-        agent=shelf.agent,
+        agent=overview.agent,
         env=env,
         schema=agent.schema,
         by_environment=by_environment,
         chosen=chosen,
         offered=offered,
-        is_all_offered=len(shelf.listed) <= MENU_LIMIT,
+        is_all_offered=len(overview.listed) <= MENU_LIMIT,
         page=page,
         columns=columns,
         rows=[row for row in rows if row.differs or not asked("differences")],

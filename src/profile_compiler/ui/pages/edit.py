@@ -17,72 +17,72 @@ from profile_compiler.ui.form.creating import begin, slug_of_parent
 from profile_compiler.ui.form.fields import Field, ParameterFields, detail_fields, flattened
 from profile_compiler.ui.form.first_secrets import FirstSecrets
 from profile_compiler.ui.form.review import place_errors, review
+from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.pages.browse import MENU_LIMIT
 from profile_compiler.ui.request import (
     asked,
     asked_document,
-    asked_shelf,
+    asked_overview,
     named_environment,
     render,
     site,
     snapshot,
 )
-from profile_compiler.ui.shelf import Shelf
 
 _QUESTIONS = ("name", "company", "user", "parent")
 
 
 def start(errors: Mapping[str, str] | None = None) -> Response:
-    shelf = asked_shelf()
-    companies = shelf.project.reader.companies
+    overview = asked_overview()
+    companies = overview.project.reader.companies
     return render(
         "new.html",
         422 if errors else 200,
-        agent=shelf.agent,
+        agent=overview.agent,
         env=None,
         errors=errors or {},
         companies=sorted(companies.names),
         is_closed=companies.are_listed,
-        parents=list(dict.fromkeys([*shelf.listed, *shelf.project.common.shared.values()])),
+        parents=list(dict.fromkeys([*overview.listed, *overview.project.common.shared.values()])),
         menu_limit=MENU_LIMIT,
     )
 
 
 def create() -> Response:
-    shelf = asked_shelf()
+    overview = asked_overview()
     errors: dict[str, str] = {}
-    new = begin(shelf, {name: asked(name) for name in _QUESTIONS}, errors)
+    new = begin(overview, {name: asked(name) for name in _QUESTIONS}, errors)
     if errors:
         return start(errors)
     saving.check_writable(site().workspace.root, new.path)
     begun = snapshot().after({new.path: new.content})
-    if (document := begun.shelf(shelf.agent).documents.get(new.slug)) is None:
+    if (document := begun.overview(overview.agent).documents.get(new.slug)) is None:
         return start({"name": f"This would be saved as `{new.path}`, which the repository does not allow."})
-    return _Form(begun.shelf(shelf.agent), document, new.content, None, is_new=True).respond()
+    return _Form(begun.overview(overview.agent), document, new.content, None, is_new=True).respond()
 
 
 def change() -> Response:
-    shelf = asked_shelf()
-    document = asked_document(shelf)
+    overview = asked_overview()
+    document = asked_document(overview)
     if document.slug.startswith(PACKS):
         abort(403, "A pack is a copy from another repository. Change it there, or build a profile on it.")
     content = b"" if document.lost else snapshot().tree.read(document.path) or b""
-    return _Form(shelf, document, content, named_environment(), is_new=False).respond()
+    return _Form(overview, document, content, named_environment(), is_new=False).respond()
 
 
 class _Form:
     def __init__(
-        self, shelf: Shelf, document: Document, content: bytes, env: str | None, *, is_new: bool
+        self, overview: Overview, document: Document, content: bytes, env: str | None, *, is_new: bool
     ) -> None:
-        self._shelf, self._document, self._content, self._env, self._is_new = (
-            shelf,
+        self._overview, self._document, self._content, self._env, self._is_new = (
+            overview,
             document,
             content,
             env,
             is_new,
         )
-        project = shelf.excerpt([document])
-        agent = project.agent(shelf.agent)
+        project = overview.subset([document])
+        agent = project.agent(overview.agent)
         if agent.schema is None or document.lost:
             found = project.diagnose([*project.common_problems, *agent.problems])
             raise InvalidSources(found, "The form needs them mended in a text editor.")
@@ -109,7 +109,7 @@ class _Form:
         if field.is_changed and field.control and field.control.kind == "names":
             typed = field.control.value(field.texts, field.value)
             field.texts = field.control.texts(
-                [slug_of_parent(self._shelf, self._document, each) for each in typed]
+                [slug_of_parent(self._overview, self._document, each) for each in typed]
             )
 
     def _switch(self) -> Response:
@@ -119,7 +119,7 @@ class _Form:
         return self._submit(None)
 
     def _submit(self, reviewed: str | None) -> Response:
-        path, slug, agent = self._document.path, self._document.slug, self._shelf.agent
+        path, slug, agent = self._document.path, self._document.slug, self._overview.agent
         contents = {path: applying.edited(path, self._content, self._fields, self._env)}
         contents |= self._secrets.files(
             site().workspace.root, snapshot(), agent, contents[path], request.form
@@ -154,7 +154,7 @@ class _Form:
         return render(
             "edit.html",
             status,
-            agent=self._shelf.agent,
+            agent=self._overview.agent,
             env=self._env,
             document=self._document,
             is_new=self._is_new,

@@ -12,8 +12,8 @@ from profile_compiler.history import Histories, HistoryEntry
 from profile_compiler.redaction import Redaction
 from profile_compiler.sources.git_calls import Git
 from profile_compiler.ui.form.changes import Described, describe
-from profile_compiler.ui.request import asked, asked_document, asked_environment, asked_shelf, render, site
-from profile_compiler.ui.shelf import Shelf
+from profile_compiler.ui.overview import Overview
+from profile_compiler.ui.request import asked, asked_document, asked_environment, asked_overview, render, site
 
 _AT_FIRST, _AT_A_TIME = 5, 25
 
@@ -37,19 +37,19 @@ def _histories(agent: str, schema: Schema) -> Histories:
     return known[1]
 
 
-def recent(shelf: Shelf, document: Document, env: str | None, count: int = _AT_A_TIME) -> Told:
+def recent(overview: Overview, document: Document, env: str | None, count: int = _AT_A_TIME) -> Told:
     if document.is_shared:
         return Told([], None, "Its changes show in the history of each profile that builds on it.")
-    if shelf.schema is None:
+    if overview.schema is None:
         return Told([], None, "It is not shown until the schema can be read, which says what is secret.")
     try:
-        found = _histories(shelf.agent, shelf.schema).of(document.slug, env, count + 1)
+        found = _histories(overview.agent, overview.schema).of(document.slug, env, count + 1)
     except RequestError:
         return Told([], None, "No history yet. It starts once this profile is committed to git.")
     except OutsideError:
         return Told([], None, "History comes from git, which cannot read this folder's commits.")
     entries = [
-        (entry, [describe(change, shelf, with_reach=False) for change in entry.changes])
+        (entry, [describe(change, overview, with_reach=False) for change in entry.changes])
         for entry in found.entries[:count]
     ]
     more = count + _AT_A_TIME if len(found.entries) > count else None
@@ -58,13 +58,13 @@ def recent(shelf: Shelf, document: Document, env: str | None, count: int = _AT_A
 
 
 def show() -> Response:
-    shelf, env = asked_shelf(), asked_environment()
-    document = asked_document(shelf)
+    overview, env = asked_overview(), asked_environment()
+    document = asked_document(overview)
     count = _AT_FIRST if asked("part") else max(1, min(request.args.get("count", _AT_A_TIME, int), 100_000))
     context = {
-        "agent": shelf.agent,
+        "agent": overview.agent,
         "env": env,
         "document": document,
-        "history": recent(shelf, document, env, count),
+        "history": recent(overview, document, env, count),
     }
     return render("history_part.html" if asked("part") else "history.html", 200, **context)

@@ -12,40 +12,40 @@ from profile_compiler.diagnostics import Diagnostic
 from profile_compiler.explain import layer_stories, shown_leaves, value_stories
 from profile_compiler.project.project import Project
 from profile_compiler.ui import lineage_picture
+from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.pages.history import recent
-from profile_compiler.ui.request import asked_document, asked_environment, asked_shelf, render, site
-from profile_compiler.ui.shelf import Shelf
+from profile_compiler.ui.request import asked_document, asked_environment, asked_overview, render, site
 
 
 def show() -> Response:
-    shelf, env = asked_shelf(), asked_environment()
-    document = asked_document(shelf)
-    project = shelf.excerpt([document])
-    agent = project.agent(shelf.agent)
-    diagnostics = _diagnostics(shelf, project, document)
+    overview, env = asked_overview(), asked_environment()
+    document = asked_document(overview)
+    project = overview.subset([document])
+    agent = project.agent(overview.agent)
+    diagnostics = _diagnostics(overview, project, document)
     profile = agent.profiles.get(env, {}).get(document.slug)
     context = {
-        "agent": shelf.agent,
+        "agent": overview.agent,
         "env": env,
         "document": document,
         "profile": profile,
-        "schema": shelf.schema,
+        "schema": overview.schema,
         "diagnostics": diagnostics,
-        "history": recent(shelf, document, env) if site().exported else None,
+        "history": recent(overview, document, env) if site().exported else None,
     }
-    if profile is None or shelf.schema is None:
+    if profile is None or overview.schema is None:
         return render("profile.html", **context, version=None)
     is_served = not document.is_abstract and all(each.severity != "error" for each in diagnostics)
-    redaction = project.redaction(shelf.agent)
-    stories = value_stories(profile, shelf.schema, redaction)
+    redaction = project.redaction(overview.agent)
+    stories = value_stories(profile, overview.schema, redaction)
     given = Counter(story.origin.node for story in stories if story.origin.action != "unset")
     return render(
         "profile.html",
         **context,
         stories=stories,
-        without_value=_without_value(profile, shelf.schema, {story.path[0] for story in stories}),
+        without_value=_without_value(profile, overview.schema, {story.path[0] for story in stories}),
         layers=layer_stories(profile),
-        picture=lineage_picture.draw(profile.node, given, shelf.children.get(document, [])),
+        picture=lineage_picture.draw(profile.node, given, overview.index.children.get(document, [])),
         picture_in_words=lineage_picture.in_words(profile.node),
         version=version_of(agent, profile) if is_served else None,
         line_of=lambda place: project.locator.span(place).line,
@@ -54,9 +54,11 @@ def show() -> Response:
     )
 
 
-def _diagnostics(shelf: Shelf, project: Project, document: Document) -> list[Diagnostic]:
-    clashes = [problem for problem in shelf.clashes_around(document) if problem.place.file == document.path]
-    return project.diagnose([*project.common_problems, *project.agent(shelf.agent).problems, *clashes])
+def _diagnostics(overview: Overview, project: Project, document: Document) -> list[Diagnostic]:
+    clashes = [
+        problem for problem in overview.index.clashes_around(document) if problem.place.file == document.path
+    ]
+    return project.diagnose([*project.common_problems, *project.agent(overview.agent).problems, *clashes])
 
 
 def _without_value(profile: Resolved, schema: Schema, told: set[str]) -> list[str]:

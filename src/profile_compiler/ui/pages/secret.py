@@ -15,7 +15,7 @@ from profile_compiler.ui.form.first_secrets import secrets_path
 from profile_compiler.ui.request import (
     asked,
     asked_document,
-    asked_shelf,
+    asked_overview,
     named_environment,
     render,
     site,
@@ -24,9 +24,9 @@ from profile_compiler.ui.request import (
 
 
 def change() -> Response:
-    shelf, env, name = asked_shelf(), named_environment(), asked("name")
-    document = asked_document(shelf)
-    if shelf.schema is None or name not in shelf.schema.secret_names or document.slug.startswith(PACKS):
+    overview, env, name = asked_overview(), named_environment(), asked("name")
+    document = asked_document(overview)
+    if overview.schema is None or name not in overview.schema.secret_names or document.slug.startswith(PACKS):
         abort(404, "This profile cannot have a secret of that name.")
     path = secrets_path(document, env)
     saving.check_writable(site().workspace.root, path)
@@ -35,26 +35,26 @@ def change() -> Response:
     error, diagnostics = _submit(path, name, found) if request.method == "POST" else (None, ())
     if request.method == "POST" and error is None:
         return redirect(
-            site().link("profile", agent=shelf.agent, slug=document.slug, env=env, saved="secret"), 303
+            site().link("profile", agent=overview.agent, slug=document.slug, env=env, saved="secret"), 303
         )
     # An entry that is not encrypted may have a pasted secret for its name.
     entries = [entry for entry, ciphertext in file.entries.items() if ciphertext] if file else []
     return render(
         "secret.html",
         422 if error else 200,
-        agent=shelf.agent,
+        agent=overview.agent,
         env=env,
         document=document,
-        label=words.label(shelf.schema, (name,)),
+        label=words.label(overview.schema, (name,)),
         path=path,
         file=found,
         has_file=file is not None,
         is_set=name in entries,
-        others=[words.label(shelf.schema, (entry,)) for entry in entries if entry != name],
+        others=[words.label(overview.schema, (entry,)) for entry in entries if entry != name],
         kept_in=[
             each for each, other in document.secrets.items() if each and not env and name in other.entries
         ],
-        heirs=document in shelf.children,
+        heirs=document in overview.index.children,
         error=error,
         diagnostics=diagnostics,
     )

@@ -26,9 +26,9 @@ from profile_compiler.redaction import Redaction
 from profile_compiler.report import wording
 from profile_compiler.ui import words
 from profile_compiler.ui.form.controls import Mistyped, parse_json
+from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.pages.browse import MENU_LIMIT
-from profile_compiler.ui.request import asked, asked_environment, asked_shelf, render
-from profile_compiler.ui.shelf import Shelf
+from profile_compiler.ui.request import asked, asked_environment, asked_overview, render
 from profile_loader import ProfileError, Run
 from profile_loader._shared import fold, secret_names, to_seconds
 
@@ -46,7 +46,7 @@ class Prompt(NamedTuple):
 
 
 def show() -> Response:
-    shelf, env = asked_shelf(), asked_environment()
+    overview, env = asked_overview(), asked_environment()
     errors: dict[str, str] = {}
     caller = {
         "user": asked("user") or None,
@@ -55,21 +55,21 @@ def show() -> Response:
         "context": _map("context", errors) | {key: _typed(text) for key, text in _filled("context.")},
         "data": _map("data", errors) | dict(_filled("data.")),
     }
-    project = shelf.excerpt(_candidates(shelf))
+    project = overview.subset(_candidates(overview))
     companies = project.settings.companies
     return render(
         "try.html",
-        agent=shelf.agent,
+        agent=overview.agent,
         env=env,
-        schema=shelf.schema,
+        schema=overview.schema,
         errors=errors,
-        inputs=shelf.sources.file.inputs,
-        context_keys=_context_keys(project.agent(shelf.agent)),
-        offered=[each for each in shelf.listed[:MENU_LIMIT] if not each.is_abstract],
-        companies=nsmallest(MENU_LIMIT, shelf.companies if companies is None else companies),
-        users=nsmallest(MENU_LIMIT, {each.user for each in shelf.documents.values() if each.user}),
+        inputs=overview.sources.file.inputs,
+        context_keys=_context_keys(project.agent(overview.agent)),
+        offered=[each for each in overview.listed[:MENU_LIMIT] if not each.is_abstract],
+        companies=nsmallest(MENU_LIMIT, overview.companies if companies is None else companies),
+        users=nsmallest(MENU_LIMIT, {each.user for each in overview.documents.values() if each.user}),
         **{"run": None, "refusal": None, "diagnostics": ()}
-        | ({} if errors else _outcome(project, shelf.agent, env, caller)),
+        | ({} if errors else _outcome(project, overview.agent, env, caller)),
     )
 
 
@@ -101,10 +101,10 @@ def _time(errors: dict[str, str]) -> str | None:
     return asked("now") or None
 
 
-def _candidates(shelf: Shelf) -> list[Document]:
+def _candidates(overview: Overview) -> list[Document]:
     """More than the loader could choose for this caller, but far fewer than all."""
     user, company, wanted = (fold(asked(name)) for name in ("user", "company", "profile"))
-    listed = shelf.project.settings.companies or {}
+    listed = overview.project.settings.companies or {}
     companies = {
         "",
         company,
@@ -112,7 +112,7 @@ def _candidates(shelf: Shelf) -> list[Document]:
     }
     visible = (
         each
-        for each in shelf.documents.values()
+        for each in overview.documents.values()
         if fold(each.company or "") in companies and fold(each.user or "") in ("", user)
     )
     return [

@@ -10,10 +10,10 @@ from profile_compiler.project.project import Project
 from profile_compiler.ui.cards import Card, card_of
 
 
-class Shelf:
+class Overview:
     """`old` is the same agent's at an earlier moment."""
 
-    def __init__(self, project: Project, agent: str, old: "Shelf | None") -> None:
+    def __init__(self, project: Project, agent: str, old: "Overview | None") -> None:
         self.project, self.agent = project, agent
         self.schema = project.common.schemas.get(agent)
         self.index = project.index(agent)
@@ -23,21 +23,8 @@ class Shelf:
         self._cards: dict[Document, Card] = {
             each: known.get(each) or card_of(agent, each) for each in self.documents.values()
         }
-        index = self.index
-        self.find, self.with_ancestors, self.clashes_around = (
-            index.find,
-            index.with_ancestors,
-            index.clashes_around,
-        )
 
-    @property
-    def children(self) -> dict[Document, list[Document]]:
-        return self.index.children
-
-    def with_heirs(self, document: Document) -> list[Document]:
-        return self.index.with_heirs([document])
-
-    def excerpt(self, documents: Iterable[Document]) -> Project:
+    def subset(self, documents: Iterable[Document]) -> Project:
         return self.project.subset(self.agent, documents)
 
     @cached_property
