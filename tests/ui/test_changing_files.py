@@ -44,6 +44,18 @@ def test_only_what_an_edit_touches_is_read_again(repo, monkeypatch):
     assert 0 < sum(second.check()) <= 100
 
 
+def test_a_file_that_is_written_again_unchanged_is_not_parsed_again(example, monkeypatch):
+    monkeypatch.setattr("profile_compiler.ui.workspace._SETTLING_NS", 0)
+    workspace = Workspace(example.root)
+    first = workspace.current()
+    assert first.diagnostics == []
+    paths = ["profile-compiler.yaml", "profiles/marketing/europe.yaml", "prompts/marketing.md"]
+    example.write({path: example.read(path) for path in paths})
+    assert workspace.current() is first
+    example.write({paths[1]: example.read(paths[1]) + "priority: high\n"})
+    assert [each.file for each in workspace.current().diagnostics][:1] == [paths[1]]
+
+
 @pytest.mark.parametrize(
     "slug", ["companies/new/a", "companies/acme/b", "companies/ACME/b", "companies/acme/A", "z"]
 )
