@@ -71,6 +71,23 @@ def test_expressions_and_arguments_are_searched(repo, recipe):
     assert found(repo, {"computed": {"text": recipe}}) == [("looks-secret", "warning")]
 
 
+def test_a_test_case_is_searched(repo):
+    case = {"name": "n", "given": {"data": {"settings": {"dsn": "MARKER"}}}, "expect": {"profile": ""}}
+    assert found(repo, [case], path="profiles/a/all.test.yaml") == [("plaintext-secret", "error")]
+
+
+@pytest.mark.parametrize("rule", [{"const": "MARKER"}, {"enum": ["MARKER", "b"]}])
+def test_a_broken_rule_does_not_tell_a_hidden_value(repo, rule):
+    profile = {"params": {"settings": {"token": "a"}}, "rules": {"settings.token": rule}}
+    assert found(repo, profile) == [("rule-violation", "error")]
+
+
+def test_an_overlay_does_not_tell_the_value_that_it_makes_wrong(repo):
+    condition = {"if": {"required": ["settings"]}, "then": {"properties": {"text": {"pattern": "^h"}}}}
+    profile = {"params": {"text": "redis://:MARKER@cache"}, "overlays": {"o": {"params": {"settings": {}}}}}
+    assert ("invalid-value", "error") in found(repo, profile, SCHEMA | condition)
+
+
 def test_a_record_is_searched(repo):
     repo.write({"profiles/_integrations/companies/acme/crm.yaml": "fields: {URL: 'https://u:MARKER@crm'}\n"})
     profile = {"integrations": {"text": {"integration": "crm", "field": "URL"}}}

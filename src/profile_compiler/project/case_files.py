@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.checks.secrets import check_value
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Place, Problem, Refusal, closest
 from profile_compiler.sources.documents import read_document
@@ -142,3 +143,6 @@ def _plaintext(case: Case, place: Place, schema: Schema) -> Iterator[Problem]:
     ):
         for name in sorted(schema.secret_names & values.keys()):
             yield place.key_of(*path, name).error("plaintext-secret.case", name=name)
+        for name in sorted(schema.plain_names & values.keys()):
+            found = check_value((name,), values[name], place.child(*path, name), schema)
+            yield from (problem for problem in found if problem.severity == "error")

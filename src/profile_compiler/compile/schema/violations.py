@@ -278,7 +278,9 @@ def _one_of_values(allowed: list[Any], path: KeyPath, value: Any, at: Place) -> 
     guess = closest(value, texts) if isinstance(value, str) else None
     is_mistyped = type_name(value) not in types and not {type_name(value), *types} <= {"integer", "number"}
     advice = what_to_write(types, value, path) if is_mistyped else None
-    requirement = Phrase("must.equal" if len(allowed) == 1 else "must.be-one-of", values=allowed)
+    requirement = Phrase(
+        "must.equal" if len(allowed) == 1 else "must.be-one-of", values=UserValue(allowed, path)
+    )
     given = Phrase(
         "given.described" if isinstance(value, dict | list) else "given.json", value=UserValue(value, path)
     )

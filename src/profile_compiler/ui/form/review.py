@@ -127,7 +127,8 @@ def _as_in_the_form(problem: Problem, field: Field) -> Problem:
     elif subject[:-1] == field.path and isinstance(subject[-1], int):
         problem = problem.with_fields(subject=Phrase("form.each-item"))
     if requirement and requirement.kind == "must.equal" and not problem.fields["given"]:
-        [value] = requirement.fields["values"]
+        allowed = requirement.fields["values"]  # None if it is hidden.
+        value = allowed and allowed.value[0]
         if isinstance(value, bool):
             return problem.with_fields(requirement=Phrase("must.be", what=words.text(value)))
     return problem
