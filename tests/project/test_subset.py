@@ -15,6 +15,7 @@ from profile_compiler.project.index import is_clash
 from profile_compiler.project.project import Project
 
 SCHEMA = {"properties": {"size": {"type": "integer"}, "tone": {"type": "string"}, "url": {"type": "string"}}}
+TONES = {"profiles/bot/tone.md": "calm", "profiles/_shared/tone.json": "kind"}
 SHARED = ["_shared/s", "_shared/companies/x/s"]
 OWN = [
     "a",
@@ -49,7 +50,7 @@ def start():
     records = {
         f"profiles/_integrations/companies/{name}/crm.yaml": {"fields": {"url": name}} for name in "xyz"
     }
-    return as_files({"schemas/bot.schema.json": SCHEMA, "profiles/bot/a.yaml": {}, **records})
+    return as_files({"schemas/bot.schema.json": SCHEMA, "profiles/bot/a.yaml": {}, **records, **TONES})
 
 
 def random_profile(chance):
@@ -64,6 +65,7 @@ def random_profile(chance):
         "user": (0.1, "ann"),
         "rules": (0.1, {"size": {"minimum": 2}}),
         "overlays": (0.2, {"sms": {"when": "context.sms", "params": {"size": chance.choice([4, 5])}}}),
+        "files": (0.15, {"tone": chance.choice(["/profiles/bot/tone.md", "/profiles/_shared/tone.json"])}),
         "integrations": (0.1, {"url": {"integration": "crm", "field": "url"}}),
     }
     return {key: value for key, (odds, value) in parts.items() if chance.random() < odds}
@@ -80,8 +82,9 @@ def random_edit(chance):
         {path: None},
         {"profile-compiler.yaml": settings},
         {f"profiles/_integrations/companies/{company}/crm.yaml": record},
+        {chance.choice(list(TONES)): chance.choice(["dry", "wry", 3, None])},
     ]
-    return as_files(chance.choices(choices, [12, 1, 2, 2])[0])
+    return as_files(chance.choices(choices, [12, 1, 2, 2, 2])[0])
 
 
 def edited(contents, edit):

@@ -31,6 +31,8 @@ def bears_on(path: str, common: Common, agent: str, slugs: Collection[str]) -> b
     top, _, rest = path.partition("/")
     if top != "profiles" or rest.startswith(f"{INTEGRATIONS}/"):
         return True
+    if rest.startswith("_") and rest.lower().endswith(".json"):  # A shared file's `files` may name it.
+        return True
     if common.schemas.get(agent) is None and rest.startswith(f"{agent}/"):
         return True
     return rest.removeprefix(f"{agent}/").partition(".")[0] in slugs
