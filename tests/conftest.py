@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from helpers.channels import new_key
 from helpers.repository import PROJECT, Repo, new_age_key
+from helpers.s3 import BUCKET, s3_server
+from helpers.web_server import web_server
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -23,7 +26,9 @@ def private_home(tmp_path_factory, monkeypatch):
     """No test sees the developer's keys, git settings or CI variables."""
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("SOPS_", "GIT_", "GITHUB_")) or name in ("NO_COLOR", "GNUPGHOME"):
+        if name.startswith(
+            ("SOPS_", "GIT_", "GITHUB_", "AWS_", "AZURE_", "GOOGLE_", "PROFILE_COMPILER_")
+        ) or name in ("NO_COLOR", "GNUPGHOME"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / ".config"))
@@ -52,6 +57,31 @@ def age_key(private_home, monkeypatch):
     key = new_age_key()
     monkeypatch.setenv("SOPS_AGE_KEY", key.private)
     return key
+
+
+@pytest.fixture
+def signing_key(tmp_path):
+    return new_key(tmp_path / "key.pem")
+
+
+@pytest.fixture
+def web(tmp_path):
+    with web_server(tmp_path / "www") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with s3_server() as server:
+        yield server
+
+
+@pytest.fixture
+def bucket(s3, private_home, monkeypatch):
+    """An empty place on the S3 server, to which the environment leads."""
+    for name, value in s3.variables.items():
+        monkeypatch.setenv(name, value)
+    return f"s3://{BUCKET}/{os.urandom(4).hex()}"
 
 
 @pytest.fixture

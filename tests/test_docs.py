@@ -16,6 +16,7 @@ import sys
 import pytest
 
 from helpers.repository import PROJECT
+from helpers.s3 import s3_server
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^( *)(`{3,})(.*)\n((?:.*\n)*?)\1\2$", re.MULTILINE)
@@ -77,8 +78,20 @@ def name_of(page):
     return page.relative_to(PROJECT).as_posix()
 
 
+@pytest.fixture
+def store(page, private_home, monkeypatch):
+    """A page that uses a bucket gets an S3 server of its own, which it may stop."""
+    if not any("s3://" in body for _, body in runnable_blocks(page)):
+        yield
+        return
+    with s3_server() as server:
+        for name, value in (server.variables | {"STORE_PID": str(server.pid)}).items():
+            monkeypatch.setenv(name, value)
+        yield
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if any(runnable_blocks(page))], ids=name_of)
-def test_the_examples_run(page, example):
+def test_the_examples_run(page, example, store):
     shutil.copytree(PROJECT / "examples", example.root / "examples")
     shutil.copy(PROJECT / ".gitignore", example.root)
     example.commit("Add the example")

@@ -10,10 +10,19 @@ import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 from urllib.request import ProxyHandler, Request, build_opener
 
 BUCKET = "bucket"
 _PARTS = ("master", "volume", "filer", "s3")
+
+
+class S3Server(NamedTuple):
+    # What leads a client there, with made-up credentials.
+    variables: dict
+    # The same buckets over plain HTTP, with ETags, as a CDN would serve them.
+    web: str
+    pid: int
 
 
 def _free_ports(count):
@@ -44,6 +53,12 @@ def _wait_until(attempt, server, log):
             time.sleep(0.1)
 
 
+def _make_volume(folder):
+    """A new server makes none for its first 15 seconds. An empty one is a header of eight bytes."""
+    (folder / f"{BUCKET}_1.dat").write_bytes(b"\x03".ljust(8, b"\0"))
+    (folder / f"{BUCKET}_1.idx").touch()
+
+
 def _make_bucket(ports):
     """A bucket is a folder of the filer, and a file in it shows that the volumes take writes."""
     address = f"http://127.0.0.1:{ports['filer.port']}/buckets/{BUCKET}/ready"
@@ -53,7 +68,6 @@ def _make_bucket(ports):
 
 @contextmanager
 def s3_server():
-    """Yields the environment variables that lead a client there, with made-up credentials."""
     names = [f"{part}.{port}" for part in _PARTS for port in ("port", "port.grpc")]
     ports = dict(zip(names, _free_ports(len(names)), strict=True))
     keys = {"accessKey": "MADEUP" + secrets.token_hex(7).upper(), "secretKey": secrets.token_hex(20)}
@@ -61,6 +75,7 @@ def s3_server():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        _make_volume(folder)
         options = {"cwd": folder, "env": {"PATH": os.defpath, "HOME": name, "TMPDIR": name}}
         with (
             open(folder / "log", "w") as log,
@@ -68,11 +83,14 @@ def s3_server():
         ):
             try:
                 _wait_until(lambda: _make_bucket(ports), server, folder / "log")
-                yield {
+                variables = {
                     "AWS_ENDPOINT_URL": f"http://127.0.0.1:{ports['s3.port']}",
                     "AWS_ACCESS_KEY_ID": keys["accessKey"],
                     "AWS_SECRET_ACCESS_KEY": keys["secretKey"],
                     "AWS_REGION": "us-east-1",
                 }
+                yield S3Server(variables, f"http://127.0.0.1:{ports['filer.port']}/buckets", server.pid)
             finally:
                 server.kill()
+                for part in _PARTS:
+                    Path(f"/tmp/seaweedfs-{part}-grpc-{ports[f'{part}.port']}.sock").unlink(missing_ok=True)
