@@ -19,7 +19,12 @@ def path(repo):
 def test_a_plain_file_has_a_status_and_can_be_refreshed(repo, path):
     profiles = load(path)
     first = profiles.status
-    assert (first.digest, first.serial, first.commit, first.error) == (profiles.resolve().record["bundle"], None, None, None)
+    assert (first.digest, first.serial, first.commit, first.error) == (
+        profiles.resolve().record["bundle"],
+        None,
+        None,
+        None,
+    )
     path.touch()
     assert not profiles.refresh() and profiles.status.loaded_at == first.loaded_at
     path.write_text("{")
@@ -73,9 +78,13 @@ def test_check_secrets_names_each_file_that_fails_and_opens_the_rest(repo, age_k
     rules = [{"path_regex": "theirs", "age": other.public}, {"age": age_key.public}]
     repo.write({".sops.yaml": {"creation_rules": rules}})
     for name in ("ours", "theirs-1", "theirs-2"):
-        repo.write({f"profiles/a/{name}.yaml": {}}).encrypt(f"profiles/a/{name}.sops.yaml", {"key": f"sk-{name}"})
+        repo.write({f"profiles/a/{name}.yaml": {}}).encrypt(
+            f"profiles/a/{name}.sops.yaml", {"key": f"sk-{name}"}
+        )
     profiles = repo.load("a")
-    with pytest.raises(SecretError, match=r"(?s)2 of 3 .*theirs-1\.sops\.yaml.*theirs-2\.sops\.yaml") as raised:
+    with pytest.raises(
+        SecretError, match=r"(?s)2 of 3 .*theirs-1\.sops\.yaml.*theirs-2\.sops\.yaml"
+    ) as raised:
         profiles.check_secrets()
     assert "ours" not in str(raised.value) and "sk-" not in str(raised.value)
     monkeypatch.setenv("SOPS_AGE_KEY", other.private)

@@ -50,7 +50,10 @@ def test_a_publish_that_is_killed_at_any_step_leaves_a_whole_release(repo, desti
         for live, step in enumerate(("bundle", "archive", "manifest", "report"), start=1):
             commits[live + 1] = commit_number(repo, live + 1), live + 1
             arguments = [str(live), "-C", repo.root, "publish", destination, "--env", "prod"]
-            assert subprocess.run([sys.executable, "-c", KILLED_AT_STEP, *arguments]).returncode == -signal.SIGKILL
+            assert (
+                subprocess.run([sys.executable, "-c", KILLED_AT_STEP, *arguments]).returncode
+                == -signal.SIGKILL
+            )
             profiles.refresh()
             fleet.reaches(live + (step == "report"))
             assert repo.json("publish", destination, "--env", "prod")["changed"] == (step != "report")

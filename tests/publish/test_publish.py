@@ -116,7 +116,12 @@ def test_without_environments_the_destination_is_the_channel(repo):
 
 @pytest.mark.parametrize(
     "change",
-    [{"profiles/a/new.yaml": "{}"}, {"profiles/a/base.yaml": None}, {"prompts/p.md": "Hi"}, {".sops.yaml": ""}],
+    [
+        {"profiles/a/new.yaml": "{}"},
+        {"profiles/a/base.yaml": None},
+        {"prompts/p.md": "Hi"},
+        {".sops.yaml": ""},
+    ],
 )
 def test_uncommitted_sources_are_refused(tmp_path, folder, change):
     Repo(tmp_path / "top").commit()

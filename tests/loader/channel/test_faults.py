@@ -117,7 +117,10 @@ def test_each_fault_of_the_store_shows_and_then_clears(repo, web, signing_key, f
     commits = {}
 
     def publish(serial):
-        commits[serial] = publish_number(repo, web.folder / "bucket", serial, "--sign", signing_key.file), serial
+        commits[serial] = (
+            publish_number(repo, web.folder / "bucket", serial, "--sign", signing_key.file),
+            serial,
+        )
 
     publish(1)
     with fleet_of(follow(), commits) as fleet:
@@ -130,7 +133,9 @@ def test_each_fault_of_the_store_shows_and_then_clears(repo, web, signing_key, f
     assert "keeps serving" in caplog.text and TOKEN not in caplog.text
 
 
-def test_a_genuine_manifest_that_is_not_this_channels_newest_is_refused(repo, web, signing_key, follow, tmp_path):
+def test_a_genuine_manifest_that_is_not_this_channels_newest_is_refused(
+    repo, web, signing_key, follow, tmp_path
+):
     bucket, signed = web.folder / "bucket", ("--sign", signing_key.file)
     commits = {n: (publish_number(repo, bucket, n, *signed), n) for n in (1, 2)}
     for number in (7, 8, 9):

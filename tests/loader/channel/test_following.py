@@ -46,7 +46,11 @@ def test_an_unchanged_channel_costs_one_request_without_a_body(repo, web):
 
 def test_no_run_waits_for_the_network(repo, web):
     publish_number(repo, web.folder, 1)
-    profiles, arrived, may_answer = load(f"{web.url}/prod", reload_every=0), threading.Event(), threading.Event()
+    profiles, arrived, may_answer = (
+        load(f"{web.url}/prod", reload_every=0),
+        threading.Event(),
+        threading.Event(),
+    )
     web.misbehave(lambda handler: arrived.set() or may_answer.wait(30))
     assert arrived.wait(30)
     checked_at = profiles.status.checked_at
@@ -116,7 +120,9 @@ def test_headers_follow_a_redirect_only_within_their_host(repo, web):
     with web_server(web.folder) as other:
         for server, target in ((web, ""), (other, other.url)):
             web.misbehave(
-                lambda handler, target=target: (redirect(target) if "moved" in handler.path else type(handler).serve)(handler)
+                lambda handler, target=target: (
+                    redirect(target) if "moved" in handler.path else type(handler).serve
+                )(handler)
             )
             assert load(f"{web.url}/moved/prod", headers=HEADERS).status.serial == 1
             assert ("Authorization" in server.requests[-1][1]) == (server is web)
