@@ -1,5 +1,5 @@
 name: profile-compiler
-description: Validate and test agent profiles, and show what a pull request changes for whom. Needs no secret.
+description: Validate and test agent profiles, show what a pull request changes for whom, and publish after a merge.
 branding: {icon: layers, color: blue}
 
 inputs:
@@ -21,6 +21,15 @@ inputs:
   token:
     description: Used only for the comment.
     default: ${{ github.token }}
+  publish:
+    description: Where to publish, such as s3://bucket/profiles. A pull request or a merge queue never does. Needs `fetch-depth` 0.
+    default: ""
+  env:
+    description: The environment to publish.
+    default: ""
+  signing-key:
+    description: The private Ed25519 key in PEM, which `publish` needs. Only that step gets it.
+    default: ""
 
 outputs:
   diff:
@@ -51,7 +60,7 @@ runs:
         export LD_LIBRARY_PATH="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$home/venv"
         "$home/venv/bin/pip" install --quiet --disable-pip-version-check \
-          --constraint "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH/"
+          --constraint "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH/[publish]"
         cat > "$home/bin/profile-compiler" <<END
         #!/usr/bin/env bash
         export LD_LIBRARY_PATH=$(printf %q "$libraries")\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}
@@ -118,3 +127,20 @@ runs:
       run: |
         export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I "$GITHUB_ACTION_PATH/.github/action/comment.py"
+
+    - name: Publish
+      id: publish
+      if: ${{ inputs.publish }}
+      shell: bash
+      env:
+        DIRECTORY: ${{ inputs.directory }}
+        DESTINATION: ${{ inputs.publish }}
+        ENVIRONMENT: ${{ inputs.env }}
+        EVENT: ${{ github.event_name }}
+        PROFILE_COMPILER_SIGNING_KEY: ${{ inputs.signing-key }}
+      run: |
+        case "$EVENT" in pull_request* | merge_group) echo "Nothing is published before a merge."; exit 0 ;; esac
+        export GIT_CONFIG_GLOBAL="$RUNNER_TEMP/profile-publish.gitconfig"
+        git config --global include.path "$HOME/.gitconfig"
+        git config --global safe.directory '*'
+        profile-compiler -C "$DIRECTORY" publish --format github ${ENVIRONMENT:+--env "$ENVIRONMENT"} -- "$DESTINATION"

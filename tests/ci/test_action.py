@@ -17,6 +17,7 @@ import yaml
 
 from helpers.repository import PROJECT, Repo
 from helpers.small_agent import project_copy
+from profile_loader import load
 
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
@@ -67,7 +68,8 @@ class Job:
         """The steps after the installation, with the compiler under test. Gives each one's outcome."""
         outcomes = {}
         for name, step in list(STEPS.items())[2:]:
-            if self.holds(step["if"]) if "if" in step else "failure" not in outcomes.values():
+            may_run = "!cancelled()" in step.get("if", "") or "failure" not in outcomes.values()
+            if may_run and ("if" not in step or self.holds(step["if"])):
                 outcomes[name] = self.context[f"steps.{name}.outcome"] = self.step(
                     step, os.environ | environment
                 )
@@ -152,6 +154,35 @@ def test_a_merge_queue_compares_with_the_commit_before_its_entry(pull_request):
     assert "Europe/Berlin" in job.summary and "newer" not in job.summary
 
 
+def publishing_job(repo, temp, settings):
+    """The job that `init` writes, given these variables and secrets."""
+    repo.ok("init", "--template", "environments")
+    repo.commit()
+    step = yaml.safe_load(repo.read(".github/workflows/publish.yml"))["jobs"]["publish"]["steps"][-1]
+    inputs = {f"inputs.{name}": value for name, value in step["with"].items()}
+    return Job(repo.root, temp, {"github.event_name": "push", **settings, **inputs})
+
+
+def test_a_merge_publishes_a_signed_release(repo, tmp_path, bucket, signing_key):
+    private = signing_key.file.read_text()
+    settings = {"vars.PROFILES_DESTINATION": bucket, "secrets.PROFILE_COMPILER_SIGNING_KEY": private}
+    job = publishing_job(repo, tmp_path / "temp", settings)
+    assert job.run(GIT_TEST_ASSUME_DIFFERENT_OWNER="1")["publish"] == "success", job.log
+    assert load(f"{bucket}/prod", trust=signing_key.public).status.commit == repo.git("rev-parse", "HEAD")
+    assert private.splitlines()[1] not in job.log
+
+
+def test_nothing_is_published_before_a_merge_without_a_key_or_with_a_failing_case(repo, tmp_path):
+    job = publishing_job(repo, tmp_path / "temp", {"vars.PROFILES_DESTINATION": str(tmp_path / "out")})
+    for event in ("pull_request", "pull_request_target", "merge_group", "push"):
+        job.context["github.event_name"] = event
+        assert job.step(STEPS["publish"], dict(os.environ)) == ("failure" if event == "push" else "success")
+    assert "PROFILE_COMPILER_SIGNING_KEY is empty" in job.log
+    repo.write({"profiles/assistant/wrong.test.yaml": "[{name: wrong, given: {}, expect: {reason: none}}]"})
+    assert job.run() == {"validate": "success", "test": "failure", "diff": "success"}
+    assert not (tmp_path / "out").exists()
+
+
 @pytest.fixture
 def github():
     """The comments of pull request 7, on a local server."""
@@ -219,11 +250,16 @@ def moved_python(tmp_path):
 
 
 def test_the_installation_works_in_a_container(
-    example, tmp_path, installer_environment, moved_python, github
+    example, tmp_path, installer_environment, moved_python, github, signing_key
 ):
     example.write({"venv.py": "raise SystemExit('the pull request ran its own code')"}).commit()
     context = {"steps.python.outputs.python-path": moved_python, "inputs.base": "HEAD"}
     context |= {"inputs.comment": "true", "github.event.pull_request.number": "7", "github.token": "t-1"}
+    context |= {
+        "inputs.publish": "out",
+        "inputs.env": "prod",
+        "inputs.signing-key": signing_key.file.read_text(),
+    }
     job = Job(example.root, tmp_path / "temp", context)
     action = {"GITHUB_ACTION_PATH": project_copy(tmp_path / "action").root}
     outside = {name: value for name, value in installer_environment.items() if not name.startswith("GITHUB_")}
@@ -233,7 +269,7 @@ def test_the_installation_works_in_a_container(
     # A container's user does not own the checkout.
     container = {"PATH": f"{path}:{os.environ['PATH']}", "GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
     outcomes = job.run(**container, **github.environment)
-    assert outcomes == dict.fromkeys(["validate", "test", "diff", "comment"], "success"), job.log
+    assert outcomes == dict.fromkeys(["validate", "test", "diff", "comment", "publish"], "success"), job.log
     assert "Passed" in job.log and len(github.comments) == 1
 
 

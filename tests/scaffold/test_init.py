@@ -52,10 +52,10 @@ def test_the_folder_need_not_exist(repo):
     repo.ok("build")
 
 
-def test_the_workflow_passes_actionlint(repo):
+def test_the_workflows_pass_actionlint(repo):
     repo.ok("init")
     repo.commit()
-    done = subprocess.run(["actionlint", WORKFLOW], cwd=repo.root, capture_output=True, text=True)
+    done = subprocess.run(["actionlint"], cwd=repo.root, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
 
 
@@ -64,6 +64,7 @@ def test_in_a_subfolder_of_git_the_workflow_names_the_folder(repo):
     inner = Repo(repo.root / "config" / "agents")
     assert f"Move that file to {repo.root}/.github/workflows/" in inner.ok("init")
     assert inner.read(WORKFLOW).endswith("@main\n        with:\n          directory: config/agents\n")
+    assert "\n          directory: config/agents\n" in inner.read(".github/workflows/publish.yml")
 
 
 def test_existing_files_are_kept_and_the_steps_say_what_to_add(repo):

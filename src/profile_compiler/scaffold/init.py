@@ -25,6 +25,7 @@ from profile_compiler.sources.tree import (
 from profile_compiler.sources.yaml.edit import edit_yaml
 
 WORKFLOW = ".github/workflows/profiles.yml"
+PUBLISHING = ".github/workflows/publish.yml"
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +65,10 @@ def plan_repository(root: Path, template: str, recipients: Sequence[str] = ()) -
         )
     git_root = checkout_of(root)
     extras = dict(_template("common")) | editor_files(project, None)
-    if git_root not in (None, root):
-        extras[WORKFLOW] = _in_subfolder(extras[WORKFLOW], root.relative_to(git_root or root).as_posix())
+    inputs = {"directory": root.relative_to(git_root).as_posix()} if git_root and git_root != root else {}
+    env = {"env": project.settings.environments[-1]} if project.settings.environments else {}
+    extras[WORKFLOW] = _with_inputs(extras[WORKFLOW], "check", inputs)
+    extras[PUBLISHING] = _with_inputs(extras[PUBLISHING], "publish", inputs | env)
     kept = [path for path in extras if _is_taken(root, path)]
     new = {path: content for path, content in (sources | extras).items() if path not in kept}
     return Start(project.agent_names[0], new, kept, git_root, SOPS_CONFIG in project.tree.files)
@@ -107,8 +110,10 @@ def _require_room(root: Path, tree: Tree, sources: Mapping[str, bytes]) -> None:
         raise RequestError(f"init overwrites nothing, and something is in the way of {listing(taken)}")
 
 
-def _in_subfolder(workflow: bytes, folder: str) -> bytes:
-    return edit_yaml(WORKFLOW, workflow, {("jobs", "check", "steps", 1, "with", "directory"): folder})
+def _with_inputs(workflow: bytes, job: str, inputs: Mapping[str, str]) -> bytes:
+    for name, value in inputs.items():
+        workflow = edit_yaml(WORKFLOW, workflow, {("jobs", job, "steps", 1, "with", name): value})
+    return workflow
 
 
 def next_steps(root: Path, start: Start) -> list[str]:
@@ -120,6 +125,11 @@ def next_steps(root: Path, start: Start) -> list[str]:
         steps.append(f"In {WORKFLOW}, replace OWNER with the GitHub account that hosts profile-compiler.")
         if start.git_root not in (None, root):
             steps.append(f"Move that file to {start.git_root}/.github/workflows/, where GitHub looks for it.")
+    if PUBLISHING in start.files:
+        moved = (
+            "" if start.git_root in (None, root) else f", and move it to {start.git_root}/.github/workflows/"
+        )
+        steps.append(f"To publish on each merge, follow the comments in {PUBLISHING}{moved}.")
     if ".gitignore" in start.kept:
         steps.append("Add `/dist/` to your .gitignore.")
     if SETTINGS in start.kept:
