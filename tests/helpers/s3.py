@@ -61,9 +61,9 @@ def _make_volume(folder):
 
 def _make_bucket(ports):
     """A bucket is a folder of the filer, and a file in it shows that the volumes take writes."""
+    socket.create_connection(("127.0.0.1", ports["s3.port"])).close()
     address = f"http://127.0.0.1:{ports['filer.port']}/buckets/{BUCKET}/ready"
     build_opener(ProxyHandler({})).open(Request(address, b"yes", method="PUT"), timeout=30).close()
-    socket.create_connection(("127.0.0.1", ports["s3.port"])).close()
 
 
 @contextmanager
@@ -93,4 +93,4 @@ def s3_server():
             finally:
                 server.kill()
                 for part in _PARTS:
-                    Path(f"/tmp/seaweedfs-{part}-grpc-{ports[f'{part}.port']}.sock").unlink(missing_ok=True)
+                    Path(f"/tmp/seaweedfs-{part}-grpc-{ports[f'{part}.port.grpc']}.sock").unlink(missing_ok=True)

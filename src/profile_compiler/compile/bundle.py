@@ -97,6 +97,7 @@ class _Emitter:
             "parameters": {name: self._parameter(name) for name in self._schema.parameters},
             "companies": self._companies(owners),
             "only_listed_companies": self._agent.common.settings.only_listed_companies,
+            **({"only_company": company} if (company := self._agent.common.only_company) else {}),
             "profiles": profiles,
             "layers": self._layers,
             "values": self._values,
