@@ -93,4 +93,6 @@ def s3_server():
             finally:
                 server.kill()
                 for part in _PARTS:
-                    Path(f"/tmp/seaweedfs-{part}-grpc-{ports[f'{part}.port.grpc']}.sock").unlink(missing_ok=True)
+                    Path(f"/tmp/seaweedfs-{part}-grpc-{ports[f'{part}.port.grpc']}.sock").unlink(
+                        missing_ok=True
+                    )

@@ -17,7 +17,9 @@ def served_by(profiles):
 
 @pytest.mark.parametrize("case", VECTORS["cases"], ids=lambda case: case["name"])
 def test_case(case, tmp_path):
-    channel = Repo(tmp_path / "prod").write({path: b64decode(text) for path, text in VECTORS["files"].items()})
+    channel = Repo(tmp_path / "prod").write(
+        {path: b64decode(text) for path, text in VECTORS["files"].items()}
+    )
     trust = [VECTORS["keys"][name] for name in case["options"].get("trust", ())] or None
     profiles = None
     for step in case["steps"]:
@@ -28,7 +30,9 @@ def test_case(case, tmp_path):
             error = profiles.status.error
         except BundleError as raised:
             error = raised
-        assert (error is not None, profiles and served_by(profiles)) == (step["refused"], step["serves"]), error
+        assert (error is not None, profiles and served_by(profiles)) == (step["refused"], step["serves"]), (
+            error
+        )
         assert "the look failed" not in str(error)
 
 
