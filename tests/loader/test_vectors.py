@@ -1,6 +1,7 @@
 """What is frozen. If one of these fails, mend the loader; never make the files again."""
 
 import json
+from functools import reduce
 
 import pytest
 
@@ -8,6 +9,7 @@ from helpers.bundles import ACME_ID
 from helpers.repository import PROJECT
 from profile_loader import ProfileError, ProfileUnavailable, load
 from profile_loader._optional.shares import _draw, assign
+from profile_loader._optional.steps import lay_step
 
 VECTORS = json.loads((PROJECT / "loaders" / "vectors.json").read_bytes())
 
@@ -37,6 +39,14 @@ def test_runs(profiles, case):
     except ProfileError as error:
         found = {"error": type(error).__name__}
     assert {key: found.get(key, found) for key in case["expect"]} == case["expect"]
+
+
+@pytest.mark.parametrize("case", VECTORS["steps"], ids=lambda case: case["name"])
+def test_steps(case):
+    before = json.dumps(case)
+    laid = reduce(lay_step, case["steps"], case["data"])
+    assert json.dumps(laid, sort_keys=True) == json.dumps(case["expect"], sort_keys=True)
+    assert json.dumps(case) == before
 
 
 def test_a_bundle_of_format_1_still_serves(monkeypatch):

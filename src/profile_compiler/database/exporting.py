@@ -17,6 +17,7 @@ from profile_compiler.compile.source_kinds import (
     SecretSource,
     Source,
 )
+from profile_compiler.compile.steps import ListEdit, SetFile
 from profile_compiler.database.exported_rules import Endless, rule_for
 from profile_compiler.diagnostics import listing
 from profile_loader._shared import type_name
@@ -158,6 +159,13 @@ def _omitted_from_profiles(profiles: list[Resolved]) -> Iterator[tuple[str, Iter
     yield "secret values", (source.name for source in sources if isinstance(source, SecretSource))
     yield "overlays", (layer.name for layer in layers if isinstance(layer, Overlay))
     yield "experiments", (layer.name for layer in layers if isinstance(layer, Experiment))
+    edits = [edit for profile in profiles for _, section in profile.sections() for edit in section.edits]
+    lists = (".".join(edit.path) for edit in edits if isinstance(edit, ListEdit))
+    yield "`append` and `remove`, whose lists are written whole", lists
+    yield (
+        "`files`, whose contents are written as values",
+        (e.file.path for e in edits if isinstance(e, SetFile)),
+    )
     stored = (s for s in sources if isinstance(s, IntegrationSource) and not s.is_external)
     yield "the companies' integration records", (source.integration for source in stored)
 

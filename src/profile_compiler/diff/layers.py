@@ -1,6 +1,6 @@
 """Changes to overlays and experiments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise
 from typing import Any, assert_never
 
@@ -10,6 +10,9 @@ from profile_compiler.compile.layers import Layer, Patch, names_in
 from profile_compiler.compile.model import Node, ParamPath, Resolved
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.paths import ABSENT, value_at
+from profile_compiler.compile.sections import Section
+from profile_compiler.compile.stack import Always
+from profile_compiler.compile.steps import ListEdit
 from profile_compiler.diagnostics import Place, dotted
 from profile_compiler.diff.before_after import Pair, Sides, is_same
 from profile_compiler.diff.causes import Causes, changed_ancestry, files_of
@@ -17,6 +20,8 @@ from profile_compiler.diff.findings import Cause, Finding, Findings, action_betw
 from profile_compiler.diff.model import Value
 from profile_compiler.diff.value_text import value_text
 from profile_compiler.sources.models import as_written
+
+_KEYS = {"unset": "unset", "remove": "remove", "set": "files", "append": "append"}
 
 
 def compare_layers(sides: Sides, pairs: list[Pair], causes: Causes, findings: Findings) -> None:
@@ -37,7 +42,11 @@ class _Comparisons:
     def findings(self, pair: Pair) -> list[Finding]:
         old, new = pair
         is_heir = old.document is new.document and not new.node.layers
-        key = (id(old.layers), id(new.layers), old.node.parents, new.node.parents) if is_heir else pair
+        key = (
+            (id(old.stack.layers), id(new.stack.layers), old.node.parents, new.node.parents)
+            if is_heir
+            else pair
+        )
         if key not in self._known:
             names = self._changed_above(pair) if is_heir else None
             self._known[key] = list(_LayerComparison(self._sides, pair, self._causes).findings(names))
@@ -63,7 +72,9 @@ def layer_lines(sides: Sides, layer: Layer) -> Iterator[str]:
         label = f"{variant} ({layer.shares[str(variant)]}%): " if isinstance(layer, Experiment) else ""
         deltas = list(sides.between({}, section.params))
         yield from (f"{label}{dotted(delta.path)} = {value_text(delta.after)}" for delta in deltas)
-        if label and not deltas:
+        edits = {key: sides.shown(key[1:], value) for key, (value, _) in _edits([section]).items()}
+        yield from (f"{label}{'.'.join(key)}: {value_text(value)}" for key, value in edits.items())
+        if label and not deltas and not edits:
             yield f"{label}no values"
 
 
@@ -81,8 +92,23 @@ def _terms(layer: Layer) -> dict[ParamPath, Value]:
             assert_never(layer)
 
 
+def _waiting(profile: Resolved, names: set[str]) -> list[Section]:
+    always = (layer.section for layer in profile.stack.layers if isinstance(layer, Always))
+    return [section for section in always if not names.isdisjoint(section.names)]
+
+
 def _params(layer: Layer, variant: str | None) -> dict[str, Any]:
     return layer.sections[variant].params if variant in layer.sections else {}
+
+
+def _edits(sections: Iterable[Section]) -> dict[ParamPath, tuple[Any, Place]]:
+    """What they do besides `params`, by key and path. A later edit of one list adds to an earlier one."""
+    found: dict[ParamPath, tuple[Any, Place]] = {}
+    for edit in (edit for section in sections for edit in section.edits):
+        key, value = (_KEYS[edit.stored["op"]], *edit.path), edit.stored.get("value", True)
+        earlier = found[key][0] if key in found and isinstance(edit, ListEdit) else None
+        found[key] = earlier + value if earlier else value, edit.place
+    return found
 
 
 def _unnarrowed(profile: Resolved, layer: Layer) -> Layer:
@@ -120,6 +146,7 @@ class _LayerComparison:
             else:
                 yield from self._terms(olds[key], news[key])
                 yield from self._patches(olds[key], news[key])
+                yield from self._waiting_steps(news[key])
         ranks = {key: rank for rank, key in enumerate(olds)}
         yield from _overtakers([(ranks[key], layer) for key, layer in news.items() if key in ranks])
 
@@ -156,6 +183,28 @@ class _LayerComparison:
                 aspect = dotted([*([] if variant is None else [variant]), "params", *path])
                 cause = self._patch_cause(old, new, variant, path)
                 yield Finding(new.kind, action_between(before, after), new.name, aspect, before, after, cause)
+
+            sections = [old.sections[variant]] if variant in old.sections else [], [section]
+            yield from self._edits(new, [] if variant is None else [variant], *sections)
+
+    def _edits(
+        self, layer: Layer, prefix: list[str], old: list[Section], new: list[Section]
+    ) -> Iterator[Finding]:
+        olds, news = _edits(old), _edits(new)
+        for key in news | olds:
+            was, now = (side[key][0] if key in side else ABSENT for side in (olds, news))
+            if not is_same(was, now):
+                before, after = self._sides.shown(key[1:], was), self._sides.shown(key[1:], now)
+                cause = Cause((news.get(key) or olds[key])[1], key not in news)
+                action = action_between(before, after)
+                yield Finding(layer.kind, action, layer.name, dotted([*prefix, *key]), before, after, cause)
+
+    def _waiting_steps(self, layer: Layer) -> Iterator[Finding]:
+        """What the profile's ancestry does after a layer, where only that layer's runs get another value."""
+        old, new = self._pair
+        if old.stack.beneath is not None or new.stack.beneath is not None:
+            names = {name for name in names_in(layer) if is_same(old.params.get(name), new.params.get(name))}
+            yield from self._edits(layer, ["then"], _waiting(old, names), _waiting(new, names))
 
     def _patch_cause(self, old: Layer, new: Layer, variant: str | None, path: ParamPath) -> Cause | None:
         was = value_at(_params(_unnarrowed(self._pair.old, old), variant), path)

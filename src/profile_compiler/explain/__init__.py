@@ -3,10 +3,10 @@
 from profile_compiler.explain.reasons import run_verdicts
 from profile_compiler.explain.runs import origin_in_run
 from profile_compiler.explain.values import (
+    changes_of,
     in_schema_order,
     layer_stories,
     leaves,
-    shown_leaves,
     value_stories,
 )
 
@@ -16,6 +16,6 @@ __all__ = [
     "leaves",
     "origin_in_run",
     "run_verdicts",
-    "shown_leaves",
+    "changes_of",
     "value_stories",
 ]

@@ -15,10 +15,25 @@ from profile_compiler.compile.origins import Origin
 from profile_compiler.diagnostics import Place, RequestError, did_you_mean
 from profile_compiler.explain.reasons import Verdict, default_verdicts, layer_verdicts
 from profile_compiler.explain.tables import shown, verdict_table, where, where_as_json
-from profile_compiler.explain.values import layer_stories, leaves, shown_leaves, value_stories
+from profile_compiler.explain.values import Change, Story, changes_of, layer_stories, leaves, value_stories
 from profile_compiler.project.preview import as_owner, preview_choice
 from profile_compiler.project.project import Project
 from profile_compiler.report.terminal import printable, table
+
+_SIGNS = {"append": "+ ", "remove": "- "}
+
+
+def _paths_in(patch: Patch) -> list[tuple[str, ...]]:
+    return [*leaves(patch.section.params), *(edit.path for edit in patch.section.edits)]
+
+
+def _details(story: Story) -> Iterator[tuple[str, Origin]]:
+    """A list that was set whole has one line for all its items."""
+    for first, *later in story.items if story.edits else ():
+        yield "item", first
+        yield from (("  merged with", origin) for origin in later)
+    yield from (("without", edit) for edit in story.edits if edit.action == "remove")
+    yield from (("overrides", origin) for origin in story.overridden)
 
 
 def _title(patch: Patch) -> str:
@@ -46,10 +61,10 @@ class Explanation:
         rules = (rule for rule in profile.rules if self._is_wanted(rule.path))
         self._rules = [replace(rule, schema=redaction.masked(rule.path, rule.schema)) for rule in rules]
         self._patches = [
-            (patch, path, value)
+            (patch, change)
             for patch in patches_of(profile.layers)
-            for path, value in shown_leaves(patch.section.params, redaction)
-            if self._is_wanted(path)
+            for change in changes_of(patch.section, redaction)
+            if self._is_wanted(change.path)
         ]
         if param is not None and not (self._stories or self._patches):
             guess = did_you_mean(param, (".".join(story.path) for story in stories))
@@ -70,7 +85,7 @@ class Explanation:
         wanted = {
             (patch.layer.kind, patch.layer.name)
             for patch in patches_of(story.layer for story in layer_stories(profile))
-            if any(map(self._is_wanted, leaves(patch.section.params)))
+            if any(map(self._is_wanted, _paths_in(patch)))
         }
         run = preview_choice(project, agent.name, profile.env, request, caller)
         if run and run.profile and run.profile.slug == document.slug:
@@ -109,12 +124,21 @@ class Explanation:
     def _value_rows(self) -> Iterator[tuple[str, str, str]]:
         for story in self._stories:
             yield ".".join(story.path), self._text(story.origin), where(self._project, story.origin.place)
-            for earlier in story.overridden:
-                yield "  overrides", self._text(earlier), where(self._project, earlier.place)
+            for label, origin in _details(story):
+                yield f"  {label}", self._text(origin), where(self._project, origin.place)
 
     def _patch_rows(self) -> Iterator[tuple[str, str, str, str]]:
-        for patch, path, value in self._patches:
-            yield ".".join(path), shown(value), _title(patch), where(self._project, patch.place.child(*path))
+        for patch, change in self._patches:
+            text = (
+                "<unset>" if change.action == "unset" else _SIGNS.get(change.action, "") + shown(change.value)
+            )
+            yield ".".join(change.path), text, _title(patch), where(self._project, self._place(patch, change))
+
+    def _place(self, patch: Patch, change: Change) -> Place:
+        """A key that a switch of branch drops has no line of its own."""
+        sections = (section for _, section, own in self._profile.history([patch]) if own)
+        effects = (effect for section in sections for effect in section.effects_at(change.path))
+        return next((effect.place for effect in effects if effect.action == change.action), patch.place)
 
     def _at(self, place: Place | None) -> dict[str, Any]:
         return where_as_json(self._project, place)
@@ -126,7 +150,16 @@ class Explanation:
             what = {"source": "unset"}
         else:
             what = {"source": "default" if origin.node is None else "manual", "value": origin.value}
+            what |= {"value_file": origin.in_file.file} if origin.in_file else {}
         return what | {"profile": origin.node and origin.node.document.slug} | self._at(origin.place)
+
+    def _items_json(self, story: Story) -> dict[str, Any]:
+        items = [
+            self._origin_json(first) | {"merged": list(map(self._origin_json, later))}
+            for first, *later in story.items
+        ]
+        removed = [self._origin_json(edit) for edit in story.edits if edit.action == "remove"]
+        return {"items": items, "removed": removed} if isinstance(story.origin.value, list) else {}
 
     def as_json(self) -> dict[str, Any]:
         profile = self._profile
@@ -141,18 +174,20 @@ class Explanation:
                     "path": ".".join(story.path),
                     **self._origin_json(story.origin),
                     "overrides": list(map(self._origin_json, story.overridden)),
+                    **self._items_json(story),
                 }
                 for story in self._stories
             ],
             "conditional": [
                 {
-                    "path": ".".join(path),
-                    "value": value,
+                    "path": ".".join(change.path),
+                    "action": change.action,
+                    "value": change.value,
                     patch.layer.kind: patch.layer.name,
                     "variant": patch.variant,
                 }
-                | self._at(patch.place.child(*path))
-                for patch, path, value in self._patches
+                | self._at(self._place(patch, change))
+                for patch, change in self._patches
             ],
             "rules": [
                 {"path": ".".join(r.path), "schema": r.schema} | self._at(r.place) for r in self._rules

@@ -1,14 +1,17 @@
 """Where each value of a resolved profile came from, and what it overrode."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Node, ParamPath, Resolved
-from profile_compiler.compile.origins import Origin, origins
+from profile_compiler.compile.origins import Origin, item_origins, origins
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.diagnostics import Place
+from profile_compiler.compile.sections import Section
+from profile_compiler.compile.steps import Action, SetParams, SetSources
+from profile_compiler.diagnostics import KeyPath, Place
 from profile_compiler.redaction import Redaction
 
 
@@ -20,6 +23,18 @@ class Story(NamedTuple):
     origin: Origin
     # The nearest first.
     overridden: list[Origin]
+    # For each item of a list: what put it there, and then what merged into it.
+    items: list[list[Origin]]
+    # Each `append` and `remove` since the list was last set whole.
+    edits: list[Origin]
+
+
+class Change(NamedTuple):
+    """One thing that an overlay or a variant does."""
+
+    path: ParamPath
+    action: Action
+    value: Any
 
 
 class LayerStory(NamedTuple):
@@ -60,11 +75,39 @@ def value_stories(profile: Resolved, schema: Schema, redaction: Redaction) -> li
     stories = []
     for path in in_schema_order(sorted(set(paths)), schema):
         if history := [_shown(path, origin, redaction) for origin in origins(profile, path, schema)]:
-            stories.append(Story(path, history[-1], history[-2::-1]))
+            stories.append(_story(profile, path, history, schema, redaction))
     return stories
 
 
-def _shown(path: ParamPath, origin: Origin, redaction: Redaction) -> Origin:
+def _story(
+    profile: Resolved, path: ParamPath, history: list[Origin], schema: Schema, redaction: Redaction
+) -> Story:
+    edits = list(takewhile(_is_edit, reversed(history)))[::-1]
+    if not isinstance(value := redaction.masked(path, value_at(profile.params, path)), list):
+        wholes = history[: len(history) - len(edits)] or history
+        return Story(path, wholes[-1], wholes[-2::-1], [], [])
+    items = [
+        [_shown((*path, index), origin, redaction) for origin in item]
+        for index, item in enumerate(item_origins(profile, path, schema))
+    ]
+    overridden = history[: max(0, len(history) - len(edits) - 1)]
+    return Story(path, history[-1]._replace(value=value), overridden[::-1], items, edits)
+
+
+def _is_edit(origin: Origin) -> bool:
+    return origin.action in ("append", "remove")
+
+
+def changes_of(section: Section, redaction: Redaction) -> Iterator[Change]:
+    for step in section.steps():
+        if isinstance(step, SetParams):
+            yield from (Change(path, "set", value) for path, value in shown_leaves(step.params, redaction))
+        elif not isinstance(step, SetSources):
+            stored = step.stored
+            yield Change(step.path, stored["op"], redaction.masked(step.path, stored.get("value")))
+
+
+def _shown(path: KeyPath, origin: Origin, redaction: Redaction) -> Origin:
     if origin.source is not None:
         return origin._replace(source=redaction.source(origin.source))
     return origin._replace(value=redaction.masked(path, origin.value))

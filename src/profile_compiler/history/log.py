@@ -32,7 +32,7 @@ from profile_compiler.redaction import Redaction
 from profile_compiler.sources.git import GitTree
 from profile_compiler.sources.git_calls import Git
 from profile_compiler.sources.layout import AGENT_SCHEMA, INTEGRATIONS, PACKS, SHARED
-from profile_compiler.sources.tree import SETTINGS_FILES, EditedTree, WorkingTree
+from profile_compiler.sources.tree import PROMPTS, SETTINGS_FILES, EditedTree, WorkingTree
 
 # A profile's values do not depend on .sops.yaml, so it is not read.
 _ABOUT_KEYS = "recipient-drift"
@@ -145,6 +145,7 @@ def _paths_of(agents: list[str]) -> list[str]:
     return [
         *(f"profiles/{name}" for name in (*names, SHARED, PACKS, INTEGRATIONS)),
         "schemas",
+        PROMPTS,
         *SETTINGS_FILES,
     ]
 

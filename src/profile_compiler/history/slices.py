@@ -15,6 +15,7 @@ from profile_compiler.history.commits import Commits, Listing, Step
 from profile_compiler.project.dependencies import (
     entries_for,
     files_needed,
+    named_files,
     parent_slugs,
     path_of,
     reach,
@@ -124,6 +125,8 @@ class Slicer:
         company = own.company and _folder_name(own.company, settings)
         paths = files_needed(self._agent, lineage, company)
         entries = dict(item for path in paths for item in self._family(listing, path).items())
+        named = (path for document in lineage for path in named_files(document))
+        entries |= {path: entry for path in named if (entry := listing.family(path).get(path))}
         entries |= self._schemas(listing, {each.path: entries[each.path] for each in lineage})
         whole = frozenset((entries | ({} if settings else settings_entries)).items())
         return Slice(self._agent, own.slug, company, whole, settings, self._commits, settings_entries)

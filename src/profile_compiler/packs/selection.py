@@ -1,16 +1,21 @@
 """Which files of another repository make the pack."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 from unicodedata import normalize
 
-from profile_compiler.diagnostics import Refusal, RequestError
+from profile_compiler.diagnostics import Place, Refusal, RequestError
 from profile_compiler.packs.remote import Remote
 from profile_compiler.sources.file_names import is_device
 from profile_compiler.sources.git import Entry, list_entries
-from profile_compiler.sources.layout import COMPANIES, INTEGRATIONS, SHARED
+from profile_compiler.sources.layout import COMPANIES, INTEGRATIONS, PACKS, SHARED
+from profile_compiler.sources.models import ProfileFile
 from profile_compiler.sources.text import decode
 from profile_compiler.sources.tree import MAX_FILE_BYTES
+from profile_compiler.sources.typed import to_model
+from profile_compiler.sources.value_files import named_files, path_named
 from profile_compiler.sources.yaml.values import parse_yaml
 
 DEFAULT_PATH = f"profiles/{SHARED}"
@@ -20,6 +25,7 @@ _NOTICE = re.compile(r"(README|LICEN[CS]E|NOTICE|COPYING)(\.(md|txt|rst))?", re.
 _YAML = re.compile(r".*\.ya?ml", re.DOTALL)
 _NOT_A_PARENT = re.compile(r"(_agent|.*\.test)\.ya?ml")
 _UNPORTABLE = re.compile(r'[\\:*?"<>|]|^\s|[\s.]$|^$|(?i:^git~\d)')
+_NO_PROFILE = "not a profile"
 _OWNED_FOLDERS = (COMPANIES, "company", INTEGRATIONS)
 
 
@@ -40,6 +46,10 @@ def select(remote: Remote, path: str) -> Selection:
             skipped[name] = why
         else:
             files[name] = content
+    named = {name for name in _named_in(files) if skipped.get(name) == _NO_PROFILE and _is_value_file(name)}
+    if named:  # Together, since the limits are for the whole pack.
+        files = _read(remote, {name: entries[name].id for name in sorted({*files, *named})})
+    skipped = {name: why for name, why in skipped.items() if name not in named}
     if not any(map(_YAML.fullmatch, files)):
         raise RequestError(f"{remote.shown_url} has no profile that can be shared in `{path}`")
     return Selection(files, dict(sorted(skipped.items())))
@@ -68,10 +78,28 @@ def _why_not(folder: str, name: str, entry: Entry) -> str | None:
         return "secrets"
     is_parent = _YAML.fullmatch(name) and not _NOT_A_PARENT.fullmatch(parts[-1])
     if not (is_parent or _NOTICE.fullmatch(parts[-1])) or any(part.startswith(".") for part in parts):
-        return "not a profile"
-    if not name.isprintable() or any(is_device(part) or _UNPORTABLE.search(part) for part in parts):
-        return "a name that not every system can hold"
-    return None
+        return _NO_PROFILE
+    return None if _is_portable(name) else "a name that not every system can hold"
+
+
+def _is_portable(name: str) -> bool:
+    return name.isprintable() and not any(
+        is_device(part) or _UNPORTABLE.search(part) for part in name.split("/")
+    )
+
+
+def _is_value_file(name: str) -> bool:
+    return _is_portable(name) and not _YAML.fullmatch(name) and "/." not in f"/{name}"
+
+
+def _named_in(files: dict[str, bytes]) -> Iterator[str]:
+    """What the profiles' `files` name, by path inside the pack."""
+    folder = f"profiles/{PACKS}/pack/"
+    for name in filter(_YAML.fullmatch, files):
+        with suppress(Refusal):  # The compiler reports it, at its line.
+            document = parse_yaml(name, decode(name, files[name]), ProfileFile.as_text)[0]
+            for written, _ in named_files(name, to_model(document, Place(name), ProfileFile, []).model):
+                yield normalize("NFC", path_named(folder + name, written)).removeprefix(folder)
 
 
 def _read(remote: Remote, ids: dict[str, str]) -> dict[str, bytes]:

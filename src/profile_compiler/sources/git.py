@@ -3,13 +3,14 @@
 import hashlib
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from profile_compiler.diagnostics import Failure, OutsideError, Refusal
 from profile_compiler.sources.git_calls import Git
-from profile_compiler.sources.tree import ROOT_FILES, SOURCE_FOLDERS, is_source, link_problem, size_problem
+from profile_compiler.sources.tree import LISTED_FOLDERS, ROOT_FILES, is_source, link_problem, size_problem
 
 _SOURCE_EXTENSIONS = (".yaml", ".yml", ".json")
 
@@ -71,22 +72,31 @@ class GitTree:
         self._submodules: dict[str, GitTree] = {}
 
     @cached_property
+    def _listed(self) -> Mapping[str, Entry]:
+        return list_entries(self._git, self.commit, (*LISTED_FOLDERS, *ROOT_FILES))
+
+    @cached_property
     def entries(self) -> Mapping[str, Entry]:
-        entries = list_entries(self._git, self.commit, (*SOURCE_FOLDERS, *ROOT_FILES))
+        entries = self._listed
         for path, entry in entries.items():
-            if entry.is_submodule:
+            if entry.is_submodule and is_source(path):
                 raise OutsideError(f"{path} is a git submodule, whose files cannot be read at a revision")
-        return entries
+        return {path: entry for path, entry in entries.items() if not entry.is_submodule}
 
     @cached_property
     def files(self) -> Mapping[str, bool]:
-        return {path: entry.is_link for path, entry in self.entries.items()}
+        files = {path: entry.is_link for path, entry in self.entries.items()}
+        for folder in self._listed.keys() - self.entries.keys():
+            with suppress(Failure):  # That it is not checked out matters only once a file of it is read.
+                inside = self._submodule(folder, self._listed[folder])._everything
+                files |= {f"{folder}/{path}": entry.is_link for path, entry in inside.items()}
+        return files
 
     @cached_property
     def _batches(self) -> Mapping[str, list[str]]:
         batches: dict[str, list[str]] = {}
         for path in self.entries:
-            if path.endswith(_SOURCE_EXTENSIONS):
+            if path.endswith(_SOURCE_EXTENSIONS) and is_source(path):
                 batches.setdefault(_batch_of(path), []).append(path)
         return batches
 

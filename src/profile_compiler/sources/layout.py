@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
 from profile_compiler.diagnostics import Guesser, Place, Problem, Refusal, closest
-from profile_compiler.sources.tree import SETTINGS_FILES, SOPS_CONFIG, link_problem
+from profile_compiler.sources.tree import PROMPTS, SETTINGS_FILES, SOPS_CONFIG, link_problem
 from profile_loader._shared import fold
 
 SHARED, PACKS, INTEGRATIONS, COMPANIES = "_shared", "_packs", "_integrations", "companies"
@@ -155,7 +155,7 @@ class _Sorter:
     def place(self, path: str, is_link: bool) -> None:
         # macOS may store an accent as two characters; a bundle must not depend on that.
         directory, _, name = normalize("NFC", path).rpartition("/")
-        if name.startswith(_LITTER):
+        if name.startswith(_LITTER) or path.partition("/")[0] == PROMPTS:
             return
         if self._is_another_company(directory):
             agent = directory.split("/")[1]

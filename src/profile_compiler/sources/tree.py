@@ -11,6 +11,9 @@ from profile_compiler.report import wording
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 SOURCE_FOLDERS = ("profiles", "schemas")
+# Its files are listed so that a change to one is seen, but only those that a source names are read.
+PROMPTS = "prompts"
+LISTED_FOLDERS = (*SOURCE_FOLDERS, PROMPTS)
 SETTINGS_FILES = ("profile-compiler.yaml", "profile-compiler.yml")
 SOPS_CONFIG = ".sops.yaml"
 ROOT_FILES = (*SETTINGS_FILES, SOPS_CONFIG)
@@ -21,7 +24,7 @@ class Tree(Protocol):
 
     @property
     def files(self) -> Mapping[str, bool]:
-        """Each of ROOT_FILES and each file under SOURCE_FOLDERS, with whether it is a symbolic link."""
+        """Each of ROOT_FILES and each file under LISTED_FOLDERS, with whether it is a symbolic link."""
 
     def read(self, path: str) -> bytes | None:
         """Any file of the repository, or None. Raises Refusal for a link or a file over the limit."""
@@ -51,7 +54,7 @@ class WorkingTree:
             except OSError as error:
                 raise OutsideError(f"cannot list {folder or self.root}: {error.strerror}") from None
             for entry in entries:
-                if not folder and entry.name not in SOURCE_FOLDERS + ROOT_FILES:
+                if not folder and entry.name not in LISTED_FOLDERS + ROOT_FILES:
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(f"{folder}{entry.name}/")
@@ -105,7 +108,7 @@ class EditedTree:
         for path, content in self._changes.items():
             if content is None:
                 files.pop(path, None)
-            elif is_source(path):
+            elif is_source(path) or path.startswith(f"{PROMPTS}/"):
                 files[path] = False
         return files
 
@@ -126,7 +129,7 @@ def existing(tree: Tree, path: str) -> bytes | None:
 
 
 def is_source(path: str) -> bool:
-    """Whether a tree lists such a file."""
+    """Whether it lies where the compiler looks for sources."""
     return path in ROOT_FILES or path.partition("/")[0] in SOURCE_FOLDERS
 
 

@@ -13,7 +13,7 @@ from time import time_ns
 from profile_compiler.diagnostics import OutsideError, Refusal
 from profile_compiler.project.project import Project
 from profile_compiler.project.workers import collector_paused
-from profile_compiler.sources.tree import ROOT_FILES, SOURCE_FOLDERS, WorkingTree
+from profile_compiler.sources.tree import LISTED_FOLDERS, ROOT_FILES, WorkingTree
 from profile_compiler.ui.snapshot import Snapshot
 
 Stamp = tuple[int, ...]
@@ -141,5 +141,5 @@ class Workspace:
         except OSError as error:
             raise OutsideError(f"cannot list {folder}: {error.strerror}") from None
         if folder == self._prefix:
-            return [folder + name for name in names if name in ROOT_FILES + SOURCE_FOLDERS]
+            return [folder + name for name in names if name in ROOT_FILES + LISTED_FOLDERS]
         return [f"{folder}/{name}" for name in names]

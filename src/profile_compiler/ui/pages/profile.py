@@ -9,7 +9,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Diagnostic
-from profile_compiler.explain import layer_stories, shown_leaves, value_stories
+from profile_compiler.explain import changes_of, layer_stories, value_stories
 from profile_compiler.project.project import Project
 from profile_compiler.ui import lineage_picture
 from profile_compiler.ui.overview import Overview
@@ -49,7 +49,7 @@ def show() -> Response:
         picture_in_words=lineage_picture.in_words(profile.node),
         version=version_of(agent, profile) if is_served else None,
         line_of=lambda place: project.locator.span(place).line,
-        patch_rows=lambda patch: shown_leaves(patch, redaction),
+        patch_rows=lambda section: changes_of(section, redaction),
         redaction=redaction,
     )
 
