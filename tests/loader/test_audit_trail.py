@@ -104,3 +104,32 @@ def test_processes_append_whole_lines(repo, tmp_path):
     events = [json.loads(line) for line in (tmp_path / "runs.jsonl").read_text().splitlines()]
     assert Counter(event["user"] for event in events) == {name * 20_000: 300 for name in "abcd"}
     assert len({event["run"] for event in events}) == 1200
+
+
+def test_a_full_disk_loses_only_the_torn_event(tmp_path):
+    path = tmp_path / "runs.jsonl"
+    JsonLinesLog(path)({"n": 1})
+    program = f"""
+import resource
+from profile_loader import JsonLinesLog
+resource.setrlimit(resource.RLIMIT_FSIZE, (12, 12))
+JsonLinesLog({str(path)!r})({{"n": 2}})
+"""
+    full = subprocess.run([sys.executable, "-B", "-c", program], capture_output=True, text=True, check=False)
+    assert "took only a part of the line" in full.stderr
+    JsonLinesLog(path)({"n": 3})
+    assert path.read_text() == '{"n":1}\n{"n"\n{"n":3}\n'
+
+
+def test_the_logs_folder_is_made_again(tmp_path):
+    path = tmp_path / "logs" / "today" / "runs.jsonl"
+    log = JsonLinesLog(path)
+    log({"n": 1})
+    (tmp_path / "logs").rename(tmp_path / "gone")
+    log({"n": 2})
+    assert path.read_text() == '{"n":2}\n'
+
+
+def test_the_log_can_be_a_pipe():
+    program = "from profile_loader import JsonLinesLog; JsonLinesLog('/dev/stdout')({'n': 1})"
+    assert subprocess.check_output([sys.executable, "-c", program]) == b'{"n":1}\n'
