@@ -5,16 +5,24 @@ Work that may call out is a generator. It yields each call, and is sent the answ
 
 from __future__ import annotations
 
+from functools import partial
+
 from .._errors import NeedsAsync
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator
-    from functools import partial
     from typing import Any, TypeAlias, TypeVar
 
     T = TypeVar("T")
     Steps: TypeAlias = Generator[partial[Any], Any, T]
+
+
+def either(blocking: Callable[..., Any], awaiting: Callable[..., Any], *arguments: Any) -> partial[Any]:
+    """A call that has an async form too, which `adrive` takes so as to hold no thread."""
+    call = partial(blocking, *arguments)
+    vars(call)["awaiting"] = partial(awaiting, *arguments)
+    return call
 
 
 def _attempt(call: Callable[[], Any]) -> tuple[Any, Exception | None]:
@@ -50,6 +58,7 @@ async def adrive(steps: Steps[T]) -> T:
         except StopIteration as done:
             result: T = done.value
             return result
+        call = getattr(call, "awaiting", call)
         answer, error = _attempt(call) if iscoroutinefunction(call) else await to_thread(_attempt, call)
         if isawaitable(answer):
             try:

@@ -9,6 +9,7 @@ from .._assemble import own_copy
 from .._errors import ComputedError, IntegrationError, NeedsAsync, SecretError
 from .._names import fold
 from .._values import clone
+from .calls import either
 from .json_types import conform, conform_computed
 from .vault import parse_secret
 
@@ -79,7 +80,8 @@ class Sources:
         what = f"the function {source['function']!r} for {source['name']!r}"
         if source["function"] not in self.supplies.functions:
             raise ComputedError(f"{what} was not passed to load(functions=...)")
-        scope = MappingProxyType(self.caller.variables(self.bundle.env) | {"params": clone(data)})
+        own = {"params": clone(data), "context": dict(self.caller.context or ())}
+        scope = MappingProxyType(self.caller.variables(self.bundle.env) | own)
         try:
             return (
                 yield partial(self.supplies.functions[source["function"]], scope, **clone(source["args"]))
@@ -90,8 +92,8 @@ class Sources:
     def stored_secret(self, name: str, file_key: str, entry: str) -> Steps[Any]:
         if name in self.supplies.secrets:
             return parse_secret(name, self.supplies.secrets[name], self.bundle.types_of(name))
-        file = self.bundle.secret_files[file_key]
-        entries = self.supplies.vault.opened(file) or (yield partial(self.supplies.vault.open, file))
+        file, vault = self.bundle.secret_files[file_key], self.supplies.vault
+        entries = vault.opened(file) or (yield either(vault.open, vault.aopen, file))
         if entry not in entries:
             raise SecretError(f"{file['path']} has no entry {entry!r}; build the bundle again")
         return parse_secret(name, entries[entry], self.bundle.types_of(name))

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from .._bundle import Bundle
     from .vault import Vault
 
-_AT_ONCE = 8
 _NAMED = 20
 
 
@@ -37,6 +36,8 @@ def status_of(bundle: Bundle, checked_at: float, error: BundleError | None) -> S
 def check_secrets(bundle: Bundle, vault: Vault) -> None:
     from concurrent.futures import ThreadPoolExecutor
 
+    from .vault import AT_ONCE
+
     def fault_of(file: dict[str, str]) -> str | None:
         try:
             vault.open(file)
@@ -45,7 +46,7 @@ def check_secrets(bundle: Bundle, vault: Vault) -> None:
         return None
 
     closed = [file for file in bundle.secret_files.values() if vault.opened(file) is None]
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
+    with ThreadPoolExecutor(AT_ONCE) as pool:
         faults = sorted(filter(None, pool.map(fault_of, closed)))
     if faults:
         more = [f"and {len(faults) - _NAMED:,} more"] if len(faults) > _NAMED else []
