@@ -103,6 +103,28 @@ def _many_companies(setting: Setting) -> Iterator[Row]:
     yield ratio(f"{measure}, each call for another company", spread, few, 1.5, 1.1)
 
 
+def _unread_context(setting: Setting) -> Iterator[Row]:
+    overlays = {f"o{n}": {"when": f"context.tier == {n}", "params": {"level": n}} for n in range(50)}
+    files = {
+        "schemas/bot.schema.json": json.dumps({"properties": {"level": {"type": "integer"}}}),
+        "profiles/bot/base.yaml": json.dumps({"default": True, "overlays": overlays}),
+    }
+    root = write(setting.scratch / "unread-context", files.items())
+    setting.build(root).run()
+    profiles = load(root / "dist" / "bot.json")
+    small = {"tier": 7}
+    large = small | {"messages": [{"role": "user", "content": f"Message {n}. " * 20} for n in range(200)]}
+    require(profiles.resolve(context=large).data == {"level": 7}, "the overlay did not apply")
+
+    def resolve(context: dict[str, Any]) -> object:
+        return profiles.resolve(context=context).data
+
+    ours, without = _race(setting, (resolve, [large] * 20), (resolve, [small] * 20))
+    measure = "`resolve` with 50 conditions and 200 unread messages in `context` ÷ with none"
+    yield ratio(measure, ours, without, 1.2, 1.05)
+
+
 def rows(setting: Setting) -> Iterator[Row]:
     yield from _one_agent(setting)
     yield from _many_companies(setting)
+    yield from _unread_context(setting)

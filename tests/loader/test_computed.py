@@ -177,3 +177,56 @@ def test_an_expression_reads_overlaid_values_and_a_child_beats_its_parents_overl
     child = {"extends": "base", "computed": {"seats": "9"}}
     profiles = load_agent(repo, {"base": base, "child": child})
     assert profiles.resolve("child").data == {"budget": 24, "monthly": 2, "seats": 9}
+
+
+class Unread(list):
+    def __iter__(self):
+        raise AssertionError("it was read")
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        "context.tier == 'gold'",
+        "context['tier'] == 'gold'",
+        "has(context.tier) && !has(context.other)",
+        "'tier' in context && !('other' in context)",
+        "context.chat.id == 7",
+        "context.chat['id'] == 7 && context.tier.startsWith('g')",
+    ],
+)
+def test_the_context_that_is_not_named_is_not_looked_at(repo, when):
+    profiles = load_default(repo, {"overlays": {"o": {"when": when, "params": {"tone": "calm"}}}})
+    context = {"tier": "gold", "messages": Unread(), "chat": {"id": 7, "messages": Unread()}}
+    assert profiles.resolve(context=context).data == {"tone": "calm"}
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        "context.size() == 3 && size(context) == 3",
+        "context.chat.size() == 2 && context.chat.id == 7",
+        "context.chat.id == 7 && size(context.chat) == 2",
+        "context[context.key].id == 7",
+        "'a' + 'b' in context",
+        "context['a' + 'b'] == 1",
+        "'id' in context.chat",
+        "(context).ab == 1",
+        "context // .key\n.ab == 1",
+    ],
+)
+def test_the_context_is_there_however_it_is_reached(repo, when):
+    profiles = load_default(repo, {"overlays": {"o": {"when": when, "params": {"tone": "calm"}}}})
+    context = {"ab": 1, "key": "chat", "chat": {"id": 7, "to": 8}}
+    assert profiles.resolve(context=context).data == {"tone": "calm"}
+
+
+def test_a_system_with_no_time_zones_is_told_what_to_install(repo, tmp_path, monkeypatch):
+    profiles = load_default(repo, {"computed": {"seats": "now.getHours(context.zone)"}})
+    with pytest.raises(ComputedError, match="there is no such time zone"):
+        profiles.resolve(context={"zone": "Europe/Pariss"})
+    monkeypatch.setenv("TZDIR", str(tmp_path))
+    bundle = str(bundle_path(repo))
+    program = f"import profile_loader as p; p.load({bundle!r}).resolve(context={{'zone': 'Asia/Tokyo'}})"
+    bare = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert "this system has no time zone data; install its tzdata package" in bare.stderr

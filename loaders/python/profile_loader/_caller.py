@@ -57,7 +57,7 @@ class Caller:
     def variables(self, env: str | None) -> dict[str, Any]:
         """What conditions, expressions and functions see of the caller."""
         return {
-            "context": dict(self.context or ()),
+            "context": self.context or {},
             "user": self.user,
             "company": self.company,
             "env": env,

@@ -12,6 +12,7 @@ from cel_expr_python import cel
 
 from .._errors import ComputedError
 from .json_types import Placeholder, as_json, conform_computed, has_type
+from .mentions import context_parts, only
 
 # CEL has no memory bound, and comprehensions are what lets a short expression grow without one.
 _CONFIG = "stdlib:\n  exclude_macros: [all, exists, exists_one, map, filter]\n"
@@ -108,6 +109,15 @@ def _reads_too_much(source: str, variables: dict[str, dict[str, Any]]) -> bool:
     return False
 
 
+def _in_our_words(failure: str) -> str:
+    """CEL says the same of a misspelt time zone as of a system that has none."""
+    if failure != "Invalid timezone":
+        return failure
+    if compile_expression('timestamp(0).getHours("Europe/Paris")', {}).eval().type().name() != "ERROR":
+        return 'there is no such time zone; write one like "Europe/Paris" or "+02:00"'
+    return "this system has no time zone data; install its tzdata package, or set TZDIR to a zoneinfo folder"
+
+
 class Evaluator:
     def __init__(self, parameters: Mapping[str, Mapping[str, Any]]) -> None:
         self._parameters = parameters
@@ -154,7 +164,8 @@ class Evaluator:
         self, what: str, source: str, reads: Iterable[str], caller: dict[str, Any], inputs: dict[str, Any]
     ) -> tuple[Any, str | None]:
         """The value, or why there is none."""
-        context = _readable(caller["context"], {}) if "context" in source else {}
+        mentioned = only(context_parts(source), caller["context"])
+        context = _readable(mentioned, {})
         if _reads_too_much(source, {"params": inputs, "context": context}):
             raise ComputedError(f"{what} reads more than 10 MB")
         named = {f"params.{name}": value for name, value in inputs.items()}
@@ -166,9 +177,9 @@ class Evaluator:
         if result.type().name() != "ERROR":
             return value, None
         missing = _MISSING_KEY.search(str(value))
-        if missing and missing[1] in caller["context"].keys() - context.keys() and "context" in source:
+        if missing and missing[1] in mentioned.keys() - context.keys():
             return None, f"context.{missing[1]} {_UNREADABLE}"
-        return None, re.sub(r"^[A-Z_]+: ", "", str(value))
+        return None, _in_our_words(re.sub(r"^[A-Z_]+: ", "", str(value)))
 
     def _program(self, source: str, reads: Iterable[str]) -> Any:
         if source not in self._programs:
