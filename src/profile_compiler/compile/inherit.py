@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.checks.steps import idle_empty_maps, idle_removals, misfits, unset_sources
@@ -10,7 +10,7 @@ from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Node, Resolved
 from profile_compiler.compile.sections import Rule, Section, section_of
 from profile_compiler.compile.stack import Stack
-from profile_compiler.compile.steps import SetSources, Step, Values
+from profile_compiler.compile.steps import SetParams, SetSources, Step, Values
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sources.layout import PACKS
 
@@ -79,17 +79,22 @@ class Inheritance:
     def _settled(self, step: Step, stack: Stack, node: Node, is_own: bool) -> list[Step]:
         if isinstance(step, SetSources):
             return [step]
-        below = partial(stack.alternatives, step.names)
-        *implied, step = step.settled(below)
+        if not isinstance(step, SetParams):
+            return self._settled_edit(step, stack, node, is_own)
+        if is_own and not node.document.slug.startswith(PACKS):
+            self.problems += idle_empty_maps(step, stack.values)
+        may_switch = step.shape and step.shape.has_choices
+        return list(step.settled(partial(stack.alternatives, step.names))) if may_switch else [step]
+
+    def _settled_edit(self, written: Step, stack: Stack, node: Node, is_own: bool) -> list[Step]:
+        below = cache(partial(stack.alternatives, written.names))
+        [step] = written.settled(below)
         if faults := list(misfits(step, below)):
             self.problems += faults
             return []
         if is_own and node.excused.isdisjoint(step.names):
             self.idle |= {problem.place: problem for problem in idle_removals(step, below)}
-            self.problems += (
-                () if node.document.slug.startswith(PACKS) else idle_empty_maps(step, stack.values)
-            )
-        return [*implied, step]
+        return [step]
 
 
 def resolve_alone(node: Node, defaults: dict[str, Any], env: str | None) -> Resolved:

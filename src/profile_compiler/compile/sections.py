@@ -51,21 +51,16 @@ class Section:
     append: tuple[Append, ...] = ()
     shape: Shape | None = None
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> tuple[Step, ...]:
         """The one place that says in which order a section's keys take effect."""
-        yield from self.unset
-        yield from self.remove
-        if self.params:
-            yield SetParams(self.params, self.place, self.shape)
-        yield from self.files
-        yield from self.append
-        if self.sources:
-            yield SetSources(self.sources)
+        params = (SetParams(self.params, self.place, self.shape),) if self.params else ()
+        sources = (SetSources(self.sources),) if self.sources else ()
+        return self.unset + self.remove + params + self.files + self.append + sources
 
     @property
     def edits(self) -> tuple[Unset | Remove | SetFile | Append, ...]:
         """The steps that take a dotted path. A layer with none can be stored in format 1."""
-        return (*self.unset, *self.remove, *self.files, *self.append)
+        return self.unset + self.remove + self.files + self.append
 
     @property
     def names(self) -> set[str]:
@@ -86,6 +81,8 @@ class Section:
         None if nothing would give what the step gives when it comes after.
         """
         params, edits = later.left_of(self.params), self.edits
+        if params is self.params and not edits:
+            return self
         kept = [edit for edit in edits if not later.covers(edit.path)]
         if params is None or any(later.touches(edit.path) for edit in kept):
             return None

@@ -80,13 +80,15 @@ class Stack(NamedTuple):
 
     def values_with(self, patches: Iterable[Patch]) -> Values:
         """Those of a run to which these overlays and variants apply."""
-        sections = [patch.section for patch in patches] if self.beneath is None else self._in_order(patches)
-        return reduce(lambda values, section: section.lay(values), sections, self.base)
+        values = self.base
+        for patch in patches if self.beneath is None else self._in_order(patches):
+            values = patch.section.lay(values)
+        return values
 
-    def _in_order(self, patches: Iterable[Patch]) -> list[Section]:
-        variants: dict[Layer | Always, str | None] = {patch.layer: patch.variant for patch in patches}
-        applying = (layer for layer in self.layers if isinstance(layer, Always) or layer in variants)
-        return [layer.sections[variants.get(layer)] for layer in applying]
+    def _in_order(self, patches: Iterable[Patch]) -> list[Patch | Always]:
+        by_layer = {patch.layer: patch for patch in patches}
+        applying = (layer if isinstance(layer, Always) else by_layer.get(layer) for layer in self.layers)
+        return [each for each in applying if each is not None]
 
     def alternatives(self, names: Collection[str]) -> list[Values]:
         """The values without any layer, and then with each overlay or variant that touches the names."""
@@ -106,6 +108,9 @@ def _narrowed(layers: tuple[Layer | Always, ...], later: Step) -> tuple[Layer | 
 
 
 def _under(layer: Layer | Always, later: Step) -> Layer | Always | None:
-    sections = layer.sections
-    rests = {variant: rest for variant, section in sections.items() if (rest := section.under(later))}
-    return layer.with_sections(rests) if len(rests) == len(sections) else None
+    rests = {}
+    for variant, section in layer.sections.items():
+        if (rest := section.under(later)) is None:
+            return None
+        rests[variant] = rest
+    return layer.with_sections(rests)

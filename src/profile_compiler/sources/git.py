@@ -143,6 +143,7 @@ class GitTree:
 
     def fetch(self, paths: Iterable[str]) -> None:
         """Reads these files now, so that reading them later does not bring their neighbours too."""
-        ids = {entry.id for path in paths if (entry := self.entry(path)) and entry.id not in self._blobs}
+        own = (path for path in paths if path in self.entries or not self._within_submodule(path))
+        ids = {entry.id for path in own if (entry := self.entry(path)) and entry.id not in self._blobs}
         if ids:
             self._blobs |= self._git.blobs(ids)

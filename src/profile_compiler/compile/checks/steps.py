@@ -53,10 +53,9 @@ def _no_such_item(step: Remove, index: int, held: list[str]) -> Problem:
     )
 
 
-def idle_empty_maps(step: Step, values: Values) -> Iterator[Problem]:
-    if isinstance(step, SetParams):
-        for path in _emptied(step.params, values.params):
-            yield step.place.child("params", *path).warning("empty-map.changes-nothing", path=path)
+def idle_empty_maps(step: SetParams, values: Values) -> Iterator[Problem]:
+    for path in _emptied(step.params, values.params):
+        yield step.place.child("params", *path).warning("empty-map.changes-nothing", path=path)
 
 
 def _emptied(patch: dict[str, Any], below: dict[str, Any]) -> Iterator[ParamPath]:
