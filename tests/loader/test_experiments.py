@@ -1,10 +1,13 @@
+import asyncio
+import json
 from collections import Counter
 from math import sqrt
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers.bundles import ACME_ID, load_default
+from helpers.bundles import ACME_ID, load_agent, load_default
 from profile_loader._optional.shares import assign
 
 NAMES = st.text(min_size=1, max_size=8).filter(lambda name: name != "control")
@@ -67,3 +70,39 @@ def test_the_unit_is_the_one_given_else_the_user_else_the_company(repo):
         assert variant(unit=unit, user="u", company="acme") == variant(user=unit, company="acme") == expected
         assert variant(company=unit) == variant(parent=profiles.resolve(unit=unit, user="u")) == expected
     assert variant(company=ACME_ID) == variant(unit="acme")
+
+
+TWO_THINGS = {"a": {"share": 30, "params": {"tone": "a"}}, "b": {"share": 30, "params": {"rules": {"x": 1}}}}
+
+
+def arms(profiles, profile=None, **arguments):
+    runs = (profiles.resolve(profile, user=unit, **arguments) for unit in UNITS[:40])
+    return {run.record["experiments"].get("trial") for run in runs}
+
+
+def test_a_run_takes_no_part_when_its_data_replaces_all_that_is_varied(repo):
+    profiles = load_default(repo, {"experiments": {"trial": TWO_THINGS}})
+    both, every_arm = {"tone": "own", "rules": {}}, {"a", "b", "control"}
+    assert arms(profiles, data=both) == {None}
+    assert arms(profiles, parent=profiles.resolve(data=both)) == {None}
+    assert asyncio.run(profiles.aresolve(user="u-1", data=both)).record["experiments"] == {}
+    assert arms(profiles, data={"tone": "own"}) == every_arm
+    assert arms(profiles, data=both, prefer="profile") == every_arm
+    said = repo.ok("resolve", "bot", "--user", "u-1", "--data", json.dumps(both)).stdout
+    assert "all that it varies is replaced" in said
+
+
+@pytest.mark.parametrize(
+    ("overlay", "data", "takes_part"),
+    [
+        ({"params": {"tone": "own", "rules": {"x": 2}}}, None, False),
+        ({"params": {"tone": "own"}, "unset": ["rules"]}, None, False),
+        ({"params": {"rules": {"x": 2}}}, {"tone": "own"}, False),
+        ({"params": {"tone": "own", "rules": {"y": 2}}}, None, True),
+        ({"params": {"tone": "own", "rules": {"x": 2}}, "starts": "2098-01-01"}, None, True),
+    ],
+)
+def test_a_later_overlay_replaces_too(repo, overlay, data, takes_part):
+    base = {"params": {"rules": {"x": 0}}, "experiments": {"trial": TWO_THINGS}}
+    profiles = load_agent(repo, {"base": base, "child": {"extends": "base", "overlays": {"o": overlay}}})
+    assert arms(profiles, "child", data=data) == ({"a", "b", "control"} if takes_part else {None})

@@ -10,26 +10,39 @@ from ._values import clone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from typing import Any
 
     from ._bundle import Bundle, Entry
     from ._caller import Caller
 
+    Path = tuple[str, ...]
+
 
 class Trace:
     """What assembling leaves besides the data."""
 
-    __slots__ = ("experiments", "overlays", "overridden", "secrets", "skipped", "spare")
+    __slots__ = ("experiments", "overlays", "overridden", "secrets", "skipped", "spare", "varied")
 
     def __init__(self) -> None:
         self.overlays: list[str] = []
         # Each overlay that did not apply, and the key of its condition that said so.
         self.skipped: dict[str, str] = {}
         self.experiments: dict[str, str] = {}
+        # By experiment: the paths that it varies, and that nothing has replaced yet.
+        self.varied: dict[str, Collection[Path]] = {}
         self.overridden: list[str] = []
         # The caller's own secrets, and its values for optional integrations that give nothing.
         self.secrets: dict[str, Any] = {}
         self.spare: dict[str, Any] = {}
+
+    def note_replaced(self, paths: set[Path]) -> None:
+        """A run takes no part in an experiment once all that it varies is replaced."""
+        for name, varied in list(self.varied.items()):
+            left = [path for path in varied if paths.isdisjoint(path[: n + 1] for n in range(len(path)))]
+            self.varied[name] = left
+            if varied and not left:
+                del self.experiments[name]
 
 
 NO_TRACE = Trace()  # Plain runs share it, so nothing writes to a trace after `assemble`.
@@ -54,6 +67,8 @@ def assemble(bundle: Bundle, caller: Caller, entry: Entry) -> tuple[dict[str, An
 def _lay_callers_data(
     bundle: Bundle, caller: Caller, entry: Entry, data: dict[str, Any], trace: Trace
 ) -> None:
+    if trace.varied and caller.prefer == "data":
+        trace.note_replaced({(name,) for name in dict(caller.data or ())})
     pending = _names_from_sources(entry.stored)
     for name, value in dict(caller.data or ()).items():
         if name in data or name in pending:

@@ -77,6 +77,8 @@ def _overlay(overlay: Overlay, run: Run) -> tuple[bool, str]:
 
 def _experiment(experiment: Experiment, run: Run) -> tuple[bool, str]:
     variant = run.record["experiments"].get(experiment.name)
+    if variant is None and experiment.name in trace_of(run).varied:
+        return False, "all that it varies is replaced"
     if variant is None:
         return False, "the run has no user, company or unit"
     return variant != CONTROL, f"{caller_of(run).default_unit} is in `{variant}`"

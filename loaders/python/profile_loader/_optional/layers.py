@@ -10,9 +10,10 @@ from .steps import OPERATIONS, lay_step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any, TypeAlias
 
-    from .._assemble import Trace
+    from .._assemble import Path, Trace
     from .._bundle import Bundle
     from .._caller import Caller
 
@@ -31,6 +32,15 @@ def _read_step(stored: dict[str, Any], bundle: Bundle) -> dict[str, Any]:
     return stored | {"path": [*stored["path"]], "value": value}
 
 
+def _leaves(path: Path, value: Any) -> Iterator[tuple[Path, bool]]:
+    """Where merging a value has an effect, and whether it replaces what was there."""
+    if type(value) is dict and (value or not path):
+        for key, item in value.items():
+            yield from _leaves((*path, key), item)
+    else:
+        yield path, type(value) is not dict
+
+
 class Section:
     """What an overlay or a variant does to the data."""
 
@@ -45,6 +55,20 @@ class Section:
             data = lay_step(data, step | {"value": clone(step["value"])})
         return data if self._steps else merge(data, clone(self._params))
 
+    def lay_over_variants(self, data: dict[str, Any], trace: Trace) -> dict[str, Any]:
+        if trace.varied:
+            trace.note_replaced({path for path, is_replaced in self.paths() if is_replaced})
+        return self.lay(data)
+
+    def paths(self) -> Iterator[tuple[Path, bool]]:
+        """Each that it changes, and whether nothing of the earlier value is left there."""
+        yield from _leaves((), self._params)
+        for step in self._steps:
+            if step["op"] == "merge":
+                yield from _leaves(tuple(step["path"]), step["value"])
+            else:
+                yield tuple(step["path"]), step["op"] in ("set", "unset")
+
 
 class Always:
     """What a profile itself says, where that must come after the layers before it."""
@@ -54,8 +78,8 @@ class Always:
     def __init__(self, stored: dict[str, Any], bundle: Bundle) -> None:
         self._section = Section(stored, bundle)
 
-    def lay(self, data: dict[str, Any], _bundle: Bundle, _caller: Caller, _trace: Trace) -> dict[str, Any]:
-        return self._section.lay(data)
+    def lay(self, data: dict[str, Any], _bundle: Bundle, _caller: Caller, trace: Trace) -> dict[str, Any]:
+        return self._section.lay_over_variants(data, trace)
 
 
 class Overlay:
@@ -73,7 +97,7 @@ class Overlay:
             trace.skipped[self._name] = condition
             return data
         trace.overlays.append(self._name)
-        return self._section.lay(data)
+        return self._section.lay_over_variants(data, trace)
 
     def _unmet_condition(self, bundle: Bundle, caller: Caller) -> str | None:
         if caller.now < self._starts:
@@ -87,16 +111,18 @@ class Overlay:
 
 
 class Experiment:
-    __slots__ = ("_name", "_shares", "_variants")
+    __slots__ = ("_name", "_shares", "_variants", "_varied")
 
     def __init__(self, stored: dict[str, Any], bundle: Bundle) -> None:
         self._name: str = stored["experiment"]
         self._shares = {name: variant["share"] for name, variant in stored["variants"].items()}
         self._variants = {name: Section(variant, bundle) for name, variant in stored["variants"].items()}
+        self._varied = {path for section in self._variants.values() for path, _ in section.paths()}
 
     def lay(self, data: dict[str, Any], _bundle: Bundle, caller: Caller, trace: Trace) -> dict[str, Any]:
         unit = caller.default_unit
         if not unit:
             return data
         variant = trace.experiments[self._name] = _optional.shares.assign(self._name, self._shares, unit)
+        trace.varied[self._name] = self._varied
         return self._variants[variant].lay(data) if variant in self._variants else data
