@@ -16,6 +16,7 @@ from ._errors import (
     ProfileNotFound,
     ProfileUnavailable,
     SecretError,
+    TemplateError,
 )
 from ._profiles import Profiles, load
 from ._run import Run
@@ -49,5 +50,6 @@ __all__ = [
     "Profiles",
     "Run",
     "SecretError",
+    "TemplateError",
     "load",
 ]

@@ -109,6 +109,18 @@ class Scope:
             self.default = entry
 
 
+class Templates:
+    """All that `Run.render` needs of a bundle. It goes into a run's pickle."""
+
+    def __init__(self, parameters: dict[str, dict[str, Any]], locked_names: set[str]) -> None:
+        self.syntaxes = {name: spec["template"] for name, spec in parameters.items() if "template" in spec}
+        self.names = frozenset(self.syntaxes)
+        self.locked_names = locked_names
+
+
+NO_TEMPLATES = Templates({}, set())
+
+
 class Bundle:
     """What the stages of `resolve` read. They never see how the document stores it."""
 
@@ -131,6 +143,7 @@ class Bundle:
         self.parameters: dict[str, dict[str, Any]] = document["parameters"]
         self.secret_names = {name for name, spec in self.parameters.items() if spec.get("secret")}
         self.locked_names = {name for name, spec in self.parameters.items() if spec.get("locked")}
+        self.templates = Templates(self.parameters, self.locked_names)
         self.secret_files: dict[str, dict[str, str]] = document["secret_files"]
         self.records: dict[str, dict[str, dict[str, Any]]] = document["integrations"]
         self.only_listed_companies: bool = document["only_listed_companies"]

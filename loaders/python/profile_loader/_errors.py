@@ -33,5 +33,9 @@ class ComputedError(ProfileError):
     """An expression or an application function failed."""
 
 
+class TemplateError(ProfileError):
+    """A template lacks a variable, runs away, or cannot be filled in for another reason."""
+
+
 class NeedsAsync(TypeError):
     """An async callable was reached from a blocking method. It becomes one of the errors above."""

@@ -6,7 +6,7 @@ import os
 
 from . import _optional
 from ._assemble import NO_TRACE
-from ._bundle import NO_PROFILE, Profile
+from ._bundle import NO_PROFILE, NO_TEMPLATES, Profile
 from ._caller import Caller
 from ._errors import DataError, SecretError
 from ._time import to_text
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ._assemble import Trace
-    from ._bundle import Bundle, Entry
+    from ._bundle import Bundle, Entry, Templates
     from ._optional.secrets import Secrets
     from ._supplies import Supplies
 
@@ -83,6 +83,13 @@ class Run:
         }
         return record
 
+    def render(self, name: str, /, **variables: Any) -> Any:
+        """A template, filled in with the data and these variables. A map or list keeps its shape."""
+        return _optional.templates.filling.render(self._templates(), name, self.data, variables)
+
+    def _templates(self) -> Templates:
+        return self._bundle.templates if self._bundle else self._facts.get("templates", NO_TEMPLATES)
+
     def secret(self, name: str) -> Any:
         """The secret's value, of its declared type. The first use of each secrets file runs sops."""
         return _optional.calls.drive(self._secrets().required(name, self.data))
@@ -105,14 +112,16 @@ class Run:
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
         caller = {f"_{name}": getattr(self._caller, name) for name in _PICKLED}
-        facts = {"id": self.id, "profile": self.profile, "record": self.record}
+        facts: dict[str, Any] = {"id": self.id, "profile": self.profile, "record": self.record}
+        if self._templates().names:
+            facts["templates"] = self._templates()
         return None, caller | {"data": self.data, "reason": self.reason, "_facts": facts}
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         kept, caller = state[1], Caller()
         for name in _PICKLED:
             setattr(caller, name, kept[f"_{name}"])
-        no_bundle: Any = None  # Only `record` would read it, and that is among the facts.
+        no_bundle: Any = None  # What would be read of it is among the facts.
         Run.__init__(self, no_bundle, caller, NO_PROFILE, kept["reason"], kept["data"], NO_TRACE, None)
         self._facts = kept["_facts"]
 

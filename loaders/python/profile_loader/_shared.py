@@ -11,6 +11,7 @@ from ._bundle import Bundle, owner_of
 from ._caller import Caller, identify
 from ._format import FORMAT, canonical, digest_of, parse_document, read_document
 from ._names import fold, identity
+from ._optional import templates
 from ._optional.json_types import Placeholder, has_type, type_name
 from ._optional.shares import CONTROL
 from ._optional.sops import NoKey, SopsFailed, WrongOwner, decrypt, run_sops
@@ -48,6 +49,8 @@ __all__ = [
     "channel", "owner_of",
     # Expressions.
     "Evaluator", "compile_expression",
+    # Templates. Its modules are imported on first use.
+    "templates",
     # Secrets files.
     "NoKey", "SopsFailed", "WrongOwner", "decrypt", "parse_secret", "run_sops",
     # A run with no key and no application, and what it can tell of itself.

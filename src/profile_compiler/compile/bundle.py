@@ -12,6 +12,7 @@ from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.needs import format_for, needs_of
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.source_kinds import (
     ExpressionSource,
@@ -76,6 +77,7 @@ class _Emitter:
     def __init__(self, agent: CompiledAgent, schema: Schema, env: str | None) -> None:
         self._agent, self._schema, self._env = agent, schema, env
         self._locked = sorted(name for name, parameter in schema.parameters.items() if parameter.is_locked)
+        self._syntaxes = {name: flag.syntax for name, flag in template_flags(schema).items()}
         self._values: dict[str, Any] = {}
         self._layers: dict[str, Any] = {}
         self._secret_files: dict[str, Any] = {}
@@ -87,7 +89,7 @@ class _Emitter:
 
     def content(self) -> dict[str, Any]:
         concrete = self._agent.concrete(self._env)
-        profiles, needs = list(map(self.profile, concrete)), needs_of(concrete)
+        profiles, needs = list(map(self.profile, concrete)), needs_of(concrete, self._schema)
         owners = {profile["company"] for profile in profiles if "company" in profile} | self._records.keys()
         return {
             "format": format_for(needs),
@@ -107,7 +109,13 @@ class _Emitter:
 
     def _parameter(self, name: str) -> dict[str, Any]:
         parameter = self._schema.parameters[name]
-        spec = {"types": parameter.types, "secret": parameter.is_secret, "locked": parameter.is_locked}
+        spec: dict[str, Any] = {
+            "types": parameter.types,
+            "secret": parameter.is_secret,
+            "locked": parameter.is_locked,
+        }
+        if name in self._syntaxes:
+            spec |= {"template": self._syntaxes[name], "locked": True}
         shape = self._schema.typing_of(name) if name in self._read_by_cel else {}
         return {key: value for key, value in spec.items() if value} | shape
 
@@ -174,6 +182,7 @@ class _Emitter:
     def _version(self, profile: Resolved, stored: dict[str, Any]) -> str:
         """A secret counts by its own ciphertext, so neither its neighbours nor a new recipient move it."""
         facts = stored | {"locked": self._locked} if self._locked else stored
+        facts = facts | {"templates": self._syntaxes} if self._syntaxes else facts
         sources = profile.sources.values()
         if "computed" in stored:
             facts = facts | {

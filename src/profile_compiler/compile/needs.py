@@ -6,20 +6,22 @@ from typing import Literal, NamedTuple
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.overlays import Overlay
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.compile.source_kinds import ExpressionSource
 from profile_compiler.compile.stack import Always
 from profile_compiler.diagnostics import Place
 
 
 class Need(NamedTuple):
-    what: Literal["steps", "when", "computed"]
+    what: Literal["steps", "when", "computed", "template"]
     # The line that asks for it.
     place: Place
     format: int = 1
     extra: Literal["cel", "jinja"] | None = None
 
 
-def needs_of(profiles: Iterable[Resolved]) -> list[Need]:
+def needs_of(profiles: Iterable[Resolved], schema: Schema) -> list[Need]:
     """Of the bundle that holds these profiles; each once."""
     served = [profile for profile in profiles if profile.document.file.active]
     layers = dict.fromkeys(layer for profile in served for layer in profile.stack.layers)
@@ -27,6 +29,10 @@ def needs_of(profiles: Iterable[Resolved]) -> list[Need]:
     needs = [need for layer in layers for need in _layer_needs(layer)]
     needs += (
         Need("computed", each.place, extra="cel") for each in sources if isinstance(each, ExpressionSource)
+    )
+    needs += (
+        Need("template", flag.place, format=2, extra="jinja" if flag.syntax == "jinja" else None)
+        for flag in template_flags(schema).values()
     )
     return list(dict.fromkeys(needs))
 

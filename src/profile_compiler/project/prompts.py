@@ -53,8 +53,8 @@ def _template(tree: Tree, prompt: Prompt, inputs: Sequence[str], listed_at: Plac
         nearby = posixpath.join(posixpath.dirname(listed_at.file), path)
         is_nearby = _text(tree, listed_at, nearby) is not None
         raise listed_at.refusal("missing-file.prompt", file=prompt.path, nearby=nearby if is_nearby else None)
-    if prompt.syntax == "braces":
-        return BracesTemplate(path, text, inputs)
+    if prompt.syntax in ("braces", "adk"):
+        return BracesTemplate(path, text, inputs, prompt.syntax)
     from profile_compiler.compile.prompts.jinja import JinjaTemplate
 
     return JinjaTemplate(path, text, inputs, partial(_text, tree, listed_at))

@@ -2,7 +2,21 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from . import calls, cel, channel, layers, log, reload, secrets, shares, sources, status, table, vault
+    from . import (
+        calls,
+        cel,
+        channel,
+        layers,
+        log,
+        reload,
+        secrets,
+        shares,
+        sources,
+        status,
+        table,
+        templates,
+        vault,
+    )
 
     __all__ = [
         "calls",
@@ -16,6 +30,7 @@ if TYPE_CHECKING:
         "sources",
         "status",
         "table",
+        "templates",
         "vault",
     ]
 else:

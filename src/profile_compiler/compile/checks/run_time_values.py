@@ -9,7 +9,16 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.violations import keyword_places, kind_of
 from profile_compiler.diagnostics import Place
 
-_ANNOTATIONS = {"title", "description", "default", "examples", "$comment", "x-secret", "x-locked"}
+_ANNOTATIONS = {
+    "title",
+    "description",
+    "default",
+    "examples",
+    "$comment",
+    "x-secret",
+    "x-locked",
+    "x-template",
+}
 
 
 class Certainty:

@@ -1,32 +1,21 @@
-"""Prompts with {variable}, as CrewAI and Google ADK write them. All other braces are text."""
+"""Prompts with {variable}, as CrewAI or Google ADK writes them. All other braces are text."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
 
-from profile_compiler.compile.prompts.template import (
-    MAX_TOKENS,
-    MAX_WORK,
-    Condition,
-    Piece,
-    Template,
-    Use,
-    text_pieces,
-    too_much_work,
-)
-from profile_compiler.diagnostics import Phrase, Place
-
-_VARIABLE = re.compile(r"\{([^\W\d][\w-]*)(\?)?\}")
+from profile_compiler.compile.prompts.template import MAX_TOKENS, Condition, Piece, Template, Use, text_pieces
+from profile_compiler.diagnostics import Place
+from profile_loader._shared import templates
 
 
 class BracesTemplate(Template):
-    def __init__(self, path: str, text: str, inputs: Iterable[str]) -> None:
-        self._found = list(islice(_uses(path, text), MAX_TOKENS + 1))
+    def __init__(self, path: str, text: str, inputs: Iterable[str], syntax: str) -> None:
+        self._found = list(islice(_uses(path, text, syntax), MAX_TOKENS + 1))
         if len(self._found) > MAX_TOKENS:
             raise self._found[-1].place.refusal("limit-exceeded.prompt-variables", limit=MAX_TOKENS)
-        self._between = _VARIABLE.split(text)[::3]
-        super().__init__(path, {path: text}, self._found, inputs)
+        self._compiled = compiled = templates.braces.Braces(path, text, syntax)
+        self._between = compiled.between
+        super().__init__(path, syntax, {path: text}, self._found, inputs)
 
     def guard_for(self, variable: str) -> str:
         return f"{{{variable}?}}"
@@ -38,28 +27,12 @@ class BracesTemplate(Template):
             yield Piece(line, (use.name,), is_tag=True)
             yield from text_pieces(following, line)
 
-    def render(self, data: Mapping[str, Any]) -> str:
-        parts, length = self._between[:1], 0
-        for use, following in zip(self._found, self._between[1:], strict=True):
-            value = self._text_of(use, data)
-            length += len(value)
-            if length > MAX_WORK:
-                raise too_much_work(use.place)
-            parts += value, following
-        return "".join(parts)
 
-    def _text_of(self, use: Use, data: Mapping[str, Any]) -> str:
-        if use.name in data:
-            return str(data[use.name])
-        if use.name in self.inputs:
-            return f"<{use.name}>"
-        if use.is_guarded:
-            return ""
-        raise use.place.refusal("prompt-failed.failure", failure=Phrase("failure.undefined", name=use.name))
-
-
-def _uses(path: str, text: str) -> Iterator[Use]:
-    for number, line in enumerate(text.split("\n"), 1):
-        for match in _VARIABLE.finditer(line):
-            when = frozenset([Condition((match[1],), True)] if match[2] else [])
-            yield Use((match[1],), Place(path, at=(number, match.start(1) + 1)), when)
+def _uses(path: str, text: str, syntax: str) -> Iterator[Use]:
+    line, line_start, counted = 1, 0, 0
+    for variable in templates.braces.variables_in(text, syntax):
+        start = text.index(variable.name, variable.start)
+        line += text.count("\n", counted, start)
+        line_start, counted = text.rfind("\n", counted, start) + 1 or line_start, start
+        when = frozenset([Condition((variable.name,), True)] if variable.is_optional else [])
+        yield Use((variable.name,), Place(path, at=(line, start - line_start + 1)), when)

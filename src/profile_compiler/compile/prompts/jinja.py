@@ -3,29 +3,17 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
-from threading import Lock
-from traceback import walk_tb
 from typing import Any
 
 import jinja2
 from jinja2 import nodes
 
-from profile_compiler.compile.prompts.costs import TooMuchWork
-from profile_compiler.compile.prompts.jinja_faults import failure_of, syntax_fault
+from profile_compiler.compile.prompts.jinja_faults import syntax_fault
 from profile_compiler.compile.prompts.jinja_uses import column_of, find_uses
-from profile_compiler.compile.prompts.metering import Metering
-from profile_compiler.compile.prompts.placeholder import Unknown
-from profile_compiler.compile.prompts.sandbox import WRONG_VALUES, Sandbox, Unfit
-from profile_compiler.compile.prompts.template import (
-    MAX_TOKENS,
-    MAX_WORK,
-    Piece,
-    Template,
-    text_pieces,
-    too_much_work,
-)
+from profile_compiler.compile.prompts.nunjucks import PromptSandbox
+from profile_compiler.compile.prompts.template import MAX_TOKENS, Piece, Template, text_pieces
 from profile_compiler.diagnostics import Place, Problem, closest
-from profile_loader._shared import Placeholder, clone
+from profile_loader._shared import templates
 
 _REFERENCES = (nodes.Include, nodes.Extends, nodes.Import, nodes.FromImport)
 
@@ -36,17 +24,17 @@ class JinjaTemplate(Template):
     def __init__(
         self, path: str, text: str, inputs: Iterable[str], read: Callable[[str], str | None]
     ) -> None:
-        self._sandbox = Sandbox()
-        self._lock = Lock()
+        self._sandbox = PromptSandbox()
         files = _Files(self._sandbox, read)
         try:
             files.add(path, text)
             uses = find_uses(path, files.trees, files.place, self._sandbox.globals)
-            self._compiled = {name: files.compile(name) for name in files.trees}
+            compiled = {name: files.compile(name) for name in files.trees}
         except (RecursionError, SyntaxError, MemoryError):  # The last two are how Python's parser says so.
             raise Place(path, at=(1, 1)).refusal("limit-exceeded.prompt-depth") from None
-        self._sandbox.loader = _Loader(self._compiled)
-        super().__init__(path, files.texts, uses, inputs, files.warnings)
+        self._compiled = compiled[path]
+        self._sandbox.loader = _Loader({name: each.template for name, each in compiled.items()})
+        super().__init__(path, "jinja", files.texts, uses, inputs, files.warnings)
 
     def guard_for(self, variable: str) -> str:
         return f'{variable} | default("")'
@@ -63,35 +51,6 @@ class JinjaTemplate(Template):
             elif kind in ("name", "string", "integer", "float", "operator"):
                 tag.append(value)
 
-    def render(self, data: Mapping[str, Any]) -> str:
-        values: dict[str, Any] = {name: Unknown(f"<{name}>") for name in self.inputs}
-        for name in self.reads & data.keys():
-            values[name] = Unknown(data[name]) if type(data[name]) is Placeholder else clone(data[name])
-        with self._lock:
-            self._sandbox.left = MAX_WORK
-            try:
-                return self._compiled[self.path].render(values)
-            except (TooMuchWork, RecursionError) as error:
-                raise too_much_work(self._place_of(error)) from None
-            except (Unfit, jinja2.TemplateError, RuntimeError, NameError, *WRONG_VALUES) as error:
-                raise self._place_of(error).refusal(
-                    "prompt-failed.failure", failure=failure_of(error)
-                ) from None
-
-    def _place_of(self, error: BaseException) -> Place:
-        """The innermost line of a template that was running."""
-        place = Place(self.path, at=(1, 1))
-        for frame, line in walk_tb(error.__traceback__):
-            if (path := frame.f_code.co_filename) in self._compiled:
-                # Jinja has rewritten the lines of an Exception's traceback, and of no other.
-                line = (
-                    line
-                    if isinstance(error, Exception)
-                    else self._compiled[path].get_corresponding_lineno(line)
-                )
-                place = Place(path, at=(line, 1))
-        return place
-
 
 class _Loader(jinja2.BaseLoader):
     def __init__(self, compiled: Mapping[str, jinja2.Template]) -> None:
@@ -106,7 +65,7 @@ class _Loader(jinja2.BaseLoader):
 class _Files:
     """A prompt, and the files that it includes, imports or extends."""
 
-    def __init__(self, sandbox: Sandbox, read: Callable[[str], str | None]) -> None:
+    def __init__(self, sandbox: templates.sandbox.Sandbox, read: Callable[[str], str | None]) -> None:
         self._sandbox = sandbox
         self._read = read
         self._tokens_left = MAX_TOKENS
@@ -172,18 +131,15 @@ class _Files:
                 "missing-file.included", file=named.value
             )
 
-    def compile(self, path: str) -> jinja2.Template:
-        sandbox = self._sandbox
-        tree = Metering().visit(self.trees[path]).set_environment(sandbox)
+    def compile(self, path: str) -> templates.jinja.Jinja:
         try:
-            code = sandbox.compile(tree, path, path)
+            return templates.jinja.Jinja(self._sandbox, path, self.trees[path])
         except jinja2.TemplateSyntaxError as error:
             raise syntax_fault(self._sandbox, path, self.texts[path], error) from None
         except SyntaxError as error:
             if "too many" in error.msg:
                 raise
             raise Place(path, at=(1, 1)).refusal("prompt-syntax.statement") from None
-        return jinja2.Template.from_code(sandbox, code, sandbox.make_globals(None))
 
 
 def _unchanged(value: Any, /, *_args: Any, **_kwargs: Any) -> Any:

@@ -2,14 +2,14 @@
 
 import re
 from contextlib import suppress
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import jinja2
 from jinja2 import nodes
 from jinja2.parser import Parser
 
-from profile_compiler.compile.prompts.sandbox import Unfit
-from profile_compiler.diagnostics import Phrase, Place, Refusal, closest
+from profile_compiler.compile.prompts.failures import phrase_for
+from profile_compiler.diagnostics import Place, Refusal, closest
 
 _BLOCKS = ("if", "for", "block", "macro", "call", "filter", "with", "set", "autoescape")
 _TAGS = (*_BLOCKS, *(f"end{name}" for name in _BLOCKS), "else", "elif", "include", "import", "extends", "raw")
@@ -34,14 +34,6 @@ _SYNTAX = {
     r"non-default argument": "tag.argument-order",
     r"names starting with an underline": "tag.private-import",
     r"truncated|malformed|unknown Unicode|illegal Unicode": "tag.escape",
-}
-_FAILURES = {
-    r"'(?P<name>\w+)' is undefined": "failure.undefined",
-    r".* has no attribute '(?P<name>.+)'": "failure.no-key",
-    r".* has no element (?P<index>-?\d+)": "failure.no-item",
-    r"No \w+ item, sequence was empty": "failure.empty-list",
-    r"No (?P<sort>filter|test) named '(?P<name>.+?)'": "failure.no-filter",
-    r"parameter '(?P<name>\w+)' was not provided": "failure.no-argument",
 }
 
 
@@ -87,7 +79,7 @@ def syntax_fault(
     if unknown := re.match(r"Encountered unknown tag '(\w+)'", said):
         return _stray_tag(unknown[1], _open_blocks(environment, text)[:-1], place)
     word = next((word for sign, word in _OPERATORS.items() if f"char '{sign}'" in said), None)
-    return place.refusal("prompt-syntax.tag", fault=_phrase_for(said, _SYNTAX), word=word)
+    return place.refusal("prompt-syntax.tag", fault=phrase_for(said, _SYNTAX), word=word)
 
 
 def _stray_tag(name: str, blocks: list[_Opening], place: Place) -> Refusal:
@@ -110,22 +102,3 @@ def _unclosed_tag(environment: jinja2.Environment, text: str, last: int) -> _Ope
             elif kind in ("block_end", "variable_end"):
                 tag = None
     return tag
-
-
-def _phrase_for(said: str, kinds: dict[str, str]) -> Phrase | None:
-    matches = ((re.match(pattern, said), kind) for pattern, kind in kinds.items())
-    return next((Phrase(kind, **match.groupdict()) for match, kind in matches if match), None)
-
-
-def failure_of(error: Exception) -> Phrase:
-    if isinstance(error, jinja2.TemplateNotFound):
-        return Phrase("failure.chosen-file")
-    if isinstance(error, jinja2.exceptions.SecurityError):
-        return Phrase("failure.sandbox")
-    if isinstance(error, Unfit):
-        return cast(Phrase, error.args[0])
-    if isinstance(error, jinja2.TemplateError) and (phrase := _phrase_for(str(error)[:300], _FAILURES)):
-        return phrase
-    return Phrase(
-        "failure.arguments" if isinstance(error, jinja2.exceptions.FilterArgumentError) else "failure.type"
-    )

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from jinja2 import nodes
 
 from profile_compiler.compile.prompts.template import MAX_TOKENS, Condition, Use
-from profile_compiler.diagnostics import KeyPath, Place
+from profile_compiler.diagnostics import Place
+from profile_loader._shared import templates
 
+_path_of = templates.metering.path_of
 Conditions = frozenset[Condition]
 _NONE: Conditions = frozenset()
 _IN_A_MACRO = ("caller", "varargs", "kwargs")
@@ -52,17 +54,6 @@ def column_of(name: str, line: str) -> int:
         if opened > closed:
             return start + 1
     return mentions[0] + 1 if mentions else 1
-
-
-def _path_of(node: nodes.Node | None) -> KeyPath | None:
-    if isinstance(node, nodes.Name):
-        return (node.name,)
-    if isinstance(node, nodes.Getattr) and (above := _path_of(node.node)):
-        return (*above, node.attr)
-    if isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Const):
-        above, step = _path_of(node.node), node.arg.value
-        return (*above, step) if above and type(step) in (str, int) else None
-    return None
 
 
 def _stored(node: nodes.Node) -> list[str]:

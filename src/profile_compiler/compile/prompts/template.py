@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from profile_compiler.compile.prompts.failures import problem_of
 from profile_compiler.diagnostics import KeyPath, Place, Problem, Refusal
+from profile_loader._shared import Placeholder, templates
 
 MAX_CHARACTERS = 1_000_000
 MAX_TOKENS = 20_000
-# For filling in one prompt once. A unit is a character made or read; a step costs more.
-MAX_WORK = 20_000_000
 
 
 class Condition(NamedTuple):
@@ -50,15 +50,19 @@ def text_pieces(text: str, first_line: int) -> Iterator[Piece]:
 
 
 class Template(ABC):
+    _compiled: "templates.filling.Compiled"
+
     def __init__(
         self,
         path: str,
+        syntax: str,
         sources: Mapping[str, str],
         uses: Iterable[Use],
         inputs: Iterable[str],
         warnings: Iterable[Problem] = (),
     ) -> None:
         self.path = path
+        self.syntax = syntax
         # The text of the prompt and of each file that it includes, by path.
         self.sources = sources
         first: dict[object, Use] = {}
@@ -69,9 +73,13 @@ class Template(ABC):
         self.inputs = frozenset(inputs)
         self.warnings = list(warnings)
 
-    @abstractmethod
     def render(self, data: Mapping[str, Any]) -> str:
         """An input that is not in `data` shows as <name>. Raises Refusal."""
+        values = with_placeholders({name: data[name] for name in self.reads & data.keys()}, self.inputs)
+        try:
+            return templates.filling.fill_alone(self._compiled, values)
+        except templates.failure.Failure as failure:
+            raise Refusal(problem_of(failure, Place(failure.template, at=(failure.line, 1)))) from None
 
     @abstractmethod
     def pieces(self, path: str) -> Iterator[Piece]:
@@ -82,5 +90,8 @@ class Template(ABC):
         """How to write a variable that may have no value."""
 
 
-def too_much_work(place: Place) -> Refusal:
-    return place.refusal("limit-exceeded.prompt-work")
+def with_placeholders(data: Mapping[str, Any], inputs: Iterable[str]) -> dict[str, Any]:
+    """What only a real run has passes through whatever a template does with it."""
+    unknown = templates.placeholder.Unknown
+    given = {name: unknown(value) if type(value) is Placeholder else value for name, value in data.items()}
+    return {name: unknown(f"<{name}>") for name in inputs} | given

@@ -9,7 +9,9 @@ from profile_compiler.sources.models.base import FileModel, Name, Names, list_fi
 
 class Prompt(FileModel):
     path: Name = Field(description="From the repository's root.")
-    syntax: Literal["jinja", "braces"] = Field("jinja", description="jinja: {{ name }}. braces: {name}.")
+    syntax: Literal["jinja", "braces", "adk"] = Field(
+        "jinja", description="jinja: {{ name }}. braces (CrewAI) and adk (Google ADK): {name}."
+    )
 
 
 def _prompt(value: Any) -> Any:

@@ -1,13 +1,13 @@
 """Adding the meter to whatever Jinja compiles straight to Python, with no hook of its own."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, cast
 
 from jinja2 import nodes
 from jinja2.visitor import NodeTransformer
 
-from profile_compiler.compile.prompts.costs import STEP
-from profile_compiler.compile.prompts.sandbox import EACH, PAY, WEIGH
+from .costs import STEP
+from .sandbox import EACH, FILL, PAY, WEIGH, Sandbox
 
 # Values that are compared, hashed or spread into arguments.
 _WEIGHED_FIELDS: dict[type[nodes.Node], tuple[str, ...]] = {
@@ -29,7 +29,46 @@ def _weight(body: Sequence[nodes.Node]) -> int:
     return STEP + sum(len(node.data) if isinstance(node, nodes.TemplateData) else 10 for node in inner)
 
 
-class Metering(NodeTransformer):
+def path_of(node: nodes.Node | None) -> tuple[str | int, ...] | None:
+    """Of a variable, or of a part of one that is named outright, as in `a.b[0]`."""
+    if isinstance(node, nodes.Name):
+        return (node.name,)
+    if isinstance(node, nodes.Getattr) and (above := path_of(node.node)):
+        return (*above, node.attr)
+    if isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Const):
+        above, step = path_of(node.node), node.arg.value
+        return (*above, step) if above and type(step) in (str, int) else None
+    return None
+
+
+def metered(tree: nodes.Template, unfilled: Collection[str], sandbox: Sandbox) -> nodes.Template:
+    if unfilled:
+        _FillingOthers(unfilled).visit(tree)
+    _Metering().visit(tree).set_environment(sandbox)
+    return tree
+
+
+class _FillingOthers(NodeTransformer):
+    def __init__(self, unfilled: Collection[str]) -> None:
+        self._unfilled = unfilled
+        self._methods: set[int] = set()
+
+    def generic_visit(self, node: Any, *args: Any, **kwargs: Any) -> nodes.Node:
+        if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Getattr):
+            self._methods.add(id(node.node))  # In `tasks.items()`, `items` is not a key.
+        path = None if id(node) in self._methods else path_of(node)
+        if not (path and path[0] in self._unfilled and node.ctx == "load"):
+            return super().generic_visit(node)
+        if isinstance(node, nodes.Name):
+            return _hooked(FILL, node, ())
+        holder = node
+        while not isinstance(holder.node, nodes.Name):
+            holder = holder.node
+        holder.node = _hooked(FILL, holder.node, path[1:])
+        return cast(nodes.Node, node)
+
+
+class _Metering(NodeTransformer):
     def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
         node = super().generic_visit(node)
         if isinstance(node, nodes.For | nodes.Macro | nodes.CallBlock | nodes.Block | nodes.Template):

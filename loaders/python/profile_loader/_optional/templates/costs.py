@@ -4,8 +4,13 @@ import re
 from collections.abc import ItemsView, KeysView, Sequence, ValuesView
 from contextlib import suppress
 from string import Formatter
+from threading import local
 from typing import Any
 
+from .failure import TooMuchWork
+
+# For one call of `render`, with all the templates that it reads.
+MAX_WORK = 20_000_000
 STEP = 200
 ITEM = 20
 MAX_BITS = 4096
@@ -31,17 +36,24 @@ METHODS = {
     *("rstrip", "split", "splitlines", "startswith", "strip", "title", "upper", "zfill"),
 }
 _SEARCHING = {"trim", "strip", "lstrip", "rstrip", "rfind", "rpartition", "rsplit"}
+_GROWING = {"*", "**", "sort", "replace", "indent", "tojson", "dump", "join", "sum"}
+_GROWING |= _PADDING | _QUADRATIC | _SEARCHING
+
+# Its `left` is the work that this thread's template may still do.
+meter = local()
 
 
-class TooMuchWork(BaseException):
-    """Not an Exception, because Jinja's own filters catch those."""
+def pay(cost: int) -> None:
+    meter.left = left = meter.left - abs(cost)
+    if left < 0:
+        raise TooMuchWork
 
 
-def size_of(value: Any, limit: int) -> int:
-    """About the length of the value as text. Counting stops at `limit`, so shared parts cannot stall it."""
+def size_of(value: Any) -> int:
+    """About the length of the value as text. It stops with the meter, so shared parts cannot stall it."""
     if type(value) is str:
         return len(value)
-    total, level = 0, [value]
+    total, level, limit = 0, [value], meter.left
     for _ in range(_DEPTH):
         below: list[Any] = []
         for item in level:
@@ -63,21 +75,23 @@ def size_of(value: Any, limit: int) -> int:
     raise TooMuchWork
 
 
-def cost_of(name: str, subject: Any, arguments: Sequence[Any], limit: int, *, is_method: bool = False) -> int:
+def cost_of(name: str, subject: Any, arguments: Sequence[Any], *, is_method: bool = False) -> int:
     """For a filter, a test, a method or an operator, by its name."""
-    given = sum(size_of(argument, limit) for argument in arguments)
+    given = sum(map(size_of, arguments)) if arguments else 0
     if name in (_FREE_METHODS if is_method else _FREE):
         return STEP + given
-    size = size_of(subject, limit)
+    size = size_of(subject)
     plain = STEP + (size + given) * (1 if name in _QUICK else ITEM)
     if name == "format" or name in _MODULO and isinstance(subject, str):
         return plain + _format_growth(str(subject), given, is_method=is_method)
-    return plain + _growth(name, subject, size, arguments, given)
+    return plain + _growth(name, subject, size, arguments, given) if name in _GROWING else plain
 
 
 def _growth(name: str, subject: Any, size: int, arguments: Sequence[Any], given: int) -> int:
-    width = _widest(arguments)
     count = len(subject) if isinstance(subject, (str, dict, *_COLLECTIONS)) else 1
+    if name == "join":
+        return count * given
+    width = _widest(arguments)
     if name == "*":
         is_repeated = any(isinstance(side, str | list | tuple) for side in (subject, *arguments))
         return max(size * width, given * _widest([subject])) if is_repeated else 0
@@ -97,8 +111,6 @@ def _growth(name: str, subject: Any, size: int, arguments: Sequence[Any], given:
         return (len(str(subject).splitlines()) + 2) * (width + given)
     if name in ("tojson", "dump"):
         return (size + 1) * (width + given)
-    if name == "join":
-        return count * given
     if name in _SEARCHING:
         return size * given
     return count * size // ITEM if name == "sum" and arguments and not isinstance(arguments[-1], str) else 0
