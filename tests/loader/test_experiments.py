@@ -88,7 +88,7 @@ def test_a_run_takes_no_part_when_its_data_replaces_all_that_is_varied(repo):
     assert asyncio.run(profiles.aresolve(user="u-1", data=both)).record["experiments"] == {}
     assert arms(profiles, data={"tone": "own"}) == every_arm
     assert arms(profiles, data=both, prefer="profile") == every_arm
-    said = repo.ok("resolve", "bot", "--user", "u-1", "--data", json.dumps(both)).stdout
+    said = repo.ok("resolve", "bot", "--user", "u-1", "--data", json.dumps(both))
     assert "all that it varies is replaced" in said
 
 
@@ -106,3 +106,10 @@ def test_a_later_overlay_replaces_too(repo, overlay, data, takes_part):
     base = {"params": {"rules": {"x": 0}}, "experiments": {"trial": TWO_THINGS}}
     profiles = load_agent(repo, {"base": base, "child": {"extends": "base", "overlays": {"o": overlay}}})
     assert arms(profiles, "child", data=data) == ({"a", "b", "control"} if takes_part else {None})
+
+
+def test_a_parent_in_the_same_arm_replaces_nothing(repo):
+    profiles = load_default(repo, {"params": {"tone": "calm"}, **TRIAL})
+    for parent in (profiles.resolve(user=unit) for unit in UNITS[:10]):
+        assert profiles.resolve(parent=parent).record["experiments"] == parent.record["experiments"] != {}
+        assert profiles.resolve(parent=parent, data={"tone": "own"}).record["experiments"] == {}

@@ -49,6 +49,17 @@ def test_steps(case):
     assert json.dumps(case) == before
 
 
+@pytest.mark.parametrize("case", VECTORS["taking_part"]["cases"], ids=lambda case: case["name"])
+def test_taking_part(tmp_path, case):
+    (tmp_path / "bundle.json").write_text(json.dumps(VECTORS["taking_part"]["bundle"]))
+    profiles = load(tmp_path / "bundle.json")
+    parent = profiles.resolve(**case["parent"]) if "parent" in case else None
+    assert (
+        profiles.resolve(**case["given"], parent=parent).record["experiments"]
+        == case["expect"]["experiments"]
+    )
+
+
 def test_a_bundle_of_format_1_still_serves(monkeypatch):
     monkeypatch.setenv("SOPS_AGE_KEY_FILE", str(PROJECT / "examples" / "THROWAWAY-age-key.txt"))
     profiles = load(

@@ -36,9 +36,10 @@ class Trace:
         self.secrets: dict[str, Any] = {}
         self.spare: dict[str, Any] = {}
 
-    def note_replaced(self, paths: set[Path]) -> None:
+    def note_replaced(self, paths: set[Path], but_for: Collection[str] = ()) -> None:
         """A run takes no part in an experiment once all that it varies is replaced."""
-        for name, varied in list(self.varied.items()):
+        for name in self.varied.keys() - but_for:
+            varied = self.varied[name]
             left = [path for path in varied if paths.isdisjoint(path[: n + 1] for n in range(len(path)))]
             self.varied[name] = left
             if varied and not left:
@@ -68,7 +69,7 @@ def _lay_callers_data(
     bundle: Bundle, caller: Caller, entry: Entry, data: dict[str, Any], trace: Trace
 ) -> None:
     if trace.varied and caller.prefer == "data":
-        trace.note_replaced({(name,) for name in dict(caller.data or ())})
+        _note_replaced_by(caller, trace)
     pending = _names_from_sources(entry.stored)
     for name, value in dict(caller.data or ()).items():
         if name in data or name in pending:
@@ -83,6 +84,15 @@ def _lay_callers_data(
             trace.secrets[name] = value
         else:
             data[name] = own_copy(name, value)
+
+
+def _note_replaced_by(caller: Caller, trace: Trace) -> None:
+    """A parent in the same arm of an experiment hands down that arm's values, so it replaces none."""
+    shared: list[str] = []
+    if caller.parent is not None:
+        trace.note_replaced({(name,) for name in caller.own_names})
+        shared = [name for name, _ in caller.parents_arms.items() & trace.experiments.items()]
+    trace.note_replaced({(name,) for name in dict(caller.data or ())}, but_for=shared)
 
 
 def _names_from_sources(stored: dict[str, Any]) -> set[str]:

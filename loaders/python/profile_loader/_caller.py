@@ -23,7 +23,18 @@ if TYPE_CHECKING:
 class Caller:
     """Made by `identify`."""
 
-    __slots__ = ("company", "context", "data", "now", "parent", "prefer", "unit", "user")
+    __slots__ = (
+        "company",
+        "context",
+        "data",
+        "now",
+        "own_names",
+        "parent",
+        "parents_arms",
+        "prefer",
+        "unit",
+        "user",
+    )
     user: str | None
     company: str | None
     unit: str | None
@@ -33,6 +44,9 @@ class Caller:
     prefer: str
     # The parent run's id.
     parent: str | None
+    # Set only with a parent: the names in `data` that are not from it, and its variant of each experiment.
+    own_names: list[str]
+    parents_arms: dict[str, str]
 
     @property
     def default_unit(self) -> str | None:
@@ -40,7 +54,7 @@ class Caller:
         return self.unit or self.user or self.company
 
     def inherit(
-        self, bundle: Bundle, parent: Caller, run_id: str, data: dict[str, Any], has_own_time: bool
+        self, bundle: Bundle, parent: Caller, record: dict[str, Any], data: dict[str, Any], has_own_time: bool
     ) -> None:
         """A sub-agent acts for its parent's caller, and takes the parent run's data below its own."""
         company = None if parent.company is None else _served_company(bundle, identity(parent.company))
@@ -49,7 +63,8 @@ class Caller:
         self.context = {**(parent.context or {}), **(self.context or {})}
         self.unit = self.unit or parent.unit
         self.now = self.now if has_own_time else parent.now
-        self.parent = run_id
+        self.parent, self.parents_arms = record["run"], record["experiments"]
+        self.own_names = list(dict(self.data or ()))
         kept_back = bundle.locked_names | bundle.secret_names
         inherited = {name: value for name, value in data.items() if name not in kept_back}
         self.data = inherited | dict(self.data or ())

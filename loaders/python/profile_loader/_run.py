@@ -145,4 +145,4 @@ def hand_down(parent: Run, bundle: Bundle, caller: Caller, has_own_time: bool) -
     """Gives a sub-agent's caller what it takes from its parent run."""
     if not isinstance(parent, Run):
         raise DataError(f"parent must be a run, not {type(parent).__name__}")
-    caller.inherit(bundle, parent._caller, parent.id, parent.data, has_own_time)
+    caller.inherit(bundle, parent._caller, parent.record, parent.data, has_own_time)
