@@ -274,3 +274,29 @@ def test_a_binary_file_is_refused_at_its_line(content):
     assert [(e.code, e.file, e.line) for e in errors_of(project_of(files))] == [
         ("encoding", "profiles/a/p.yaml", 2)
     ]
+
+
+def test_a_credential_in_an_item_or_a_file_is_warned_of_and_never_shown(layered):
+    edits = {"append": {"tools": [{"name": "x", "Authorization": "Bearer CANARY1234"}]}}
+    edits["files"] = {"answer": "/prompts/key.json"}
+    layered.write({"prompts/key.json": {"url": "postgres://app:CANARY5678@db"}})
+    layered.write({"profiles/a/p.yaml": {"extends": "base", "overlays": {"own": edits}} | edits})
+    assert [found["code"] for found in layered.diagnostics()] == ["looks-secret"] * 4
+    commands = [["validate"], ["explain", "a", "p"], ["resolve", "a", "p"], ["diff", "HEAD"]]
+    shown = [layered.ok(*command, "--format", form) for command in commands for form in ("text", "json")]
+    shown += [page.html for page in WebClient(layered).crawl().values()]
+    assert [text for text in shown if "CANARY" in text] == []
+
+
+def test_a_shared_file_edits_only_the_lists_that_an_agent_declares(repo):
+    child = {"extends": "_shared/base", "remove": {"tools": ["x"]}, "append": {"tags": ["b"], "other": [1]}}
+    repo.write(files_with({"p": {"extends": "_shared/child"}}))
+    repo.write({"profiles/_shared/base.yaml": BASE, "profiles/_shared/child.yaml": child})
+    repo.write(
+        {
+            "schemas/b.schema.json": {"properties": {"other": {}}},
+            "profiles/b/p.yaml": "extends: _shared/child",
+        }
+    )
+    assert repo.load("a").resolve("p").data == {"tags": ["a", "b"], "tools": []}
+    assert repo.load("b").resolve("p").data == {"other": [1]}
