@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _optional
 from ._assemble import Trace, assemble
-from ._bundle import Bundle, owner_of
+from ._bundle import Bundle, Templates, owner_of
 from ._caller import Caller, identify
 from ._format import FORMAT, canonical, digest_of, parse_document, read_document
 from ._names import fold, identity
@@ -50,7 +50,7 @@ __all__ = [
     # Expressions.
     "Evaluator", "compile_expression",
     # Templates. Its modules are imported on first use.
-    "templates",
+    "Templates", "templates",
     # Secrets files.
     "NoKey", "SopsFailed", "WrongOwner", "decrypt", "parse_secret", "run_sops",
     # A run with no key and no application, and what it can tell of itself.

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from profile_compiler.cases.expectations import Mismatch, mismatches
+from profile_compiler.cases.texts import text_mismatches
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.paths import ABSENT, spelt_in
 from profile_compiler.diagnostics import Note, Problem
@@ -12,8 +13,9 @@ from profile_compiler.explain import origin_in_run
 from profile_compiler.project.case_files import WrittenCase, read_cases
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project
+from profile_compiler.project.rendering import rendered
 from profile_compiler.redaction import HIDDEN, Redaction
-from profile_compiler.sources.models.cases import Given
+from profile_compiler.sources.models.cases import Expect, Given
 from profile_loader import ProfileError, Run
 
 
@@ -42,10 +44,21 @@ def run_cases(project: Project, name: str, only_env: str | None = None) -> Itera
         for env in project.environments:
             if only_env in (None, env) and (not named or env in named):
                 result = _resolve(project, name, env, written.case.given)
-                found = mismatches(written.case.expect, result)
-                if isinstance(result, Run):
-                    found = (_redacted(each, project.redaction(name), agent, result) for each in found)
+                found = _mismatches(project, agent, written.case.expect, result)
                 yield Outcome(name, written, env, [_failure(m, written, agent, env, result) for m in found])
+
+
+def _mismatches(
+    project: Project, agent: CompiledAgent, expect: Expect, result: Run | ProfileError
+) -> Iterator[Mismatch]:
+    for found in mismatches(expect, result):
+        yield (
+            _redacted(found, project.redaction(agent.name), agent, result)
+            if isinstance(result, Run)
+            else found
+        )
+    if expect.render and isinstance(result, Run):
+        yield from text_mismatches(expect.render, rendered(project, agent, result))
 
 
 def _resolve(project: Project, agent: str, env: str | None, given: Given) -> Run | ProfileError:

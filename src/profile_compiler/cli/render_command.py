@@ -5,7 +5,7 @@ import click
 from profile_compiler.cli.common import Session, echo, echo_json, format_option
 from profile_compiler.cli.completion import complete_profile
 from profile_compiler.cli.options import agent_argument, caller_options, data_option, env_option, rev_option
-from profile_compiler.diagnostics import InvalidSources, Refusal, RequestError
+from profile_compiler.diagnostics import InvalidSources, RequestError
 from profile_compiler.report.terminal import printable
 
 
@@ -38,23 +38,23 @@ def command(
       profile-compiler render marketing europe --data '{"topic": "spring launch"}'
       profile-compiler render sales --company globex --env prod
     """
+    from profile_compiler.compile.schema.templates import template_flags
     from profile_compiler.project.preview import preview_any
-    from profile_compiler.project.prompts import read_prompts
+    from profile_compiler.project.rendering import rendered
 
     project = session.project(rev)
     compiled = project.valid_agent(agent)
     env = project.pick_environment(env)
-    if not compiled.sources.file.prompts:
-        where = f"profiles/{compiled.name}/_agent.yaml"
-        raise RequestError(f"`{compiled.name}` has no prompts; list them under `prompts` in {where}")
+    if not (compiled.sources.file.prompts or compiled.schema and template_flags(compiled.schema)):
+        raise RequestError(
+            f"`{compiled.name}` has no prompts; give a parameter `x-template` in the schema, "
+            f"or list files under `prompts` in profiles/{compiled.name}/_agent.yaml"
+        )
     run = preview_any(compiled, env, profile, caller)
-    data = project.redaction(compiled.name).run_data(compiled, run)
-    try:
-        prompts = [
-            (template.path, template.render(data)) for template in read_prompts(project.tree, compiled)
-        ]
-    except Refusal as refusal:
-        raise InvalidSources(project.diagnose([refusal.problem])) from None
+    results = list(rendered(project, compiled, run))
+    if problems := [each.problem for each in results if each.problem]:
+        raise InvalidSources(project.diagnose(problems))
+    prompts = [(each.path, each.text) for each in results]
     if output_format == "json":
         listed = [{"path": path, "text": text} for path, text in prompts]
         echo_json({"profile": run.profile and run.profile.slug, "env": env, "prompts": listed})

@@ -126,9 +126,11 @@ class _Checks:
 
 def _expectations(case: Case, place: Place) -> Iterator[Problem]:
     expect = case.expect
-    of_a_run = (
-        expect.reason or expect.data or expect.absent or (expect.profile, expect.secrets) != (None, None)
-    )
+    has_parts = any((expect.reason, expect.data, expect.absent, expect.render))
+    of_a_run = has_parts or (expect.profile, expect.secrets) != (None, None)
+    for name, text in expect.render.items():
+        if text.equals is None and not (text.contains or text.lacks):
+            yield place.key_of("expect", "render", name).error("invalid-value.expects-no-text")
     if not (of_a_run or expect.error):
         yield place.key_of("expect").error("invalid-value.expects-nothing")
     if of_a_run and expect.error:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.compile.prompts.braces import BracesTemplate
 from profile_compiler.compile.prompts.coverage import check_template
+from profile_compiler.compile.prompts.parsing import parse
+from profile_compiler.compile.prompts.proof import check_templates
 from profile_compiler.compile.prompts.template import MAX_CHARACTERS, Template
 from profile_compiler.diagnostics import Place, Problem, Refusal
 from profile_compiler.sources.models import Prompt
@@ -26,7 +27,7 @@ def check_prompts(tree: Tree, agent: CompiledAgent) -> list[Problem]:
         problems += template.warnings
         if agent.schema is not None:
             problems += check_template(template, agent, agent.schema)
-    return problems
+    return [*problems, *check_templates(agent)]
 
 
 def read_prompts(tree: Tree, agent: CompiledAgent, problems: list[Problem] | None = None) -> list[Template]:
@@ -53,11 +54,7 @@ def _template(tree: Tree, prompt: Prompt, inputs: Sequence[str], listed_at: Plac
         nearby = posixpath.join(posixpath.dirname(listed_at.file), path)
         is_nearby = _text(tree, listed_at, nearby) is not None
         raise listed_at.refusal("missing-file.prompt", file=prompt.path, nearby=nearby if is_nearby else None)
-    if prompt.syntax in ("braces", "adk"):
-        return BracesTemplate(path, text, inputs, prompt.syntax)
-    from profile_compiler.compile.prompts.jinja import JinjaTemplate
-
-    return JinjaTemplate(path, text, inputs, partial(_text, tree, listed_at))
+    return parse(path, text, prompt.syntax, inputs, partial(_text, tree, listed_at))
 
 
 def _text(tree: Tree, listed_at: Place, path: str) -> str | None:

@@ -15,16 +15,17 @@ from profile_compiler.compile.prompts.template import MAX_TOKENS, Piece, Templat
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_loader._shared import templates
 
+Read = Callable[[str], str | None]
 _REFERENCES = (nodes.Include, nodes.Extends, nodes.Import, nodes.FromImport)
 
 
 class JinjaTemplate(Template):
-    """`read` gives the text of another file of the repository, or None."""
+    """`read` gives the text of another file of the repository, or None. Without it, this is a parameter."""
 
     def __init__(
-        self, path: str, text: str, inputs: Iterable[str], read: Callable[[str], str | None]
+        self, path: str, text: str, inputs: Iterable[str], read: Read | None, syntax: str = "jinja"
     ) -> None:
-        self._sandbox = PromptSandbox()
+        self._sandbox = PromptSandbox() if read else templates.jinja.shared_sandbox()
         files = _Files(self._sandbox, read)
         try:
             files.add(path, text)
@@ -33,8 +34,9 @@ class JinjaTemplate(Template):
         except (RecursionError, SyntaxError, MemoryError):  # The last two are how Python's parser says so.
             raise Place(path, at=(1, 1)).refusal("limit-exceeded.prompt-depth") from None
         self._compiled = compiled[path]
-        self._sandbox.loader = _Loader({name: each.template for name, each in compiled.items()})
-        super().__init__(path, "jinja", files.texts, uses, inputs, files.warnings)
+        if read:
+            self._sandbox.loader = _Loader({name: each.template for name, each in compiled.items()})
+        super().__init__(path, syntax, files.texts, uses, inputs, files.warnings)
 
     def guard_for(self, variable: str) -> str:
         return f'{variable} | default("")'
@@ -65,7 +67,7 @@ class _Loader(jinja2.BaseLoader):
 class _Files:
     """A prompt, and the files that it includes, imports or extends."""
 
-    def __init__(self, sandbox: templates.sandbox.Sandbox, read: Callable[[str], str | None]) -> None:
+    def __init__(self, sandbox: templates.sandbox.Sandbox, read: Read | None) -> None:
         self._sandbox = sandbox
         self._read = read
         self._tokens_left = MAX_TOKENS
@@ -112,10 +114,14 @@ class _Files:
             if node.name not in known:
                 guess = closest(node.name, known) if len(self.warnings) < 100 else None
                 place = self.place(path, node.lineno, node.name)
+                if self._read is None:
+                    raise place.refusal("prompt-filter.in-parameter", sort=kind, name=node.name, guess=guess)
                 yield place.warning("prompt-filter.unknown", sort=kind, name=node.name, guess=guess)
                 known[node.name] = _unchanged if kind == "filter" else _never
 
     def _follow(self, path: str, reference: Any) -> None:
+        if self._read is None:
+            raise Place(path, at=(reference.lineno, 1)).refusal("prompt-syntax.include")
         named = reference.template
         if not (isinstance(named, nodes.Const) and isinstance(named.value, str)):
             self.warnings.append(Place(path, at=(reference.lineno, 1)).warning("prompt-variable.chosen-file"))

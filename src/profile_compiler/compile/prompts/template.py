@@ -71,6 +71,7 @@ class Template(ABC):
         self.uses = list(first.values())
         self.reads = frozenset(use.name for use in self.uses)
         self.inputs = frozenset(inputs)
+        self.needed = [use for use in self.uses if not (use.is_guarded or use.name in self.inputs)]
         self.warnings = list(warnings)
 
     def render(self, data: Mapping[str, Any]) -> str:

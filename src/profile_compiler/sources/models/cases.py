@@ -1,20 +1,22 @@
 """The shape of a test case. A *.test.yaml file is a list of them."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from profile_compiler.sources.models import FileModel, Name, Names, Starts
+from profile_compiler.sources.models.base import listed
 from profile_compiler.sources.yaml.values import TextShape
 
 Reason = Literal["explicit", "user-default", "company-default", "agent-default", "none"]
 Error = Literal["ProfileNotFound", "ProfileUnavailable", "DataError", "IntegrationError", "ComputedError"]
+Texts = Annotated[list[str], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 
 CASES_AS_TEXT: TextShape = {
     "*": {
         "name": True,
         "given": dict.fromkeys(("profile", "user", "company", "env", "now", "unit"), True),
-        "expect": dict.fromkeys(("profile", "absent", "secrets"), True),
+        "expect": dict.fromkeys(("profile", "absent", "secrets", "render"), True),
     }
 }
 
@@ -38,6 +40,12 @@ class Given(FileModel):
     )
 
 
+class ExpectedText(FileModel):
+    equals: str | None = Field(None, description="The whole text.")
+    contains: Texts = Field(default_factory=list, description="Parts that the text has.")
+    lacks: Texts = Field(default_factory=list, description="Parts that the text does not have.")
+
+
 class Expect(FileModel):
     # `profile: null` expects that there is none.
     never_empty = ("profile",)
@@ -50,6 +58,10 @@ class Expect(FileModel):
     )
     absent: Names = Field(default_factory=list, description="Parameters or dotted paths that the run lacks.")
     secrets: Names | None = Field(None, description="The names of all the run's secrets; never their values.")
+    render: dict[str, ExpectedText] = Field(
+        default_factory=dict,
+        description="By a template's dotted path, or a prompt's file: its text, filled in.",
+    )
     error: Error | None = Field(None, description="What the loader raises instead.")
 
 

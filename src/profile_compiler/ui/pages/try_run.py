@@ -17,11 +17,11 @@ from profile_compiler.compile.paths import value_at
 from profile_compiler.compile.source_kinds import (
     ExpressionSource,
 )
-from profile_compiler.diagnostics import InvalidSources, Refusal
+from profile_compiler.diagnostics import InvalidSources
 from profile_compiler.explain import in_schema_order, leaves, origin_in_run, run_verdicts
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project
-from profile_compiler.project.prompts import read_prompts
+from profile_compiler.project.rendering import rendered
 from profile_compiler.redaction import Redaction
 from profile_compiler.report import wording
 from profile_compiler.ui import words
@@ -168,8 +168,5 @@ def _giver(origin: Origin | None, redaction: Redaction) -> str:
 
 
 def _prompts(project: Project, agent: CompiledAgent, run: Run) -> Iterator[Prompt]:
-    for template in read_prompts(project.tree, agent):
-        try:
-            yield Prompt(template.path, template.render(run.data), None)
-        except Refusal as refusal:
-            yield Prompt(template.path, "", wording.message(refusal.problem))
+    for path, text, problem in rendered(project, agent, run):
+        yield Prompt(path, text, wording.message(problem) if problem else None)

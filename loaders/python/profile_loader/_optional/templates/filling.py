@@ -1,7 +1,7 @@
 """`Run.render`: a parameter's templates, and those that they read, filled in with a run's data."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, Any
 
 from ..._errors import DataError, TemplateError
@@ -40,7 +40,11 @@ def fill_alone(template: "Compiled", values: dict[str, Any]) -> str:
     return template.fill(values)
 
 
-def name_below(name: str, step: str | int) -> str:
+def name_of(path: Sequence[str | int]) -> str:
+    return reduce(_name_below, path[1:], str(path[0]))
+
+
+def _name_below(name: str, step: str | int) -> str:
     return f"{name}[{step}]" if isinstance(step, int) else f"{name}.{step}"
 
 
@@ -72,9 +76,9 @@ class _Filling:
         if isinstance(value, list | dict):
             pay(STEP * len(value))
         if type(value) is list:
-            return [self.value(item, name_below(name, index), syntax) for index, item in enumerate(value)]
+            return [self.value(item, _name_below(name, index), syntax) for index, item in enumerate(value)]
         if type(value) is dict:
-            return {key: self.value(item, name_below(name, key), syntax) for key, item in value.items()}
+            return {key: self.value(item, _name_below(name, key), syntax) for key, item in value.items()}
         return value
 
     def _text(self, text: str, name: str, syntax: str) -> str:
@@ -111,7 +115,7 @@ class Unfilled:
         step = path[0]
         if step not in (value if isinstance(value, dict) else range(len(value))):
             return {}
-        return {step: self._along(value[step], name_below(name, step), path[1:])}
+        return {step: self._along(value[step], _name_below(name, step), path[1:])}
 
     def __str__(self) -> str:
         return str(self.filled())
