@@ -59,10 +59,10 @@ def _agents(project: Project) -> list[dict[str, Any]]:
 
 
 def _profiles(project: Project, name: str, env: str | None) -> list[dict[str, Any]]:
-    from profile_compiler.compile.bundle import bundle_document
+    from profile_compiler.compile.bundle import versions_of
 
     agent = project.valid_agent(name)
-    versions = {stored["slug"]: stored["version"] for stored in bundle_document(agent, env)["profiles"]}
+    versions = versions_of(agent, env)
     documents = sorted(
         agent.sources.documents.values(), key=lambda d: (d.is_abstract, -d.file.priority, d.slug)
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from profile_compiler.compile.ancestry import Ancestry
 from profile_compiler.compile.checks.constant_expressions import Trials
 from profile_compiler.compile.checks.expressions import check_dependencies
+from profile_compiler.compile.checks.named_companies import check_named_companies
 from profile_compiler.compile.checks.scopes import check_inherited_secrets, check_scopes
 from profile_compiler.compile.checks.values import check_values
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
@@ -33,9 +34,13 @@ class CompiledAgent:
         return self.sources.name
 
     def concrete(self, env: str | None) -> list[Resolved]:
-        """The profiles that go into the bundle, by slug."""
+        """The profiles that are more than parents, by slug."""
         profiles = self.profiles.get(env, {})
         return [profiles[slug] for slug in sorted(profiles) if not profiles[slug].document.is_abstract]
+
+    def shipped(self, env: str | None) -> list[Resolved]:
+        """The profiles that go into the bundle: none of a company that is switched off."""
+        return [each for each in self.concrete(env) if not self.common.is_switched_off(each.document.company)]
 
 
 def compile_agent(
@@ -55,6 +60,8 @@ def compile_agent(
     if schema is not None:
         trials = Trials(schema)
         passes = [_compile_environment(agent, schema, trials, nodes, env) for env in common.environments]
+        served = (each for env in common.environments for each in agent.shipped(env))
+        agent.problems += check_named_companies((p for p in served if p.document.file.active), common)
         # What a shared file removes need not be there for every agent.
         agent.problems += (
             idle for idle in idle_everywhere(passes) if not idle.place.file.startswith("profiles/_")

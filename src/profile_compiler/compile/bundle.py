@@ -68,6 +68,13 @@ def version_of(agent: CompiledAgent, profile: Resolved) -> str:
     return str(_Emitter(agent, agent.schema, profile.env).profile(profile)["version"])
 
 
+def versions_of(agent: CompiledAgent, env: str | None) -> dict[str, str]:
+    """By slug, and also for the profiles of a company that is switched off."""
+    assert agent.schema is not None
+    emitter = _Emitter(agent, agent.schema, env)
+    return {profile.slug: emitter.profile(profile)["version"] for profile in agent.concrete(env)}
+
+
 def _content(agent: CompiledAgent, env: str | None) -> dict[str, Any]:
     assert agent.schema is not None
     return _Emitter(agent, agent.schema, env).content()
@@ -88,8 +95,8 @@ class _Emitter:
         self._served: dict[tuple[str, str, str | None], list[Any]] = {}
 
     def content(self) -> dict[str, Any]:
-        concrete = self._agent.concrete(self._env)
-        profiles, needs = list(map(self.profile, concrete)), needs_of(concrete, self._schema)
+        shipped = self._agent.shipped(self._env)
+        profiles, needs = list(map(self.profile, shipped)), needs_of(shipped, self._schema)
         owners = {profile["company"] for profile in profiles if "company" in profile} | self._records.keys()
         return {
             "format": format_for(needs),
@@ -260,7 +267,8 @@ class _Emitter:
             return self._served[key]
         served = self._served[key] = []
         for record in records_for(source, company, self._agent.common):
-            if field := field_in(record, name, self._env):
+            is_reachable = company or not self._agent.common.is_switched_off(record.company)
+            if is_reachable and (field := field_in(record, name, self._env)):
                 stored = self._records.setdefault(record.company, {}).setdefault(fold(record.name), {})
                 if field.secrets_file is None:
                     stored.setdefault("fields", {})[name] = field.value

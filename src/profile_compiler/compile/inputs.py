@@ -70,6 +70,10 @@ class Common:
     def environments(self) -> list[str | None]:
         return [*self.settings.environments] or [None]
 
+    def is_switched_off(self, company: str | None) -> bool:
+        listed = (self.settings.companies or {}).get(company or "")
+        return listed is not None and not listed.active
+
 
 @dataclass(slots=True)
 class AgentSources:
