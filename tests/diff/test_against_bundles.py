@@ -5,7 +5,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from profile_compiler.compile.bundle import bundle_document
+from profile_compiler.compile.bundle import versions_of
 from profile_compiler.diff.comparison import compare
 from profile_compiler.project.project import Project
 from profile_compiler.sources.tree import EditedTree, WorkingTree
@@ -38,7 +38,7 @@ def project(root, profiles, default):
 
 
 def versions(project, env):
-    return {p["slug"]: p["version"] for p in bundle_document(project.valid_agent("bot"), env)["profiles"]}
+    return versions_of(project.valid_agent("bot"), env)
 
 
 @settings(max_examples=80)
