@@ -53,14 +53,8 @@ def _wait_until(attempt, server, log):
             time.sleep(0.1)
 
 
-def _make_volume(folder):
-    """A new server makes none for its first 15 seconds. An empty one is a header of eight bytes."""
-    (folder / f"{BUCKET}_1.dat").write_bytes(b"\x03".ljust(8, b"\0"))
-    (folder / f"{BUCKET}_1.idx").touch()
-
-
 def _make_bucket(ports):
-    """A bucket is a folder of the filer, and a file in it shows that the volumes take writes."""
+    """A bucket is a folder of the filer. The first write waits until the server is 15 seconds old."""
     socket.create_connection(("127.0.0.1", ports["s3.port"])).close()
     address = f"http://127.0.0.1:{ports['filer.port']}/buckets/{BUCKET}/ready"
     build_opener(ProxyHandler({})).open(Request(address, b"yes", method="PUT"), timeout=30).close()
@@ -75,7 +69,6 @@ def s3_server():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-        _make_volume(folder)
         options = {"cwd": folder, "env": {"PATH": os.defpath, "HOME": name, "TMPDIR": name}}
         with (
             open(folder / "log", "w") as log,

@@ -72,6 +72,10 @@ def test_a_bucket_that_refuses_says_why_without_the_credentials(repo, bucket, mo
     said = refused(repo, "publish", bucket, *PROD, status=2)
     assert "403 SignatureDoesNotMatch" in said
     assert "made-up" not in said and s3.variables["AWS_ACCESS_KEY_ID"] not in said
+    monkeypatch.setenv("AWS_SESSION_TOKEN", "made-up\n")
+    assert "such as a line end" in refused(repo, "publish", bucket, *PROD, status=2)
+    with pytest.raises(BundleError, match="such as a line end"):
+        served(bucket)
 
 
 def test_a_channel_serves_the_bytes_of_a_build_of_its_commit(example, folder):

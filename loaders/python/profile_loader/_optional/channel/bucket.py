@@ -56,6 +56,10 @@ class Bucket(Store):
             if isinstance(error, FileNotFoundError) and "NoSuchBucket" not in str(error):
                 raise Missing.named(name) from None
             raise BundleError(f"cannot {verb} {name}: {_cause(str(error))}") from None
+        except BaseException as error:
+            if type(error).__name__ != "PanicException":  # Rust's panic, whose class cannot be imported.
+                raise
+            raise BundleError(f"cannot {verb} {name}: {_BAD_SETTING}") from None
 
 
 def _cause(said: str) -> str:
@@ -80,5 +84,6 @@ _SIGNS = {
     "body": "the answer is cut",
     "Header": "the answer is not an object store's",
 }
+_BAD_SETTING = "a credential or the endpoint has a character that it may not, such as a line end"
 _UNKNOWN = "the request failed; check the address, the endpoint and the credentials"
 _ASKS_FOR_CREDENTIALS = re.compile(r"/latest/api/token|/computeMetadata/|/metadata/identity/")
