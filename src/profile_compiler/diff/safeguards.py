@@ -33,7 +33,9 @@ def lock_findings(old: Schema, new: Schema) -> Iterator[Finding]:
             if was[flag] != now[flag] and is_compared:
                 is_looser = levels.index(now[flag]) < levels.index(was[flag])
                 schema = new if now[flag] else old
-                node = next(n for n in schema.parameters[name].nodes if schema.links.keywords(n).get(flag))
+                node = next(
+                    n for n in schema.parameters[name].described_by if schema.links.keywords(n).get(flag)
+                )
                 cause = Cause(node.key_of(flag), is_old=schema is old)
                 values = Value.of(was[flag]), Value.of(now[flag])
                 yield Finding(

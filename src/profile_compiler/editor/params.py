@@ -12,6 +12,7 @@ from typing import Any
 
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Parameter, Schema
+from profile_compiler.compile.schema.patterns import for_validator
 from profile_compiler.diagnostics import Place
 
 Json = dict[str, Any]
@@ -47,8 +48,8 @@ class ParameterSchemas:
         return {
             "type": ["object", "null"],
             "properties": {name: _any_of(found) for name, found in choices.items()},
-            "patternProperties": {pattern: {} for pattern in patterns if not _NOT_PORTABLE.search(pattern)},
-            "additionalProperties": is_open or any(map(_NOT_PORTABLE.search, patterns)),
+            "patternProperties": {pattern: {} for pattern in patterns if not _is_foreign(pattern)},
+            "additionalProperties": is_open or any(map(_is_foreign, patterns)),
         }
 
     def _parameter(self, parameter: Parameter) -> Json:
@@ -56,6 +57,8 @@ class ParameterSchemas:
             return {"description": _SECRET, "type": "null", "errorMessage": _SECRET, "doNotSuggest": True}
         declared = [node for node in parameter.nodes if node.path[-2:] == ("properties", parameter.name)]
         parts = [self._convert(node, False) for node in declared]
+        if parameter.cases:  # The file may not say which branch applies, and perhaps none does.
+            parts = [{"anyOf": [*(self._convert(case[0], False) for case in parameter.cases), {}]}]
         schema = parts[0] if len(parts) == 1 and isinstance(parts[0], dict) else {"allOf": parts}
         return schema | ({"description": parameter.description} if parameter.description else {})
 
@@ -70,10 +73,8 @@ class ParameterSchemas:
         source = self._links.at(node)
         if not isinstance(source, dict):
             return source
-        children = list(self._links.children(node))
-        if "$ref" in source and "draft-0" in str(self._links.keywords(Place(node.file)).get("$schema")):
-            # Those drafts ignore whatever stands beside `$ref`.
-            source, children = {}, [child for child in children if child[0] == "$ref"]
+        source = self._links.heeded(node)
+        children = [(keyword, child) for keyword, child in self._links.children(node) if keyword in source]
         schema = _plain_keywords(source, is_whole)
         choices: dict[str, list[Any]] = {}
         for keyword, child in children:
@@ -93,10 +94,15 @@ class ParameterSchemas:
                 schema["additionalItems" if "prefixItems" in source else "items"] = self._convert(child, True)
         for branches in choices.values():
             schema.setdefault("allOf", []).append({"anyOf": branches})
-        if any(map(_NOT_PORTABLE.search, schema.get("patternProperties", ()))):
+        if any(map(_is_foreign, schema.get("patternProperties", ()))):
             del schema["patternProperties"]
             schema.pop("additionalProperties", None)
         return schema
+
+
+def _is_foreign(pattern: str) -> bool:
+    """To an editor, which reads patterns as JavaScript does in its strict Unicode mode."""
+    return bool(_NOT_PORTABLE.search(pattern)) or for_validator(pattern) != pattern
 
 
 def _any_of(schemas: list[Json]) -> Json:
@@ -112,6 +118,8 @@ def _plain_keywords(source: Json, is_whole: bool) -> Json:
     """Those that hold no subschema."""
     schema = {key: value for key, value in source.items() if key in _ALWAYS}
     schema |= {key: value for key, value in source.items() if key in _WHEN_WHOLE and is_whole}
+    if source.get("deprecated") is True:
+        schema["deprecationMessage"] = source.get("deprecationMessage", "This is deprecated.")
     allowed = [source["const"]] if "const" in source else source.get("enum")
     if allowed and (is_whole or not any(isinstance(value, dict) for value in allowed)):
         # Editors refuse a whole schema in which an enum repeats a value, and to them 1.0 is 1.
@@ -123,6 +131,6 @@ def _plain_keywords(source: Json, is_whole: bool) -> Json:
             schema[exclusive] = limit
     if isinstance(source.get("multipleOf"), int):
         schema["multipleOf"] = source["multipleOf"]
-    if "pattern" in source and not _NOT_PORTABLE.search(source["pattern"]):
+    if "pattern" in source and not _is_foreign(source["pattern"]):
         schema["pattern"] = source["pattern"]
     return schema

@@ -26,7 +26,7 @@ class Locator:
         groups: dict[tuple[str, str, Place], list[Problem]] = {}
         for problem in problems:
             groups.setdefault((problem.code, wording.message(problem), problem.place), []).append(problem)
-        ordered = sorted(groups.values(), key=lambda group: group[0].place.file)
+        ordered = sorted(map(_gravest, groups.values()), key=lambda group: group[0].place.file)
         exposed = (group[0].place for group in ordered if group[0].code == "plaintext-secret")
         secret_lines = {(place.file, self.span(place).line) for place in exposed}
         diagnostics = [self._diagnostic(group, environments, secret_lines) for group in ordered]
@@ -72,3 +72,8 @@ class Locator:
             source,
             max(1, len(span.text)),
         )
+
+
+def _gravest(group: list[Problem]) -> list[Problem]:
+    """A warning adds nothing to an error that says the same."""
+    return [problem for problem in group if problem.severity == "error"] or group

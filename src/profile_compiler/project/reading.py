@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from unicodedata import normalize
 
-from profile_compiler.compile.checks.values import check_defaults
+from profile_compiler.compile.checks.defaults import check_defaults
 from profile_compiler.compile.inputs import AgentSources, Common, Document, Record, SecretsFiles
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema

@@ -89,7 +89,7 @@ class ValueChecker:
 
 def _check(use: Use, text: str, place: Place) -> Iterator[Problem]:
     parameter = use.schema.parameters[use.name]
-    declared = parameter.nodes[0].key_of().note("note.declared")
+    declared = parameter.described_by[0].key_of().note("note.declared")
     try:
         value = parse_secret(use.name, text, parameter.types)
     except SecretError:

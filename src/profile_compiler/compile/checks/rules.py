@@ -7,6 +7,7 @@ from hashlib import sha256
 from itertools import islice
 from typing import Any
 
+from profile_compiler.compile.checks.defaults import with_default_advice
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.layers import Patch
 from profile_compiler.compile.model import ParamPath, Resolved, Rule
@@ -76,7 +77,7 @@ def _violations(
         if rule.document.company and origin and not (origin.node and origin.node.document.company):
             # The value is fine for everyone else, and the company could not edit it.
             place, note = note.place, place.note("note.value")
-        yield fault.problem(place, note, *file_notes(origin), is_rule=True)
+        yield with_default_advice(fault, schema).problem(place, note, *file_notes(origin), is_rule=True)
 
 
 def _named_parts(rule: Any, path: ParamPath) -> Iterator[ParamPath]:

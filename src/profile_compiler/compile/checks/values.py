@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from profile_compiler.compile.checks.defaults import with_default_advice
 from profile_compiler.compile.checks.rules import check_rules
 from profile_compiler.compile.checks.run_time_values import Certainty
 from profile_compiler.compile.layers import Patch, patches_of
@@ -110,25 +111,19 @@ def _problems(
         place = place._replace(key=True) if fault.is_about_key else place
         is_conditional = not {"then", "else"}.isdisjoint(fault.keyword.path)
         note = fault.keyword.key_of().note("note.required-if" if is_conditional else "note.required")
+        fault = fault if "unset" in place.path else with_default_advice(fault, schema)
         if fault.is_missing and len(fault.path) == 1:
-            yield _missing(str(fault.path[0]), profile, schema, place, note)
+            yield _missing(fault, schema, place, note)
         else:
             yield fault.problem(place, note, *file_notes(origin))
 
 
-def _missing(name: str, profile: Resolved, schema: Schema, place: Place, note: Note) -> Problem:
+def _missing(fault: Fault, schema: Schema, place: Place, note: Note) -> Problem:
+    name = fault.path[0]
     if "unset" in place.path:
         advice = Phrase("advice.replace-not-unset")
+    elif fault.advice and name not in schema.secret_names:
+        advice = fault.advice
     else:
         advice = Phrase("advice.add-secret" if name in schema.secret_names else "advice.set-it")
     return place.error("missing-param.required", note, name=name, advice=advice)
-
-
-def check_defaults(schema: Schema) -> Iterator[Problem]:
-    """A bad default is a fault even while every profile replaces it."""
-    errors = schema.validator.iter_errors(schema.defaults)
-    for fault in explain(schema.links, schema.root, schema.defaults, errors):
-        parameter = schema.parameters.get(str(fault.path[0])) if fault.path else None
-        if fault.stands_alone and parameter and parameter.default_place and fault.path[0] in schema.defaults:
-            place = parameter.default_place.child(*fault.path[1:])._replace(key=fault.is_about_key)
-            yield fault.problem(place, fault.keyword.key_of().note("note.required"))

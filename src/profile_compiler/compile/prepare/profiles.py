@@ -6,6 +6,7 @@ from functools import partial
 from profile_compiler.compile.checks.expressions import Expressions
 from profile_compiler.compile.checks.rules import RuleMaker
 from profile_compiler.compile.checks.secrets import check_section
+from profile_compiler.compile.checks.written import check_written
 from profile_compiler.compile.inputs import Common, Document
 from profile_compiler.compile.layers import Layer, patches_of
 from profile_compiler.compile.model import Node
@@ -52,7 +53,7 @@ class Preparer:
         context = self._context(document, set(lost - models.ProfileFile.model_fields.keys() if lost else ()))
         sections, layers = dict(_sections(context)), dict(_layers(context))
         patches = patches_of(filter(None, layers.values()))
-        _check_secrets(context, [*sections.values(), *(patch.section for patch in patches)])
+        _check_sections(context, [*sections.values(), *(patch.section for patch in patches)])
         is_whole = _has_known_environments(context) and _VALUE_KEYS.isdisjoint(lost)
         is_whole &= all(secrets.is_readable for secrets in document.secrets.values())
         return Node(document, sections, layers, is_whole, frozenset(context.excused) or _NO_NAMES)
@@ -62,9 +63,10 @@ def _schemas_meant(common: Common, own: Declarations) -> list[Schema]:
     return [own] if isinstance(own, Schema) else list(filter(None, common.schemas.values()))
 
 
-def _check_secrets(context: Context, sections: list[Section]) -> None:
+def _check_sections(context: Context, sections: list[Section]) -> None:
     schemas = _schemas_meant(context.common, context.schema)
     for section in sections:
+        context.problems += check_written(section, schemas)
         for problem in check_section(section, schemas):
             context.problems.append(problem)
             context.excused.update([problem.fields["name"]] if problem.severity == "error" else ())

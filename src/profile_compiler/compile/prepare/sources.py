@@ -63,7 +63,7 @@ def _secret(context: Context, name: str, secrets: SecretsFile, place: Place) -> 
     if name in context.schema.secret_names or context.is_for_any_agent:
         return SecretSource(name, place, context.document, secrets)
     declared = context.schema.parameters.get(name)
-    notes = [declared.nodes[0].key_of().note("note.declared")] if declared else []
+    notes = [declared.described_by[0].key_of().note("note.declared")] if declared else []
     context.problems.append(place.error("unmarked-secret.entry", *notes, subject=(name,)))
     return FaultySource(name, place, context.document, secrets.entries[name])
 

@@ -2,13 +2,30 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import pairwise
+from operator import getitem
 from typing import Any
 from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
 
 import jsonschema_rs
 
 from profile_compiler.compile.paths import matching_step
+from profile_compiler.compile.schema.drafts import (
+    LATEST,
+    address_of,
+    check_draft,
+    draft_named,
+    ignored_keywords,
+)
 from profile_compiler.compile.schema.mistakes import check_document, check_keywords
+from profile_compiler.compile.schema.patterns import (
+    for_validator,
+    is_pattern,
+    needs_respelling,
+    respell,
+    respelt_keys,
+)
 from profile_compiler.diagnostics import Place, Problem, Refusal, closest
 from profile_loader._shared import clone
 
@@ -29,7 +46,7 @@ IN_PLACE = {
     "dependentSchemas",
     "dependencies",
 }
-_EVERY = _ONE | _LISTS | _MAPS | {"$ref"}
+EVERY = _ONE | _LISTS | _MAPS | {"$ref"}
 _DATA = ("default", "const", "enum", "examples")
 _MAX_CHAIN = 64
 _MAX_EXPANSION = 10_000
@@ -37,7 +54,12 @@ _PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=100_000)
 
 
 def _uri(node: Place) -> str:
-    pointer = "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in node.path)
+    """In the validator's copy of the file."""
+    steps = (
+        for_validator(str(step)) if above == "patternProperties" else str(step)
+        for above, step in pairwise(("", *node.path))
+    )
+    pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
     return f"file:///{quote(node.file)}#{quote(pointer)}"
 
 
@@ -55,6 +77,8 @@ class SchemaLinks:
         self._names: dict[str, dict[str, Place]] = {}
         self._schemas: set[Place] = set()
         self._linked: set[Place] = set()
+        self._with_patterns: dict[str, set[Place]] = {}
+        self._drafts: dict[Place, str] = {}
         self._expansions: dict[Place, int] = {}
         self._validators: dict[Place, Any] = {}
 
@@ -67,6 +91,16 @@ class SchemaLinks:
     def keywords(self, node: Place) -> dict[str, Any]:
         schema = self.at(node)
         return schema if isinstance(schema, dict) else {}
+
+    def draft(self, node: Place) -> str:
+        """The nearest that is named: a bundled schema keeps its own."""
+        around = (Place(node.file, node.path[:end]) for end in range(len(node.path), -1, -1))
+        return next((self._drafts[each] for each in around if each in self._drafts), LATEST)
+
+    def heeded(self, node: Place) -> dict[str, Any]:
+        """The keywords, less those that its draft ignores."""
+        ignored = ignored_keywords(self.keywords(node), self.draft(node))
+        return {key: value for key, value in self.keywords(node).items() if key not in ignored}
 
     def children(self, node: Place) -> list[tuple[str, Place]]:
         """Each subschema that a schema holds or refers to, with its keyword."""
@@ -100,7 +134,7 @@ class SchemaLinks:
 
     def files_from(self, node: Place) -> set[str]:
         """The files that hold a subschema and all that it reaches."""
-        return {reached.file for reached in self.closure([node], _EVERY)}
+        return {reached.file for reached in self.closure([node], EVERY)}
 
     def merged(self, nodes: Sequence[Place]) -> dict[str, Any]:
         """The keywords of several subschemas, where the first wins."""
@@ -118,6 +152,8 @@ class SchemaLinks:
         """The places along a validator's evaluation path."""
         for step in steps:
             holder = self.at(node)
+            if node.path[-1:] == ("patternProperties",) and node not in self._linked:
+                step = respelt_keys(holder).get(str(step), step)
             if step == "$ref" and node in self._targets:
                 node = self._targets[node]
             elif (key := matching_step(holder, step)) is not None:
@@ -130,16 +166,25 @@ class SchemaLinks:
         if node not in self._validators:
             files = sorted(self._reach(node.file))
             registry = jsonschema_rs.Registry(
-                [(_uri(Place(file))[:-1], self._documents[file]) for file in files]
+                [(_uri(Place(file))[:-1], self._for_validator(file)) for file in files]
             )
             self._validators[node] = jsonschema_rs.validator_for(
                 {"$ref": _uri(node)},
                 registry=registry,
                 offline=True,
                 validate_formats=True,
+                formats={"regex": is_pattern},
                 pattern_options=_PATTERNS,
             )
         return self._validators[node]
+
+    def _for_validator(self, file: str) -> Any:
+        """Messages, editors and exports keep each pattern as written, so the validator's are in a copy."""
+        nodes = self._with_patterns.get(file, ())
+        document = clone(self._documents[file]) if nodes else self._documents[file]
+        for node in sorted(nodes, key=lambda node: -len(node.path)):
+            respell(reduce(getitem, node.path, document))
+        return document
 
     def open(self, file: str, document: Any = ...) -> list[Problem]:
         """The faults of a file, or of a rule given as `document`, and of all that it refers to."""
@@ -148,7 +193,7 @@ class SchemaLinks:
         faults = [fault for reached in sorted(self._reach(file)) for fault in self._faults[reached]]
         if not any(fault.severity == "error" for fault in faults):
             try:
-                for node in self.closure([Place(file)], _EVERY):
+                for node in self.closure([Place(file)], EVERY):
                     self._expansion(node, [])
                 self.validator(Place(file))
             except Refusal as refusal:
@@ -176,12 +221,14 @@ class SchemaLinks:
         self._documents[file] = {} if self._faults[file] else document
         for node in self.closure([Place(file)], _ONE | _LISTS | _MAPS):
             self._schemas.add(node)
+            if draft := draft_named(self.keywords(node).get("$schema")):
+                self._drafts[node], self.keywords(node)["$schema"] = draft, address_of(draft)
             self._take_names(node)
 
     def _take_names(self, node: Place) -> None:
         """`$id` is taken out: the validator would resolve every path against a remote one."""
         schema, names = self.keywords(node), self._names[node.file]
-        is_draft_4 = "draft-04" in str(self.keywords(Place(node.file)).get("$schema"))
+        is_draft_4 = self.draft(Place(node.file)) == "draft-04"
         if isinstance(name := schema.pop("id" if is_draft_4 else "$id", None), str):
             names[name.removesuffix("#")] = node
         for keyword in ("$anchor", "$dynamicAnchor"):
@@ -196,6 +243,8 @@ class SchemaLinks:
                 continue
             self._linked.add(node)
             schema = self.keywords(node)
+            if needs_respelling(schema):
+                self._with_patterns.setdefault(node.file, set()).add(node)
             self._faults[node.file] += check_keywords(node, schema, strictly=node.file not in self._paths)
             for keyword in ("$dynamicRef", "$recursiveRef"):
                 if keyword in schema:
@@ -203,6 +252,8 @@ class SchemaLinks:
                     self._faults[node.file].append(problem)
             if isinstance(schema.get("$ref"), str):
                 pending += self._link(node, schema)
+            target = self.keywords(self._targets[node]) if node in self._targets else {}
+            self._faults[node.file] += check_draft(node, schema, self.draft(node), target)
             pending += [child for _, child in self.children(node)]
 
     def _link(self, node: Place, schema: dict[str, Any]) -> list[Place]:

@@ -5,6 +5,8 @@ from typing import Any
 
 import jsonschema_rs
 
+from profile_compiler.compile.schema.drafts import CHECKING_KEYWORDS, FORMAT_SINCE, address_of, draft_named
+from profile_compiler.compile.schema.patterns import is_pattern, patterns_in
 from profile_compiler.diagnostics import (
     KeyPath,
     Phrase,
@@ -15,21 +17,25 @@ from profile_compiler.diagnostics import (
 )
 from profile_compiler.sources.wrong_type import what_to_write
 
-_KEYWORDS = frozenset(
-    """
+_OTHER_KEYWORDS = """
     $schema $id id $ref $anchor $dynamicRef $dynamicAnchor $recursiveRef $recursiveAnchor $vocabulary
-    $comment $defs definitions allOf anyOf oneOf not if then else dependentSchemas dependencies
-    prefixItems items additionalItems contains properties patternProperties additionalProperties
-    propertyNames unevaluatedItems unevaluatedProperties type enum const multipleOf maximum
-    exclusiveMaximum minimum exclusiveMinimum maxLength minLength pattern maxItems minItems uniqueItems
-    maxContains minContains maxProperties minProperties required dependentRequired format contentEncoding
-    contentMediaType contentSchema title description default deprecated readOnly writeOnly examples
-    example x-secret x-locked x-key
-    """.split()  # noqa: SIM905
-)
-_FORMATS = """date date-time duration email hostname idn-email idn-hostname ipv4 ipv6 iri iri-reference
-    json-pointer regex relative-json-pointer time uri uri-reference uri-template uuid""".split()  # noqa: SIM905
-_DRAFTS = ("draft/2020-12", "draft/2019-09", "draft-07", "draft-06", "draft-04")
+    $comment $defs definitions contentEncoding contentMediaType contentSchema title description default
+    deprecated readOnly writeOnly examples example x-secret x-locked x-key
+"""
+# What editors and pydantic add. These check nothing, and are not meant to.
+_ANNOTATIONS = """
+    markdownDescription enumDescriptions markdownEnumDescriptions deprecationMessage defaultSnippets
+    errorMessage patternErrorMessage discriminator
+"""
+_KEYWORDS = CHECKING_KEYWORDS.union(_OTHER_KEYWORDS.split(), _ANNOTATIONS.split())
+# As pydantic and OpenAPI write them. They are known, and not checked.
+_OTHER_FORMATS = """
+    uuid1 uuid3 uuid4 uuid5 uuid6 uuid7 uuid8 ulid path file-path directory-path name-email multi-host-uri
+    ipv4network ipv6network ipvanynetwork ipv4interface ipv6interface ipvanyinterface ipvanyaddress
+    time-delta json-string base64 base64url binary byte password color fraction decimal phone zoneinfo
+    int32 int64 float double
+"""
+_FORMATS = {*FORMAT_SINCE, *_OTHER_FORMATS.split()}
 _OTHER_TYPE_NAMES = {"float": "number", "list": "array", "dict": "object", "map": "object", "text": "string"}
 _OTHER_TYPE_NAMES |= {"int": "integer", "str": "string", "bool": "boolean"}
 
@@ -38,12 +44,9 @@ def check_document(file: str, document: Any) -> list[Problem]:
     if not isinstance(document, dict | bool):
         return [Place(file).error("invalid-schema.not-a-map")]
     if isinstance(document, dict) and "$schema" in document:
-        named = str(document["$schema"]).removesuffix("#").partition("://")[2]
-        draft = next((draft for draft in _DRAFTS if named == f"json-schema.org/{draft}/schema"), None)
-        if draft is None:
+        if (draft := draft_named(document["$schema"])) is None:
             return [Place(file, ("$schema",)).error("invalid-schema.unknown-draft")]
-        scheme, tail = ("https", "") if "/" in draft else ("http", "#")
-        document["$schema"] = f"{scheme}://{named}{tail}"
+        document["$schema"] = address_of(draft)
     if jsonschema_rs.meta.is_valid(document):
         return []
     return list(_meta_faults(file, document))
@@ -107,22 +110,14 @@ def check_keywords(node: Place, schema: dict[str, Any], *, strictly: bool) -> It
     if (
         isinstance(name, str)
         and name not in _FORMATS
-        and (near := closest(name.replace("url", "uri"), _FORMATS))
+        and (near := closest(name.replace("url", "uri"), FORMAT_SINCE))
     ):
         yield node.child("format").warning("unknown-keyword.format", name=name, guess=near)
-    patterns = [
-        (key, node.key_of("patternProperties", key)) for key in _names(schema.get("patternProperties"))
-    ]
-    for pattern, place in [*patterns, (schema.get("pattern"), node.child("pattern"))]:
-        try:
-            if isinstance(pattern, str):
-                jsonschema_rs.validator_for({"pattern": pattern})
-        except ValueError:
+    for pattern in patterns_in(schema):
+        if not is_pattern(pattern):
+            is_key = pattern != schema.get("pattern")
+            place = node.key_of("patternProperties", pattern) if is_key else node.child("pattern")
             yield place.error("invalid-schema.pattern")
-
-
-def _names(value: Any) -> list[str]:
-    return list(value) if isinstance(value, dict) else []
 
 
 def _is_catalogue(node: Place, schema: dict[str, Any]) -> bool:

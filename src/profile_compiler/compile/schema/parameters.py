@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
-import jsonschema_rs
-
+from profile_compiler.compile.schema.deprecations import Deprecations
 from profile_compiler.compile.schema.links import IN_PLACE, SchemaLinks
-from profile_compiler.compile.schema.parts import Parts
+from profile_compiler.compile.schema.parts import DESCRIBING, Parts
+from profile_compiler.compile.schema.patterns import matcher
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sources.yaml.values import MAX_DEPTH
 from profile_loader._shared import type_name
@@ -22,6 +23,8 @@ class Parameter:
     name: str
     # Every subschema that always applies to it; the first is where it is declared.
     nodes: list[Place] = field(default_factory=list)
+    # The same for each branch, when only branches such as `then` or `oneOf` declare it.
+    cases: list[list[Place]] = field(default_factory=list)
     # Empty when any type will do.
     types: list[str] = field(default_factory=list)
     description: str | None = None
@@ -30,6 +33,10 @@ class Parameter:
     is_locked: bool = False
     is_required: bool = False
     default_place: Place | None = None
+
+    @property
+    def described_by(self) -> list[Place]:
+        return self.nodes or [node for case in self.cases for node in case]
 
 
 class Declarations:
@@ -46,10 +53,10 @@ class Declarations:
         ]
         self.patterns = list(patterns)
         self.is_open = is_open
-        self._matchers = [jsonschema_rs.validator_for({"pattern": pattern}) for pattern in self.patterns]
+        self._matchers = list(map(matcher, self.patterns))
 
     def declares(self, name: str) -> bool:
-        return name in self.parameters or any(matcher.is_valid(name) for matcher in self._matchers)
+        return name in self.parameters or any(each.is_valid(name) for each in self._matchers)
 
     def allows(self, name: str) -> bool:
         return self.is_open or self.declares(name)
@@ -72,7 +79,9 @@ def any_of(schemas: Iterable[Declarations]) -> Declarations:
     for schema in schemas:
         patterns += schema.patterns
         for name, own in schema.parameters.items():
-            parameters.setdefault(name, Parameter(name, own.nodes, is_secret=True)).is_secret &= own.is_secret
+            parameters.setdefault(
+                name, Parameter(name, own.nodes, own.cases, is_secret=True)
+            ).is_secret &= own.is_secret
     return Declarations(parameters, dict.fromkeys(patterns))
 
 
@@ -81,14 +90,18 @@ class Schema(Declarations):
         self.links = links
         self.root = Place(path)
         self.parts = Parts(links, self.root)
+        self.deprecations = Deprecations(links, self.root)
         self.validator = links.validator(self.root)
         self._tops = links.closure([self.root])
         tops = [links.keywords(node) for node in self._tops]
         required = {name for top in tops for name in top.get("required", ())}
-        declared = self.links.properties(self._tops)
+        declared = links.properties(self._tops)
         super().__init__(
-            {name: self._parameter(name, nodes, name in required) for name, nodes in declared.items()},
-            [pattern for top in tops for pattern in top.get("patternProperties", ())],
+            {
+                name: self._parameter(name, declared.get(name, []), anywhere, name in required)
+                for name, anywhere in (declared | links.properties(self.parts.nodes(()))).items()
+            },
+            [pattern for each in self.parts.keywords(()) for pattern in each.get("patternProperties", ())],
             any(
                 top.get(key, False) is not False
                 for top in tops
@@ -102,15 +115,19 @@ class Schema(Declarations):
         }
         self.defaults = self.with_integers(self.defaults)
 
-    def _parameter(self, name: str, declared_at: list[Place], is_required: bool) -> Parameter:
-        nodes = self.links.closure(declared_at)
-        schemas = [self.links.keywords(node) for node in nodes]
+    def _parameter(
+        self, name: str, always: list[Place], anywhere: list[Place], is_required: bool
+    ) -> Parameter:
+        nodes = self.links.closure(always)
+        cases = [] if always else [self.links.closure([node]) for node in anywhere]
+        schemas = [self.links.keywords(node) for node in chain(nodes, *cases)]
         secrecy = [schema["x-secret"] for schema in schemas if schema.get("x-secret")]
         defaults = (node.child("default") for node in nodes if "default" in self.links.keywords(node))
         return Parameter(
             name,
             nodes,
-            types=self.types_at(nodes),
+            cases,
+            types=self.types_at(nodes) if always else self._types_in_any(cases),
             description=next((schema["description"] for schema in schemas if "description" in schema), None),
             is_secret=bool(secrecy),
             is_shared_secret=secrecy[:1] == ["shared"],
@@ -128,6 +145,11 @@ class Schema(Declarations):
                 allowed = types if allowed is None else allowed & types
         return sorted((allowed or set()) - ({"integer"} if "number" in (allowed or ()) else set()))
 
+    def _types_in_any(self, cases: list[list[Place]]) -> list[str]:
+        each = [self.types_at(case) for case in cases]
+        types = {name for names in each for name in names} if all(each) else set()
+        return sorted(types - {"integer"} if "number" in types else types)
+
     def _type_limits(self, node: Place) -> Iterator[set[str]]:
         schema = self.links.keywords(node)
         if "type" in schema:
@@ -136,9 +158,8 @@ class Schema(Declarations):
             yield set(map(type_name, schema.get("enum", [schema.get("const")])))
         for keyword in schema.keys() & {"anyOf", "oneOf"}:
             branches = [child for key, child in self.links.children(node) if key == keyword]
-            choices = [self.types_at(self.links.closure([branch])) for branch in branches]
-            if choices and all(choices):
-                yield {name for choice in choices for name in choice}
+            if types := self._types_in_any([self.links.closure([branch]) for branch in branches]):
+                yield set(types)
 
     def path_fault(self, path: tuple[str, ...], place: Place) -> Problem | None:
         """Why no value can lie at a dotted path."""
@@ -162,7 +183,7 @@ class Schema(Declarations):
 
     def typing_of(self, name: str) -> dict[str, Any]:
         """A parameter's types, and where its parts are numbers, which expressions are given as doubles."""
-        nodes = self.parameters[name].nodes if name in self.parameters else []
+        nodes = self.parameters[name].described_by if name in self.parameters else []
         return ({"types": types} if (types := self.types_of(name)) else {}) | self._number_shape(
             nodes, set(), iter(range(_SHAPE_BUDGET))
         )
@@ -191,7 +212,7 @@ class Schema(Declarations):
             yield self.root.child("type").error("invalid-schema.not-an-object")
         yield from self._misplaced_flags()
         for parameter in self.parameters.values():
-            places = self.links.closure(parameter.nodes, IN_PLACE) if parameter.is_secret else ()
+            places = self.links.closure(parameter.described_by, IN_PLACE) if parameter.is_secret else ()
             for node in places:
                 if may_leak(self.links.keywords(node).get("default")):
                     yield node.child("default").error("plaintext-secret.default", subject=(parameter.name,))
@@ -202,17 +223,24 @@ class Schema(Declarations):
                     yield node.child("default", name).error("plaintext-secret.default", subject=(name,))
 
     def _misplaced_flags(self) -> Iterator[Problem]:
-        """A flag counts on a parameter's own schema, reached by nothing but `$ref` and `allOf`."""
+        """A flag counts on a parameter's own schema, and what that brings by `$ref` and `allOf`."""
         pending = [(self.root, "top")]
         seen = set(pending)
         for node, level in pending:
             yield from _flag_faults(node, self.links.keywords(node), is_parameter=level == "parameter")
             for keyword, child in self.links.children(node):
-                below = "parameter" if (level, keyword) == ("top", "properties") else "nested"
-                step = child, level if keyword in ("$ref", "allOf") else below
+                step = child, self._level_of(child, keyword, level)
                 if keyword not in ("$defs", "definitions") and step not in seen:
                     seen.add(step)
                     pending.append(step)
+
+    def _level_of(self, child: Place, keyword: str, above: str) -> str:
+        if keyword in ("$ref", "allOf"):
+            return above
+        if above in ("top", "branch") and keyword == "properties":
+            is_declaration = above == "top" or self.parameters[str(child.path[-1])].cases
+            return "parameter" if is_declaration else "nested"
+        return "branch" if above in ("top", "branch") and keyword in DESCRIBING else "nested"
 
 
 def _flag_faults(node: Place, schema: Mapping[str, Any], *, is_parameter: bool) -> Iterator[Problem]:

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import jsonschema_rs
-
 from profile_compiler.compile.schema.links import IN_PLACE, SchemaLinks
-from profile_compiler.diagnostics import KeyPath, Place
+from profile_compiler.compile.schema.patterns import matcher
+from profile_compiler.diagnostics import KeyPath, Place, closest
 
 # What stands under `if` or `not` is a test of the value, and says nothing of what it is.
 DESCRIBING = IN_PLACE - {"if", "not"}
@@ -30,10 +29,13 @@ class Parts:
     def __init__(self, links: SchemaLinks, root: Place) -> None:
         self._links = links
         self._nodes: dict[KeyPath, list[Place]] = {(): links.closure([root], DESCRIBING)}
+        self._meant: dict[KeyPath, str | None] = {}
 
     def nodes(self, path: KeyPath) -> list[Place]:
         if path not in self._nodes:
-            inner = (part for node in self.nodes(path[:-1]) for part in _parts(self._links, node, path[-1]))
+            inner = (
+                part for node in self.nodes(path[:-1]) for part in parts_under(self._links, node, path[-1])
+            )
             self._nodes[path] = self._links.closure(dict.fromkeys(inner), DESCRIBING)
         return self._nodes[path]
 
@@ -43,6 +45,28 @@ class Parts:
     def declares(self, path: KeyPath) -> bool:
         """By its name, and not merely as one of any keys that a map may have."""
         return any(path[-1] in holder.get("properties", ()) for holder in self.keywords(path[:-1]))
+
+    def meant_by(self, path: KeyPath) -> str | None:
+        """The declared key that an undeclared one looks like."""
+        if path not in self._meant:
+            key, declared = path[-1], self._links.properties(self.nodes(path[:-1]))
+            is_stray = isinstance(key, str) and key not in declared and not self._has_pattern_for(path)
+            self._meant[path] = closest(str(key), declared, likeness=0.75) if is_stray else None
+        return self._meant[path]
+
+    def _has_pattern_for(self, path: KeyPath) -> bool:
+        patterns = (key for holder in self.keywords(path[:-1]) for key in holder.get("patternProperties", ()))
+        return any(matcher(pattern).is_valid(path[-1]) for pattern in patterns)
+
+    def is_closed(self, path: KeyPath) -> bool:
+        """To other keys, in at least one branch."""
+        return any(each.get(keyword) is False for each in self.keywords(path) for keyword in _OTHER_KEYS)
+
+    def has_default(self, path: KeyPath) -> bool:
+        return any("default" in each for each in self.keywords(path))
+
+    def has_default_inside(self, path: KeyPath) -> bool:
+        return any(self.has_default((*path, key)) for key in self._links.properties(self.nodes(path)))
 
     def is_called_plain(self, path: KeyPath) -> bool:
         """By `x-secret: false`, on it or on what holds it."""
@@ -79,7 +103,7 @@ class Parts:
                     yield key, self._links.closure([child], DESCRIBING)
 
 
-def _parts(links: SchemaLinks, node: Place, step: str | int) -> Iterator[Place]:
+def parts_under(links: SchemaLinks, node: Place, step: str | int) -> Iterator[Place]:
     if step in links.keywords(node).get("properties", ()):
         yield node.child("properties", step)
     else:
@@ -90,5 +114,5 @@ def _covers(keyword: str, child: Place, step: str | int) -> bool:
     if isinstance(step, int):
         return keyword in _ITEMS and child.path[-1] in (keyword, step)
     if keyword == "patternProperties":
-        return jsonschema_rs.is_valid({"pattern": child.path[-1]}, step)
+        return matcher(str(child.path[-1])).is_valid(step)
     return keyword in _OTHER_KEYS

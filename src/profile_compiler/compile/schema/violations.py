@@ -141,7 +141,7 @@ class _Explainer:
         if kind == "Required":
             yield Fault((*path, details["property"]), Phrase("must.have-a-value"), at)
         elif kind in ("AdditionalProperties", "UnevaluatedProperties"):
-            known = self._links.keywords(Place(at.file, at.path[:-1])).get("properties", {})
+            known = self._links.keywords(_holder(at)).get("properties", {})
             advice = Phrase("advice.keys", keys=list(known)) if known else None
             for key in details["unexpected"]:
                 guess = closest(key, known.keys() - value.keys())
@@ -171,9 +171,7 @@ class _Explainer:
             return _one_of_values(limit if keyword == "enum" else [limit], path, value, at)
         if keyword in _BOUNDS:
             if isinstance(limit, bool):  # Draft 4 keeps the number in `minimum` or `maximum`.
-                limit = self._links.keywords(Place(at.file, at.path[:-1]))[
-                    keyword.removeprefix("exclusive").lower()
-                ]
+                limit = self._links.keywords(_holder(at))[keyword.removeprefix("exclusive").lower()]
             requirement = Phrase("must.keep-bound", bound=_BOUNDS[keyword], limit=brief(limit))
             return Fault(path, requirement, at, given=given)
         if keyword[3:] in _SIZES and keyword[:3] in ("min", "max"):
@@ -195,26 +193,18 @@ class _Explainer:
 
     def _choice(self, branches: list[list[Any]], path: KeyPath, value: Any, at: Place) -> Iterator[Fault]:
         failures = [list(self.faults(errors)) for errors in branches]
-        likely = [
-            index
-            for index, faults in enumerate(failures)
-            if not any(_rules_out(fault, path) for fault in faults)
-        ]
-        if len(likely) > 1 and isinstance(value, dict):
-            overlaps = {index: len(value.keys() & self._keys(at.child(index))) for index in likely}
-            likely = [index for index in likely if overlaps[index] == max(overlaps.values())]
+        fitting = [i for i, faults in enumerate(failures) if not any(_rules_out(f, path) for f in faults)]
+        tags = self._tags(at, {index: failures[index] for index in fitting}, path)
+        likely = self._nearest(at, {index: failures[index] for index in fitting if index not in tags}, value)
         if len(likely) == 1:
             nearest = Phrase("advice.closest-choice", choice=self._name(at.child(likely[0])))
             yield from (fault._replace(advice=fault.advice or nearest) for fault in failures[likely[0]])
             return
         schemas = [self._merged(at.child(index)) for index in range(len(branches))]
-        tags = [next((fault for fault in faults if _is_tag(fault, path)), None) for faults in failures]
-        if tags[0] and all(tag and tag.path == tags[0].path for tag in tags):
-            limits = [(tag.keyword.path[-1], self._links.at(tag.keyword)) for tag in tags if tag]
-            allowed = [
-                item for keyword, limit in limits for item in (limit if keyword == "enum" else [limit])
-            ]
-            yield _one_of_values(allowed, tags[0].path, value[tags[0].path[-1]], at)
+        if not likely and len({tag.path for tag in tags.values()}) == 1:
+            key = str(next(iter(tags.values())).path[-1])
+            allowed = [item for tag in tags.values() for item in self._allowed(_holder(tag.keyword))]
+            yield _one_of_values(allowed, (*path, key), value[key], at)
         elif all("const" in schema or "enum" in schema for schema in schemas):
             allowed = [item for schema in schemas for item in schema.get("enum", [schema.get("const")])]
             yield _one_of_values(allowed, path, value, at)
@@ -224,6 +214,39 @@ class _Explainer:
             advice, guess = next(((fault.advice, fault.guess) for fault in helpful), (None, None))
             given = None if isinstance(value, dict) else described(value, path)
             yield Fault(path, Phrase("must.be-either", choices=names[:8]), at, advice, given, guess)
+
+    def _tags(self, at: Place, failures: dict[int, list[Fault]], path: KeyPath) -> dict[int, Fault]:
+        """By branch, the fault of a key whose fixed values tell the branches apart."""
+        branches = [at.child(index) for index in failures]
+        return {
+            index: fault
+            for index, faults in failures.items()
+            for fault in reversed(faults)
+            if len(fault.path) == len(path) + 1 and self._is_tag(fault, branches)
+        }
+
+    def _is_tag(self, fault: Fault, branches: list[Place]) -> bool:
+        if fault.keyword.path[-1:] != ("enum",):
+            return fault.keyword.path[-1:] == ("const",)
+        links, key = self._links, str(fault.path[-1])
+        declared = (links.properties(links.closure([branch])).get(key) for branch in branches)
+        allowed = [self._allowed(nodes[0]) if nodes else [] for nodes in declared]
+        return all(allowed) and any(each != allowed[0] for each in allowed)
+
+    def _allowed(self, node: Place) -> list[Any]:
+        schema = self._merged(node)
+        return [schema["const"]] if "const" in schema else schema.get("enum", [])
+
+    def _nearest(self, at: Place, failures: dict[int, list[Fault]], value: Any) -> list[int]:
+        """Several, where it says more to name them all: for a scalar, or for a map that only lacks keys."""
+        if not failures or not isinstance(value, dict | list):
+            return list(failures)
+        keys = set(value if isinstance(value, dict) else ())
+        shared = {index: len(keys & self._keys(at.child(index))) for index in failures}
+        tied = [index for index in failures if shared[index] == max(shared.values())]
+        if all(fault.is_missing and not shared[index] for index in tied for fault in failures[index]):
+            return tied
+        return [min(tied, key=lambda index: len(failures[index]))]
 
     def _merged(self, node: Place) -> dict[str, Any]:
         return self._links.merged(self._links.closure([node]))
@@ -248,6 +271,8 @@ class _Explainer:
         terms += [f"`{key}`" for key in schema.get("required", ()) if key not in tags]
         if terms:
             return Phrase("subschema.map", terms=terms)
+        if parts and schema.get("additionalProperties") is False:
+            return Phrase("subschema.map-of", terms=[f"`{key}`" for key in list(parts)[:4]])
         limits = [(bound, schema[key]) for key, bound in _BOUNDS.items() if key in schema]
         terms_of_text = [key for key in ("format", "pattern", "minLength", "maxLength") if key in schema]
         said = [Phrase("subschema.limit", term=bound, limit=limit) for bound, limit in limits]
@@ -259,15 +284,12 @@ def described(value: Any, path: KeyPath) -> Phrase:
     return Phrase("given.described", value=UserValue(value, path))
 
 
-def _is_tag(fault: Fault, path: KeyPath) -> bool:
-    """A key whose fixed value tells the branches apart."""
-    return len(fault.path) == len(path) + 1 and fault.keyword.path[-1:] == ("const",)
+def _holder(keyword: Place) -> Place:
+    return Place(keyword.file, keyword.path[:-1])
 
 
 def _rules_out(fault: Fault, path: KeyPath) -> bool:
-    return _is_tag(fault, path) or (
-        fault.path == path and fault.keyword.path[-1:] in (("type",), ("const",), ("enum",))
-    )
+    return fault.path == path and fault.keyword.path[-1:] in (("type",), ("const",), ("enum",))
 
 
 def _one_of_values(allowed: list[Any], path: KeyPath, value: Any, at: Place) -> Fault:

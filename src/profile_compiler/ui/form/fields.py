@@ -10,7 +10,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Node, ParamPath
 from profile_compiler.compile.origins import last_origin
 from profile_compiler.compile.paths import ABSENT, value_at
-from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.parameters import Parameter, Schema
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.source_kinds import (
     SecretSource,
@@ -137,12 +137,16 @@ class ParameterFields:
     def fields(self) -> list[Field]:
         parameters = self._schema.parameters
         names = dict.fromkeys([*parameters, *self._now.params, *self._now.sources, *self._below.params])
-        fields = [
-            self._field((name,), parameters[name].nodes if name in parameters else []) for name in names
-        ]
+        fields = [self._field((name,), self._shown_by(parameters.get(name))) for name in names]
         for each in fields:
             each.is_required = each.path[0] in parameters and parameters[each.path[0]].is_required
         return fields
+
+    def _shown_by(self, parameter: Parameter | None) -> list[Place]:
+        """Where branches differ on a parameter, no one of them may limit its control."""
+        cases = (parameter.cases or [parameter.nodes]) if parameter else [[]]
+        first, *others = map(self._schema.links.merged, cases)
+        return cases[0] if all(other == first for other in others) else []
 
     def _field(self, path: ParamPath, nodes: list[Place]) -> Field:
         keywords = self._schema.links.merged(nodes)
