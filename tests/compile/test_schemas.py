@@ -105,7 +105,8 @@ def test_an_address_without_a_draft_is_the_latest(repo, address):
 
 
 PATTERNS = [
-    r"^{{.*}}$", r"^\<a\>$", r"^[\<\>]+$", r"^a{$", r"^{a}$", r"^\$\{\w+}$", r"^a{2}}$", r"^[{}]{2}$", r"^\é$",
+    r"^{{.*}}$", r"^\<a\>$", r"^[\<\>]+$", r"^a{$", r"^{a}$", r"^\$\{\w+}$", r"^a{2}}$",
+    r"^[{}]{2}$", r"^\é$",
     r"^[\w-.]+$", r"^[.-\d]+$", r"^[\d-]+$", r"^[^]+$", r"^\ud83d\ude00$", r"^\\<a$", r"^[a-z\\w-z]$",
 ]  # fmt: skip
 TEXTS = ["{{a}}", "<a>", "a", "<>", "a{", "{a}", "${a}", "aa}", "{}", "é", "a-.", "1-", "😀", "\\<a", "-"]
@@ -113,8 +114,8 @@ TEXTS = ["{{a}}", "<a>", "a", "<>", "a{", "{a}", "${a}", "aa}", "{}", "é", "a-.
 
 @pytest.mark.parametrize("pattern", PATTERNS)
 def test_a_pattern_matches_what_it_does_in_javascript(repo, pattern):
-    script = "const [p, t] = JSON.parse(process.argv[1]); console.log(JSON.stringify(t.map(x => RegExp(p).test(x))))"
-    matches = json.loads(subprocess.check_output(["node", "-e", script, json.dumps([pattern, TEXTS])]))
+    script = "const [p, t] = JSON.parse(process.argv[1]); JSON.stringify(t.map(x => RegExp(p).test(x)))"
+    matches = json.loads(subprocess.check_output(["node", "-p", script, json.dumps([pattern, TEXTS])]))
     faults = said(repo, {"items": {"pattern": pattern}}, TEXTS)
     refused = {int(re.findall(r"\d+", message)[0]) for message, _ in faults}
     assert [index not in refused for index in range(len(TEXTS))] == matches

@@ -22,18 +22,18 @@ def check_defaults(schema: Schema) -> Iterator[Problem]:
 
 def with_default_advice(fault: Fault, schema: Schema) -> Fault:
     """For a missing key, which its author may expect a `default` to fill."""
-    kind = _unapplied_default(fault, schema) if fault.is_missing else None
-    return fault._replace(advice=Phrase(kind, name=fault.path[0])) if kind else fault
+    advice = _unapplied_default(fault, schema) if fault.is_missing else None
+    return fault._replace(advice=advice) if advice else fault
 
 
-def _unapplied_default(fault: Fault, schema: Schema) -> str | None:
+def _unapplied_default(fault: Fault, schema: Schema) -> Phrase | None:
     path, parts = fault.path, schema.parts
     if path[0] in schema.secret_names or (len(path) == 1 and path[0] in schema.defaults):
         return None
     if len(path) == 1 and parts.has_default(path):
-        return "advice.branch-default"
+        return Phrase("advice.branch-default", name=path[0])
     if not parts.has_default(path) and not parts.has_default_inside(path):
         return None
     if any(isinstance(step, int) for step in path):
-        return "advice.item-default"
-    return "advice.nested-default" if len(path) > 1 else "advice.inner-defaults"
+        return Phrase("advice.item-default")
+    return Phrase("advice.nested-default" if len(path) > 1 else "advice.inner-defaults", name=path[0])
