@@ -4,10 +4,15 @@ from copy import copy
 
 import click
 
+# An alias or a script gives these first, and its caller overrides them. Neither narrows what is checked.
+_LAST_WINS = {"-C", "--format"}
+
 
 def refuse_repeats(command: click.Command, context: click.Context, arguments: list[str]) -> None:
     """In a command and in the subcommand that it names. The same value twice is harmless."""
-    singles = [param for param in command.params if _takes_one_value(param)]
+    singles = [
+        param for param in command.params if _takes_one_value(param) and _LAST_WINS.isdisjoint(param.opts)
+    ]
     params = [_repeatable(param) if param in singles else param for param in command.params]
     lenient = click.Context(click.Command(None), resilient_parsing=True)
     lenient.allow_interspersed_args = command.allow_interspersed_args
