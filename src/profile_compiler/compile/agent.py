@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from profile_compiler.compile.ancestry import Ancestry
-from profile_compiler.compile.checks.constant_expressions import Trials
+from profile_compiler.compile.checks.derived_values import DerivedValues
 from profile_compiler.compile.checks.expressions import check_dependencies
 from profile_compiler.compile.checks.named_companies import check_named_companies
 from profile_compiler.compile.checks.scopes import check_inherited_secrets, check_scopes
-from profile_compiler.compile.checks.values import check_values
+from profile_compiler.compile.checks.values import check_combinations, check_values
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
 from profile_compiler.compile.inputs import AgentSources, Common, Document
 from profile_compiler.compile.integrations import check_own_records
@@ -58,8 +58,8 @@ def compile_agent(
         sources.documents.values()
     )
     if schema is not None:
-        trials = Trials(schema)
-        passes = [_compile_environment(agent, schema, trials, nodes, env) for env in common.environments]
+        derived = DerivedValues(common, schema, sources.file.inputs)
+        passes = [_compile_environment(agent, schema, derived, nodes, env) for env in common.environments]
         served = (each for env in common.environments for each in agent.shipped(env))
         agent.problems += check_named_companies((p for p in served if p.document.file.active), common)
         # What a shared file removes need not be there for every agent.
@@ -70,7 +70,7 @@ def compile_agent(
 
 
 def _compile_environment(
-    agent: CompiledAgent, schema: Schema, trials: Trials, nodes: list[Node], env: str | None
+    agent: CompiledAgent, schema: Schema, derived: DerivedValues, nodes: list[Node], env: str | None
 ) -> Inheritance:
     inheritance = Inheritance(schema.defaults, env)
     profiles = agent.profiles[env] = {}
@@ -78,7 +78,7 @@ def _compile_environment(
     for node in nodes:
         profile = profiles[node.document.slug] = inheritance.resolve(node)
         slug = None if node.document.is_abstract else node.document.slug
-        for problem in _check(agent, schema, trials, profile):
+        for problem in _check(agent, schema, derived, profile):
             if is_lack(problem) and "cause" not in problem.fields and "unset" not in problem.place.path:
                 # When a served ancestor lacks it too, that is the one file to mend.
                 gist = problem.gist
@@ -89,13 +89,15 @@ def _compile_environment(
     return inheritance
 
 
-def _check(agent: CompiledAgent, schema: Schema, trials: Trials, profile: Resolved) -> list[Problem]:
+def _check(agent: CompiledAgent, schema: Schema, derived: DerivedValues, profile: Resolved) -> list[Problem]:
     problems = check_values(profile, schema)
     document = profile.document
     if profile.sources and profile.node.is_whole and not document.is_abstract:
-        problems += () if problems else trials.check(profile)
         if agent.sources.is_whole:
             problems += check_dependencies(profile, agent.sources.file.inputs)
+            is_served = document.file.active and not agent.common.is_switched_off(document.company)
+            if is_served and not problems:
+                problems += (*check_combinations(profile, derived.check), *derived.unchecked_rules(profile))
         if document.company is not None:
             problems += check_inherited_secrets(profile, schema)
             problems += check_own_records(profile, agent.common)

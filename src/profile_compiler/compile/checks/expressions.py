@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from profile_compiler.compile.model import Resolved
@@ -19,6 +20,7 @@ _TEXT = re.compile(
     r"""//[^\n]*|\b[bB]?[rR][bB]?(\"\"\"|'''|["']).*?\1|(\"\"\"|'''|["'])(?:\\.|[^\\])*?\2""", re.DOTALL
 )
 _PARAMS = re.compile(r"(?<![\w.])\.?params\b(?:\s*\.\s*([A-Za-z_]\w*))?")
+_CALLER = re.compile(r"(?<![\w.])\.?(context|user|company|env|now)\b")
 _IN_HAS = re.compile(r"\bhas\s*\([\s(.]*(params)\b")
 _MACRO = re.compile(r"\.\s*(all|exists|exists_one|map|filter)\s*\(")
 _CEL_ERROR = re.compile(r"ERROR: <input>:(-?\d+):(-?\d+): (.*)")
@@ -134,6 +136,12 @@ def _without_text(text: str) -> str:
 
 def reads(text: str) -> list[str]:
     return sorted({use[1] for use in _PARAMS.finditer(_without_text(text)) if use[1]})
+
+
+@lru_cache(maxsize=4096)
+def caller_reads(text: str) -> frozenset[str]:
+    """The variables besides `params` that it reads."""
+    return frozenset(_CALLER.findall(_without_text(text)))
 
 
 def _translate(text: str, error: str) -> Problem:

@@ -1,6 +1,6 @@
 """Validating resolved profiles against the agent's schema and their rules."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from profile_compiler.compile.origins import file_notes, last_origin
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.violations import Fault, explain, is_lack
+from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import Note, Phrase, Place, Problem
 
 _STAND_INS: dict[str, Any] = {
@@ -26,14 +27,22 @@ _STAND_INS: dict[str, Any] = {
 
 
 def check_values(profile: Resolved, schema: Schema) -> list[Problem]:
+    return check_combinations(
+        profile, lambda profile, patches: check_run(profile, patches, schema, profile.values_with(patches))
+    )
+
+
+def check_combinations(
+    profile: Resolved, check: Callable[[Resolved, tuple[Patch, ...]], list[Problem]]
+) -> list[Problem]:
     """The profile alone, with each overlay and variant alone, and with all its overlays together."""
-    problems = _check(profile, (), schema)
+    problems = check(profile, ())
     if profile.layers:
         seen = {(problem.gist, problem.place) for problem in problems}
         # These would come again at another line with each patch, though the fault is one.
         said = {problem.gist for problem in problems if is_lack(problem)}
         for patches in _combinations(profile):
-            for problem in _check(profile, patches, schema):
+            for problem in check(profile, patches):
                 if (problem.gist, problem.place) not in seen and problem.gist not in said:
                     seen.add((problem.gist, problem.place))
                     said.update([problem.gist] if len(patches) > 1 else ())
@@ -62,8 +71,9 @@ def _with_cause(problem: Problem, patches: tuple[Patch, ...]) -> Problem:
     return moved.with_fields(cause=Phrase("cause.layer", layer=layer.name, variant=variant))
 
 
-def _check(profile: Resolved, patches: tuple[Patch, ...], schema: Schema) -> list[Problem]:
-    params, sources = profile.values_with(patches)
+def check_run(profile: Resolved, patches: tuple[Patch, ...], schema: Schema, values: Values) -> list[Problem]:
+    """`values` are those of a run that gets these overlays and variants."""
+    params, sources = values
     instance, unknown = params, list(sources)
     if unknown:
         instance = params | {
