@@ -8,7 +8,7 @@ from profile_compiler.compile.checks.derived_values import DerivedValues
 from profile_compiler.compile.checks.expressions import check_dependencies
 from profile_compiler.compile.checks.named_companies import check_named_companies
 from profile_compiler.compile.checks.scopes import check_inherited_secrets, check_scopes
-from profile_compiler.compile.checks.values import check_combinations, check_values
+from profile_compiler.compile.checks.values import check_values
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
 from profile_compiler.compile.inputs import AgentSources, Common, Document
 from profile_compiler.compile.integrations import check_own_records
@@ -97,7 +97,7 @@ def _check(agent: CompiledAgent, schema: Schema, derived: DerivedValues, profile
             problems += check_dependencies(profile, agent.sources.file.inputs)
             is_served = document.file.active and not agent.common.is_switched_off(document.company)
             if is_served and not problems:
-                problems += (*check_combinations(profile, derived.check), *derived.unchecked_rules(profile))
+                problems += derived.check_profile(profile)
         if document.company is not None:
             problems += check_inherited_secrets(profile, schema)
             problems += check_own_records(profile, agent.common)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from profile_compiler.compile.checks.values import check_run
+from profile_compiler.compile.checks.values import check_combinations, check_run
 from profile_compiler.compile.derived import Deriver, inputs_of
 from profile_compiler.compile.inputs import Common
 from profile_compiler.compile.integrations import Field, field_in, records_for
@@ -17,6 +17,8 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.source_kinds import ExpressionSource, FaultySource, IntegrationSource
 from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import KeyPath, Problem, UserValue
+
+_BY_NAME = ("dependentSchemas", "dependentRequired", "dependencies")
 
 
 class _Case(NamedTuple):
@@ -46,7 +48,17 @@ class DerivedValues:
         found += self._without_optional(case)
         return list({(problem.gist, problem.place): problem for problem in found}.values())
 
-    def unchecked_rules(self, profile: Resolved) -> Iterator[Problem]:
+    def check_profile(self, profile: Resolved) -> list[Problem]:
+        read = (name for source in profile.sources.values() for name in source.reads)
+        involved = {*profile.sources, *read, *self._named_in_conditions}
+
+        def check_if_changed(profile: Resolved, patches: tuple[Patch, ...]) -> list[Problem]:
+            is_idle = patches and all(involved.isdisjoint(patch.section.names) for patch in patches)
+            return [] if is_idle else self.check(profile, patches)
+
+        return [*check_combinations(profile, check_if_changed), *self._unchecked_rules(profile)]
+
+    def _unchecked_rules(self, profile: Resolved) -> Iterator[Problem]:
         knowable = self._deriver.knowable(profile) if profile.rules else ()
         for rule in profile.rules:
             source = profile.sources.get(rule.path[0])
@@ -85,7 +97,7 @@ class DerivedValues:
         names: set[str] = set()
         for part in links.closure([root], IN_PLACE):
             keywords = links.keywords(part)
-            names.update(keywords.get("dependentSchemas", ()), keywords.get("dependencies", ()))
+            names.update(*(keywords.get(keyword, ()) for keyword in _BY_NAME))
             if part not in always:
                 names.update(keywords.get("properties", ()), keywords.get("required", ()))
         return names
