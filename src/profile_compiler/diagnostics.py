@@ -90,7 +90,8 @@ class Problem:
     @property
     def gist(self) -> Hashable:
         """Equal for problems that say the same, wherever they are and whatever they advise."""
-        return self.kind, repr([item for item in self.fields.items() if item[0] not in ("advice", "guess")])
+        unsaid = ("advice", "guess", "made_from")
+        return self.kind, repr([item for item in self.fields.items() if item[0] not in unsaid])
 
     @property
     def identity(self) -> Hashable:

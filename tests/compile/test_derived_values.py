@@ -136,3 +136,18 @@ def test_a_rule_that_cannot_be_checked(repo, source):
     settings = {"external_integrations": {"Crm": {"public": ["F"]}}}
     profiles = {"base": source | {"rules": {"n": {"maximum": 5}}}}
     assert found(repo, profiles, settings=settings) == [("warning", "unchecked-rule", "base")]
+
+
+def test_what_is_made_from_a_hidden_value_is_not_shown(repo):
+    parameters = {"privateKey": {"type": "string"}, "via": {}, "header": {"type": "string", "pattern": "^x"}}
+    parameters |= {"n": {}, "few": {"items": {"type": "integer"}}}
+    computed = {
+        "via": "'Bearer ' + params.privateKey",
+        "header": "params.via",
+        "few": "[params.via]",
+        "n": "{'a': 1}[params.privateKey]",
+    }
+    write_agent(repo, {"base": {"params": {"privateKey": "HUSH"}, "computed": computed}}, None, parameters)
+    for form in ("text", "json"):
+        said = repo.run("validate", "--format", form).output
+        assert "HUSH" not in said and "this expression fails" in said and "must be a whole number" in said

@@ -1,6 +1,7 @@
 """Redaction, applied to a problem's fields before they are put into words."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from profile_compiler.diagnostics import Phrase, Problem, UserValue
@@ -33,8 +34,12 @@ def _without_secret_key(problem: Problem, quoting: Quoting, span: Span) -> Probl
 
 def without_hidden_values(problem: Problem, redaction: Redaction | None) -> Problem:
     """With no policy, every user's value is hidden. A hint would tell what a hidden value is like."""
+    fields = dict(problem.fields)
+    inputs = fields.pop("made_from", {})  # The parameters that its values were worked out from.
+    if redaction and any(redaction.masked((name,), value) is not value for name, value in inputs.items()):
+        redaction = None
     hidden: list[UserValue] = []
-    shown = problem.with_fields(**_shown(dict(problem.fields), redaction, hidden))
+    shown = replace(problem, fields=_shown(fields, redaction, hidden))
     if hidden:
         return shown.with_fields(
             guess=None, advice=shown.fields["advice"] if shown.advises_retyping else None

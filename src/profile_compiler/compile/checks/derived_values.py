@@ -107,10 +107,16 @@ class DerivedValues:
         for name, failure in failures.items():
             place = case.values.sources[name].place
             problem = place.warning("invalid-expression.always-fails", failure=UserValue(failure, (name,)))
-            yield self._at_its_cause(problem, (name,), case)
+            yield self._explained(problem, (name,), case, values)
         if len(values.sources) < len(case.values.sources):
             for problem in check_run(case.profile, case.patches, self._schema, values):
-                yield self._at_its_cause(problem, problem.fields.get("subject") or (), case)
+                yield self._explained(problem, problem.fields.get("subject") or (), case, values)
+
+    def _explained(self, problem: Problem, path: KeyPath, case: _Case, known: Values) -> Problem:
+        """Redaction hides a value that is made from a hidden one."""
+        names = inputs_of(str(path[0]), case.values.sources)[1:] if path else []
+        made_from = {name: known.params[name] for name in names if name in known.params}
+        return self._at_its_cause(problem, path, case).with_fields(made_from=made_from)
 
     def _at_its_cause(self, problem: Problem, path: KeyPath, case: _Case) -> Problem:
         """The line to mend is a record's; else the last that gave the expression something to read."""
