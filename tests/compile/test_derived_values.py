@@ -139,7 +139,11 @@ def test_a_rule_that_cannot_be_checked(repo, source):
 
 
 def test_what_is_made_from_a_hidden_value_is_not_shown(repo):
-    parameters = {"privateKey": {"type": "string"}, "via": {}, "header": {"type": "string", "pattern": "^x"}}
+    parameters = {
+        "privateKey": {"format": "password"},
+        "via": {},
+        "header": {"type": "string", "pattern": "^x"},
+    }
     parameters |= {"n": {}, "few": {"items": {"type": "integer"}}}
     computed = {
         "via": "'Bearer ' + params.privateKey",

@@ -14,9 +14,9 @@ from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.origins import Origin, last_origin
 from profile_compiler.compile.schema.links import IN_PLACE
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.compile.source_kinds import ExpressionSource, FaultySource, IntegrationSource
+from profile_compiler.compile.source_kinds import ExpressionSource, FaultySource, IntegrationSource, Source
 from profile_compiler.compile.steps import Values
-from profile_compiler.diagnostics import KeyPath, Problem, UserValue
+from profile_compiler.diagnostics import KeyPath, Note, Problem, UserValue
 
 _BY_NAME = ("dependentSchemas", "dependentRequired", "dependencies")
 
@@ -135,13 +135,12 @@ class DerivedValues:
             if origin.source is source or (is_at_rule and is_global):
                 return problem
             place = origin.place
-        kind = "note.computed" if isinstance(source, ExpressionSource) else "note.feeds"
         required = (problem.place.note("note.required"),) if is_at_rule else problem.notes
-        return replace(problem, place=place, notes=(*required, source.place.note(kind, name=source.name)))
+        return replace(problem, place=place, notes=(*required, _note_on(source)))
 
     def _latest(self, names: list[str], case: _Case) -> Origin:
         """Of those in one section, the first name's."""
-        turns = [(node, patch) for node, _, patch in case.profile.history(case.patches)]
+        turns: list[object] = [(node, patch) for node, _, patch in case.profile.history(case.patches)]
         origins = (last_origin(case.profile, (name,), self._schema, case.patches) for name in names)
         written = [origin for origin in origins if origin and origin.node]
         return max(written, key=lambda o: (turns.index((o.node, o.patch)), o.place.path[0] == "environments"))
@@ -162,9 +161,15 @@ class DerivedValues:
                 place = absent[name].place.child("optional")
                 yield place.warning("missing-param.optional", *problem.notes, name=name)
 
-    def _may_lack(self, profile: Resolved, source: object) -> bool:
+    def _may_lack(self, profile: Resolved, source: Source) -> bool:
         if not isinstance(source, IntegrationSource) or not source.is_optional or source.name in self._inputs:
             return False
         company = profile.document.company
         own = records_for(source, company, self._common) if company else []
         return not any(field_in(record, source.field, profile.env) for record in own)
+
+
+def _note_on(source: Source) -> Note:
+    if isinstance(source, ExpressionSource):
+        return source.place.note("note.computed", name=source.name)
+    return source.place.note("note.feeds", name=source.name)
