@@ -10,7 +10,7 @@ from jinja2 import nodes
 
 from profile_compiler.compile.prompts.jinja_faults import syntax_fault
 from profile_compiler.compile.prompts.jinja_uses import column_of, find_uses
-from profile_compiler.compile.prompts.nunjucks import PromptSandbox
+from profile_compiler.compile.prompts.sandbox import PromptSandbox
 from profile_compiler.compile.prompts.template import MAX_TOKENS, Piece, Template, text_pieces
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_loader._shared import templates

@@ -18,7 +18,7 @@ _WEIGHED_FIELDS: dict[type[nodes.Node], tuple[str, ...]] = {
 }
 
 
-def _hooked(name: str, node: nodes.Expr, *arguments: Any) -> nodes.Expr:
+def hooked(name: str, node: nodes.Expr, *arguments: Any) -> nodes.Expr:
     constants = [nodes.Const(argument, lineno=node.lineno) for argument in arguments]
     return nodes.Filter(node, name, constants, [], None, None, lineno=node.lineno)
 
@@ -60,11 +60,11 @@ class _FillingOthers(NodeTransformer):
         if not (path and path[0] in self._unfilled and node.ctx == "load"):
             return super().generic_visit(node)
         if isinstance(node, nodes.Name):
-            return _hooked(FILL, node, ())
+            return hooked(FILL, node, ())
         holder = node
         while not isinstance(holder.node, nodes.Name):
             holder = holder.node
-        holder.node = _hooked(FILL, holder.node, path[1:])
+        holder.node = hooked(FILL, holder.node, path[1:])
         return cast(nodes.Node, node)
 
 
@@ -73,18 +73,18 @@ class _Metering(NodeTransformer):
         node = super().generic_visit(node)
         if isinstance(node, nodes.For | nodes.Macro | nodes.CallBlock | nodes.Block | nodes.Template):
             cost = _weight(node.body) + (10 * STEP if isinstance(node, nodes.Template | nodes.Block) else 0)
-            charge = _hooked(PAY, nodes.Const(0, lineno=node.lineno), cost)
+            charge = hooked(PAY, nodes.Const(0, lineno=node.lineno), cost)
             node.body.insert(0, nodes.ExprStmt(charge, lineno=node.lineno))
         if isinstance(node, nodes.For) and node.test is not None:
-            node.test = _hooked(PAY, node.test, _weight([node.test]))  # type: ignore[arg-type]
+            node.test = hooked(PAY, node.test, _weight([node.test]))  # type: ignore[arg-type]
         if isinstance(node, nodes.For) and isinstance(node.target, nodes.Tuple):
-            node.iter = _hooked(EACH, node.iter, len(node.target.items), True)  # type: ignore[arg-type]
+            node.iter = hooked(EACH, node.iter, len(node.target.items), True)  # type: ignore[arg-type]
         if isinstance(node, nodes.Assign) and isinstance(node.target, nodes.Tuple):
-            node.node = _hooked(EACH, node.node, len(node.target.items), False)  # type: ignore[arg-type]
+            node.node = hooked(EACH, node.node, len(node.target.items), False)  # type: ignore[arg-type]
         for field in _WEIGHED_FIELDS.get(type(node), ()):
             if (value := getattr(node, field)) is not None:
-                setattr(node, field, _hooked(WEIGH, value))
+                setattr(node, field, hooked(WEIGH, value))
         if isinstance(node, nodes.Concat):
-            node.nodes = [_hooked(WEIGH, part) for part in node.nodes]
+            node.nodes = [hooked(WEIGH, part) for part in node.nodes]
         is_slice = isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Slice)
-        return _hooked(WEIGH, node) if is_slice and isinstance(node, nodes.Expr) else node
+        return hooked(WEIGH, node) if is_slice and isinstance(node, nodes.Expr) else node

@@ -1,4 +1,4 @@
-"""What Nunjucks has and Jinja2 lacks, so that one syntax serves prompts for both."""
+"""For `prompts` of the syntax `jinja`: Jinja2, and what Nunjucks has that Jinja2 lacks."""
 
 import json
 import re
