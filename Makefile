@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-TEST_TOOLS := sops age-keygen actionlint initdb cue weed
+TEST_TOOLS := sops age-keygen actionlint initdb cue weed npm
 
 .PHONY: demo test test-lowest lint bench docs pins
 
@@ -13,12 +13,14 @@ demo: .venv-demo/ready
 test: .venv/ready
 	@.venv/bin/python scripts/fetch_tools.py $(TEST_TOOLS)
 	@sh scripts/ensure_chromium.sh
+	@cd tests/nunjucks && npm ci --silent --no-audit
 	.venv/bin/pytest -q -n auto $(ARGS)
 
 # The agent frameworks need newer libraries than this project does, so their examples are left out.
 test-lowest: .venv-lowest/ready
 	@.venv-lowest/bin/python scripts/fetch_tools.py $(TEST_TOOLS)
 	@sh scripts/ensure_chromium.sh
+	@cd tests/nunjucks && npm ci --silent --no-audit
 	.venv-lowest/bin/pytest -q -n auto -k "not frameworks" $(ARGS)
 
 lint: .venv/ready

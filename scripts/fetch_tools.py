@@ -17,6 +17,7 @@ PACKAGES = {
     "actionlint": "actionlint==1.7.12",
     "initdb": "postgresql=18",
     "cue": "cue==0.16.1",
+    "npm": "nodejs=22",
     "weed": "seaweedfs==4.18",
 }
 OLDEST_SOPS = (3, 11)

@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 from dynaconf import Dynaconf  # type: ignore[import-untyped]
+from jinja2.sandbox import SandboxedEnvironment
 
 from benchmarks import companies
 from benchmarks.fleet import Fleet, write
@@ -124,7 +125,47 @@ def _unread_context(setting: Setting) -> Iterator[Row]:
     yield ratio(measure, ours, without, 1.2, 1.05)
 
 
+_PARAGRAPH = "Answer the customer's question in full, and say so when you do not know the answer. " * 4
+_PROMPT = f"""You are the support agent of {{{{ company }}}}. Be {{{{ tone | lower }}}}, in {{{{ language }}}}.
+{_PARAGRAPH * 4}
+{{% if refunds.allowed %}}You may refund up to {{{{ refunds.limit }}}} {{{{ currency }}}}.{{% endif %}}
+{{% for tool in tools %}}- {{{{ tool.name }}}}: {{{{ tool.purpose }}}}
+{{% endfor %}}{_PARAGRAPH * 4}
+Keep to these rules: {{{{ guardrails | join(", ") }}}}. Sign as {{{{ signature | default(company) }}}}.
+{_PARAGRAPH * 3}
+The question is: {{{{ question }}}}
+"""
+_PROMPT_DATA = {
+    **{"company": "Acme", "tone": "Warm", "language": "English", "currency": "EUR"},
+    "refunds": {"allowed": True, "limit": 50},
+    "tools": [{"name": f"tool{n}", "purpose": "Looks something up."} for n in range(5)],
+    "guardrails": ["no-pii", "no-legal-advice", "no-discounts"],
+}
+
+
+def _template(setting: Setting) -> Iterator[Row]:
+    properties: dict[str, Any] = {name: {} for name in _PROMPT_DATA} | {"prompt": {"x-template": "jinja"}}
+    files = {
+        "schemas/bot.schema.json": json.dumps({"properties": properties}),
+        "profiles/bot/_agent.yaml": "inputs: [question]",
+        "profiles/bot/base.yaml": json.dumps({"default": True, "params": _PROMPT_DATA | {"prompt": _PROMPT}}),
+    }
+    root = write(setting.scratch / "template", files.items())
+    setting.build(root).run()
+    run = load(root / "dist" / "bot.json").resolve()
+    compiled = SandboxedEnvironment(keep_trailing_newline=True).from_string(_PROMPT)
+    require(run.render("prompt", question="?") == compiled.render(run.data, question="?"), "the texts differ")
+    questions = ["Where is my order?"] * 500
+    ours, engine = _race(
+        setting,
+        (lambda question: run.render("prompt", question=question), questions),
+        (lambda question: compiled.render(run.data, question=question), questions),
+    )
+    yield ratio("`render` of a 4 KB template ÷ Jinja2's sandbox on it, already compiled", ours, engine, 1.5)
+
+
 def rows(setting: Setting) -> Iterator[Row]:
     yield from _one_agent(setting)
     yield from _many_companies(setting)
     yield from _unread_context(setting)
+    yield from _template(setting)

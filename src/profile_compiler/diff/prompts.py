@@ -47,7 +47,7 @@ def _matched(
 def _compare(
     sides: Sides, old: Template, new: Template, pairs: Mapping[str | None, list[Pair]], findings: Findings
 ) -> None:
-    is_same = type(old) is type(new) and (old.sources, old.inputs) == (new.sources, new.inputs)
+    is_same = (old.syntax, old.sources, old.inputs) == (new.syntax, new.sources, new.inputs)
     if is_same and new.reads.isdisjoint(sides.moved):
         return
     before, after = PromptData(sides, sides.old, old.reads), PromptData(sides, sides.new, new.reads)

@@ -10,12 +10,15 @@ from jinja2 import nodes
 
 from profile_compiler.compile.prompts.jinja_faults import syntax_fault
 from profile_compiler.compile.prompts.jinja_uses import column_of, find_uses
+from profile_compiler.compile.prompts.nunjucks import NunjucksSandbox
+from profile_compiler.compile.prompts.nunjucks_tree import JavaScriptRules
 from profile_compiler.compile.prompts.sandbox import PromptSandbox
 from profile_compiler.compile.prompts.template import MAX_TOKENS, Piece, Template, text_pieces
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_loader._shared import templates
 
 Read = Callable[[str], str | None]
+_SANDBOXES = {"jinja": PromptSandbox, "nunjucks": NunjucksSandbox}
 _REFERENCES = (nodes.Include, nodes.Extends, nodes.Import, nodes.FromImport)
 
 
@@ -25,7 +28,7 @@ class JinjaTemplate(Template):
     def __init__(
         self, path: str, text: str, inputs: Iterable[str], read: Read | None, syntax: str = "jinja"
     ) -> None:
-        self._sandbox = PromptSandbox() if read else templates.jinja.shared_sandbox()
+        self._sandbox = _SANDBOXES[syntax]() if read else templates.jinja.shared_sandbox()
         files = _Files(self._sandbox, read)
         try:
             files.add(path, text)
@@ -116,7 +119,13 @@ class _Files:
                 place = self.place(path, node.lineno, node.name)
                 if self._read is None:
                     raise place.refusal("prompt-filter.in-parameter", sort=kind, name=node.name, guess=guess)
-                yield place.warning("prompt-filter.unknown", sort=kind, name=node.name, guess=guess)
+                is_nunjucks = isinstance(self._sandbox, NunjucksSandbox)
+                yield place.warning(
+                    "prompt-filter.nunjucks" if is_nunjucks else "prompt-filter.unknown",
+                    sort=kind,
+                    name=node.name,
+                    guess=guess,
+                )
                 known[node.name] = _unchanged if kind == "filter" else _never
 
     def _follow(self, path: str, reference: Any) -> None:
@@ -138,6 +147,8 @@ class _Files:
             )
 
     def compile(self, path: str) -> templates.jinja.Jinja:
+        if isinstance(self._sandbox, NunjucksSandbox):
+            JavaScriptRules().visit(self.trees[path])
         try:
             return templates.jinja.Jinja(self._sandbox, path, self.trees[path])
         except jinja2.TemplateSyntaxError as error:

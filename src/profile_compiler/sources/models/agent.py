@@ -9,8 +9,8 @@ from profile_compiler.sources.models.base import FileModel, Name, Names, list_fi
 
 class Prompt(FileModel):
     path: Name = Field(description="From the repository's root.")
-    syntax: Literal["jinja", "braces", "adk"] = Field(
-        "jinja", description="jinja: {{ name }}. braces (CrewAI) and adk (Google ADK): {name}."
+    syntax: Literal["jinja", "nunjucks", "braces", "adk"] = Field(
+        "jinja", description="jinja and nunjucks: {{ name }}. braces (CrewAI) and adk (Google ADK): {name}."
     )
 
 

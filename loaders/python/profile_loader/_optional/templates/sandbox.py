@@ -36,7 +36,7 @@ class _Namespace(Namespace):
 
 
 @pass_context  # Whatever takes the context is not run while compiling, where there is no meter.
-def _weighed(_context: Context, value: Any) -> Any:
+def weighed(_context: Context, value: Any) -> Any:
     # Every tag that prints comes here, so it calls as little as it can.
     meter.left = left = meter.left - (len(value) if type(value) is str else size_of(value))
     if left < 0:
@@ -98,7 +98,7 @@ class Sandbox(SandboxedEnvironment):
             undefined=_Missing,
             keep_trailing_newline=True,
             optimized=False,
-            finalize=_weighed,
+            finalize=weighed,
             extensions=extensions,
         )
         self.globals["namespace"] = _Namespace
@@ -106,7 +106,7 @@ class Sandbox(SandboxedEnvironment):
         # The text is the same each time; and `attr` must not hand out a method that is not metered.
         del self.globals["lipsum"]
         self.add(self.filters | {"random": self.filters["first"], "attr": self.getattr}, self.tests)
-        self.filters |= {PAY: _paid_for, WEIGH: _weighed, FILL: _filled, EACH: self.unpacked}
+        self.filters |= {PAY: _paid_for, WEIGH: weighed, FILL: _filled, EACH: self.unpacked}
 
     def add(self, filters: Mapping[str, Any], tests: Mapping[str, Any]) -> None:
         self.filters |= {name: _metered(name, function) for name, function in filters.items()}
@@ -134,7 +134,7 @@ class Sandbox(SandboxedEnvironment):
         given = (value for key, value in kwargs.items() if key not in ("_loop_vars", "_block_vars"))
         arguments = [*args, *given]
         operation = partial(super().call, context, function, *args, **kwargs)
-        if isinstance(function, _Method):
+        if isinstance(function, Method):
             subject, rest = function.owner, arguments
             if function.name == "join" and arguments:
                 subject, rest = arguments[0], [function.owner]
@@ -153,7 +153,7 @@ class Sandbox(SandboxedEnvironment):
         if not isinstance(obj, _DATA) or isinstance(obj, tuple) and attribute in getattr(obj, "_fields", ()):
             return super().getattr(obj, attribute)
         if attribute in METHODS and hasattr(obj, attribute):
-            return _Method(obj, attribute, super().getattr(obj, attribute))
+            return Method(obj, attribute, super().getattr(obj, attribute))
         return self.undefined(obj=obj, name=attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
@@ -172,7 +172,7 @@ def _range(arguments: list[Any], operation: Callable[[], Any]) -> Any:
         raise TooMuchWork from None
 
 
-class _Method:
+class Method:
     """A method of text, a list or a map, which is paid for when it is called."""
 
     def __init__(self, owner: Any, name: str, bound: Callable[..., Any]) -> None:
