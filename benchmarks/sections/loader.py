@@ -126,7 +126,7 @@ def _unread_context(setting: Setting) -> Iterator[Row]:
 
 
 _PARAGRAPH = "Answer the customer's question in full, and say so when you do not know the answer. " * 4
-_PROMPT = f"""You are the support agent of {{{{ company }}}}. Be {{{{ tone | lower }}}}, in {{{{ language }}}}.
+_PROMPT = f"""You support {{{{ company }}}}. Be {{{{ tone | lower }}}}, in {{{{ language }}}}.
 {_PARAGRAPH * 4}
 {{% if refunds.allowed %}}You may refund up to {{{{ refunds.limit }}}} {{{{ currency }}}}.{{% endif %}}
 {{% for tool in tools %}}- {{{{ tool.name }}}}: {{{{ tool.purpose }}}}
@@ -136,7 +136,10 @@ Keep to these rules: {{{{ guardrails | join(", ") }}}}. Sign as {{{{ signature |
 The question is: {{{{ question }}}}
 """
 _PROMPT_DATA = {
-    **{"company": "Acme", "tone": "Warm", "language": "English", "currency": "EUR"},
+    "company": "Acme",
+    "tone": "Warm",
+    "language": "English",
+    "currency": "EUR",
     "refunds": {"allowed": True, "limit": 50},
     "tools": [{"name": f"tool{n}", "purpose": "Looks something up."} for n in range(5)],
     "guardrails": ["no-pii", "no-legal-advice", "no-discounts"],

@@ -34,7 +34,8 @@ OF_ONE = [
     "{{ A ~ '!' }} {{ '!' + A }} {{ [A, A] | join('/') }}",
     "{{ A | default('d') }} {{ A | d('d', true) }}",
     "{{ A !== undefined }} {{ A === undefined }} {{ undefined == A }} {{ A != null }} {{ A === null }}",
-    "{{ A is defined }} {{ A is truthy }} {{ A is falsy }} {{ A is number }} {{ A is string }} {{ A is null }}",
+    "{{ A is defined }} {{ A is truthy }} {{ A is falsy }} {{ A is number }}"
+    " {{ A is string }} {{ A is null }}",
     "{% for x in A %}[{{ x }}]{% else %}-{% endfor %}",
     "{% switch A %}{% case 7 %}a{% case '' %}{% case true %}b{% case 0 %}{% default %}c{% endswitch %}",
 ]
@@ -45,24 +46,29 @@ OTHERS = [
     "{% set s = 0 %}{% for i in [1, 2, 3] %}{% set s = s + i %}{{ s }}{% endfor %}={{ s }}",
     "{% set s = '' %}{% for a in tags %}{% for b in tags %}{% if a != b %}{% set s = s + a + b %}"
     "{% endif %}{% endfor %}{% endfor %}{{ s }}",
-    "{% for t in tags %}{{ last }}{% set last = t %}{% set n = n + 1 %}{{ n }}{% endfor %}[{{ last }}{{ n }}]",
+    "{% for t in tags %}{{ last }}{% set last = t %}"
+    "{% set n = n + 1 %}{{ n }}{% endfor %}[{{ last }}{{ n }}]",
     "{% set s = 'a' %}{% for t in tags %}{% set s %}{{ s }}{{ t }}{% endset %}{% endfor %}{{ s }}",
     "{% for t in tags %}{% switch t %} {% case 'x' %}{% switch n %}{% case 1 %}a{% endswitch %}1"
     "{% case 'y' %}2{% endswitch %}{% endfor %}",
     "{% for k, v in rules %}{{ loop.index }}{{ k }}={{ v }}{{ ',' if not loop.last }}{% endfor %}",
-    "{% for a, b in [[1, 2], [3, 4]] %}{{ a * b }}{% endfor %}{% for i in range(1, n - 4) %}{{ i }}{% endfor %}",
+    "{% for a, b in [[1, 2], [3, 4]] %}{{ a * b }}{% endfor %}"
+    "{% for i in range(1, n - 4) %}{{ i }}{% endfor %}",
     "{% for city, group in people | groupby('city') %}{{ city }}{{ group.length }}{% endfor %}",
     "{% for p in people %}{% if p.tags %}y{% elseif p.tags === null %}0{% else %}n{% endif %}{% endfor %}",
     "{{ people | selectattr('tags') | length }} {{ people | rejectattr('tags') | join('/', 'city') }}",
-    "{{ rules | dump }} {{ rules | dump(2) }} {{ empty | dump(2) }} {{ mixed | dump }} {{ rules | list | dump }}",
+    "{{ rules | dump }} {{ rules | dump(2) }} {{ empty | dump(2) }}"
+    " {{ mixed | dump }} {{ rules | list | dump }}",
     "{{ n / 2 }} {{ 4 / 2 }} {{ n // 2 }} {{ -n % 3 }} {{ 2 ** 10 }} {{ digit * 2 }} {{ 0.1 + 0.2 }}",
     "{{ half | round }} {{ -2.5 | round }} {{ (n / 3) | round(2) }} {{ half | round(0, 'floor') }}",
     "{{ text | title }} {{ text | capitalize }} {{ nil | upper }} {{ no | lower }} {{ nil | length }}",
     "{{ text | truncate(9) }} {{ text | truncate(9, true, '?') }} {{ text | truncate(99) }}",
-    "{{ 'a\n\nb' | indent(2) }} {{ 'a\nb' | indent(2, true) }} {{ 'a\nb' | nl2br }} {{ text | replace('o', '0') }}",
+    "{{ 'a\n\nb' | indent(2) }} {{ 'a\nb' | indent(2, true) }}"
+    " {{ 'a\nb' | nl2br }} {{ text | replace('o', '0') }}",
     "{{ tags | first }}{{ tags | last }}{{ none_ | first }} {{ tags | reverse }} {{ tags | sort(true) }}",
     "{{ tags[1] }}{{ tags[-1] }}{{ tags[5] }}{{ tags[n - 7] }} {{ tags.length }} {{ text.length }}",
-    "{{ tags.join(', ') }} {{ tags.join() }} {{ text.toUpperCase() }} {{ text.split(' ') }} {{ tags.includes('x') }}",
+    "{{ tags.join(', ') }} {{ tags.join() }} {{ text.toUpperCase() }}"
+    " {{ text.split(' ') }} {{ tags.includes('x') }}",
     "{{ 'x' in tags }} {{ 'z' not in tags }} {{ 'b' in rules }} {{ 1 < n < 2 }}",
     "{% macro m(a, b=yes) %}{{ a }}{{ b }}{% endmacro %}{{ m() }} {{ m(1, b=[1, 2]) }}",
     "a\n  {%- if yes -%}\n b {% endif %}\n{# c #}{% verbatim %}{{ d }}{% endverbatim %}\n",

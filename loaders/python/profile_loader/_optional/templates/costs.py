@@ -13,6 +13,8 @@ from .failure import TooMuchWork
 MAX_WORK = 20_000_000
 STEP = 200
 ITEM = 20
+# A tag that prints pays this much ahead, so that a shorter text need not be weighed.
+SHORT = 100
 MAX_BITS = 4096
 _DEPTH = 100
 _COLLECTIONS = (list, tuple, range, KeysView, ValuesView, ItemsView)

@@ -6,7 +6,7 @@ from typing import Any, cast
 from jinja2 import nodes
 from jinja2.visitor import NodeTransformer
 
-from .costs import STEP
+from .costs import SHORT, STEP
 from .sandbox import EACH, FILL, PAY, WEIGH, Sandbox
 
 # Values that are compared, hashed or spread into arguments.
@@ -26,7 +26,13 @@ def hooked(name: str, node: nodes.Expr, *arguments: Any) -> nodes.Expr:
 def _weight(body: Sequence[nodes.Node]) -> int:
     """What one pass over some statements costs, apart from the values that it handles."""
     inner = [found for node in body for found in node.find_all(nodes.Node)]
-    return STEP + sum(len(node.data) if isinstance(node, nodes.TemplateData) else 10 for node in inner)
+    outputs = (each for each in (*body, *inner) if isinstance(each, nodes.Output))
+    tags = sum(not isinstance(part, nodes.TemplateData) for output in outputs for part in output.nodes)
+    return (
+        STEP
+        + SHORT * tags
+        + sum(len(node.data) if isinstance(node, nodes.TemplateData) else 10 for node in inner)
+    )
 
 
 def path_of(node: nodes.Node | None) -> tuple[str | int, ...] | None:

@@ -9,11 +9,12 @@ from functools import partial
 from typing import Any
 
 from jinja2 import ChainableUndefined, StrictUndefined, pass_context
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Namespace
 
-from .costs import ITEM, METHODS, STEP, cost_of, meter, pay, size_of
+from .costs import ITEM, METHODS, SHORT, STEP, cost_of, pay, size_of
 from .failure import TooMuchWork, Unfit
 from .filling import Unfilled
 from .placeholder import Unknown
@@ -37,10 +38,7 @@ class _Namespace(Namespace):
 
 @pass_context  # Whatever takes the context is not run while compiling, where there is no meter.
 def weighed(_context: Context, value: Any) -> Any:
-    # Every tag that prints comes here, so it calls as little as it can.
-    meter.left = left = meter.left - (len(value) if type(value) is str else size_of(value))
-    if left < 0:
-        raise TooMuchWork
+    pay(size_of(value))
     return value
 
 
@@ -72,9 +70,13 @@ def _run(
 
 def _metered(name: str, function: Any, *, is_test: bool = False) -> Any:
     wants, what = getattr(getattr(function, "jinja_pass_arg", None), "name", None), f"`{name}`"
+    is_simple = name in ("lower", "upper", "trim")
 
     @pass_context
     def metered(context: Context, subject: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if is_simple and type(subject) is str and not (args or kwargs):
+            pay(STEP + len(subject))
+            return function(subject)
         if type(subject) is Unknown and not is_test:
             return subject
         if kwargs and name == "replace":
@@ -89,7 +91,23 @@ def _metered(name: str, function: Any, *, is_test: bool = False) -> Any:
     return metered
 
 
+class _Generator(CodeGenerator):
+    """Prints a short text with no call, which would cost more than all else that most tags do."""
+
+    def _output_child_pre(self, node: Any, frame: Frame, finalize: Any) -> None:
+        self.write("(shown if type(shown := (")
+
+    def _output_child_post(self, node: Any, frame: Frame, finalize: Any) -> None:
+        may_escape = frame.eval_ctx.volatile or frame.eval_ctx.autoescape
+        self.write(f")) is str and len(shown) < {0 if may_escape else SHORT} else ")
+        super()._output_child_pre(node, frame, finalize)
+        self.write("shown")
+        super()._output_child_post(node, frame, finalize)
+        self.write(")")
+
+
 class Sandbox(SandboxedEnvironment):
+    code_generator_class = _Generator
     intercepted_binops = frozenset(SandboxedEnvironment.default_binop_table)
 
     def __init__(self) -> None:
