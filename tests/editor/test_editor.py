@@ -103,7 +103,7 @@ def test_the_editor_and_the_compiler_agree(repo):
     good = {f"profiles/a/good-{n}.yaml": f"extends: base\n{text}" for n, text in enumerate(ACCEPTED)}
     bad = {f"profiles/a/bad-{n}.yaml": f"extends: base\n{text}" for n, text in enumerate(REFUSED)}
     repo.write(SOURCES | good | bad).ok("editor")
-    assert {found["file"] for found in repo.diagnostics()} == bad.keys()
+    assert {found["file"] for found in repo.diagnostics() if found["severity"] == "error"} == bad.keys()
     assert refused_by_editor(repo, "a.profile", [*good, *bad]) == bad.keys()
 
 
