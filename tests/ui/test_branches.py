@@ -14,5 +14,6 @@ def test_another_branch_can_be_chosen(repo):
     schema = json.dumps({"oneOf": BRANCHES})
     repo.write({"schemas/bot.schema.json": schema, "profiles/bot/p.yaml": "params: {kind: local}\n"})
     form = WebClient(repo).get("edit", agent="bot", slug="p")
-    form.submit({"param-kind": "api", "param-url": "{{host}}", "param-size": "3"}).submit(save=True)
+    assert "Not set local api" in form.text
+    form.submit({"param-kind": '"api"', "param-url": "{{host}}", "param-size": "3"}).submit(save=True)
     assert repo.load("bot").resolve("p").data == {"kind": "api", "url": "{{host}}", "size": 3}

@@ -137,16 +137,21 @@ class ParameterFields:
     def fields(self) -> list[Field]:
         parameters = self._schema.parameters
         names = dict.fromkeys([*parameters, *self._now.params, *self._now.sources, *self._below.params])
-        fields = [self._field((name,), self._shown_by(parameters.get(name))) for name in names]
+        fields = [self._parameter_field(parameters.get(name) or Parameter(name)) for name in names]
         for each in fields:
             each.is_required = each.path[0] in parameters and parameters[each.path[0]].is_required
         return fields
 
-    def _shown_by(self, parameter: Parameter | None) -> list[Place]:
-        """Where branches differ on a parameter, no one of them may limit its control."""
-        cases = (parameter.cases or [parameter.nodes]) if parameter else [[]]
+    def _parameter_field(self, parameter: Parameter) -> Field:
+        """Where branches differ on a parameter, its control takes what any of them allows."""
+        path, cases = (parameter.name,), parameter.cases or [parameter.nodes]
         first, *others = map(self._schema.links.merged, cases)
-        return cases[0] if all(other == first for other in others) else []
+        if all(other == first for other in others):
+            return self._field(path, cases[0])
+        made, listed = self._field(path, []), list(map(self._choices, cases))
+        choices = {canonical(choice): choice for each in listed if all(listed) for choice in each}
+        made.control = made.control and control_for(parameter.types, [*choices.values()], None, made.value)
+        return made
 
     def _field(self, path: ParamPath, nodes: list[Place]) -> Field:
         keywords = self._schema.links.merged(nodes)
