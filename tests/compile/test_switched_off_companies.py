@@ -4,6 +4,7 @@ import json
 import pytest
 
 from helpers.bundles import bundle_path, write_agent
+from helpers.pages import WebClient
 from profile_loader import ProfileUnavailable, load
 
 OWN = "companies/globex/main"
@@ -50,3 +51,14 @@ def test_its_profiles_can_still_be_looked_at(both):
     both.write(settings(False))
     assert both.ok("list", "bot", "--format", "json") == listed
     assert both.ok("explain", "bot", OWN).splitlines()[:5] == explained.splitlines()[:5]
+
+
+def test_a_change_to_it_is_still_shown(both):
+    both.write(settings(False)).commit("Switch globex off")
+    both.write(
+        {"profiles/bot/companies/globex/own.yaml": {"user": "globex-user", "params": {"tone": "anew"}}}
+    )
+    assert "anew" in both.run("diff", "HEAD").output
+    pages = WebClient(both).crawl().values()
+    assert {page.status for page in pages} == {200}
+    assert any("anew" in page.root.text for page in pages)
