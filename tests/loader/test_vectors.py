@@ -8,8 +8,10 @@ import pytest
 from helpers.bundles import ACME_ID
 from helpers.repository import PROJECT
 from profile_loader import ProfileError, ProfileUnavailable, load
+from profile_loader._bundle import Templates
 from profile_loader._optional.shares import _draw, assign
 from profile_loader._optional.steps import lay_step
+from profile_loader._optional.templates.filling import render
 
 VECTORS = json.loads((PROJECT / "loaders" / "vectors.json").read_bytes())
 
@@ -58,6 +60,17 @@ def test_taking_part(tmp_path, case):
         profiles.resolve(**case["given"], parent=parent).record["experiments"]
         == case["expect"]["experiments"]
     )
+
+
+@pytest.mark.parametrize("case", VECTORS["templates"], ids=lambda case: case["name"])
+def test_templates(case):
+    held = case["templates"]
+    templates = Templates({name: {"template": case["syntax"]} for name in held}, set(held))
+    try:
+        found = {"value": render(templates, "t", held | case.get("data", {}), case.get("keywords", {}))}
+    except ProfileError as error:
+        found = {"error": type(error).__name__}
+    assert found == case["expect"]
 
 
 def test_a_bundle_of_format_1_still_serves(monkeypatch):
