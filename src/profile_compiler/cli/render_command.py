@@ -28,7 +28,7 @@ def command(
     output_format: str,
     **caller: Any,
 ) -> None:
-    """Show the agent's prompts, filled in. Needs no key.
+    """Show the agent's templates and prompts, filled in. Needs no key.
 
     PROFILE is a slug, id or name, whoever owns it; without one, the caller's default is used. An input
     that --data does not give shows as <name>.
