@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from json import loads
 from time import time
 
 from . import _optional
+from ._contents import Contents
 from ._errors import BundleError
 from ._format import read_document
 from ._names import fold, identity
@@ -17,8 +19,12 @@ if TYPE_CHECKING:
     from ._optional.cel import Evaluator
     from ._optional.layers import Layer
 
+    # A company and a user.
+    Owner = tuple[str | None, str | None]
+
 NEVER = float("inf")
-MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+_MISSHAPEN = "the bundle does not have the shape of its format; build it again"
 
 
 class Profile:
@@ -129,7 +135,7 @@ class Bundle:
             self._read_header(document)
             self._read_profiles(document)
         except MALFORMED:
-            raise BundleError("the bundle does not have the shape of its format; build it again") from None
+            raise BundleError(_MISSHAPEN) from None
         self.evaluator: Evaluator | None = self._start_cel() if document.get("cel") else None
         self.loaded_at = time()
         # The `serial` and `commit`, when it came from a channel.
@@ -155,30 +161,35 @@ class Bundle:
         }
 
     def _read_profiles(self, document: dict[str, Any]) -> None:
-        self._pool: dict[str, dict[str, Any]] = document["values"]
-        self._unpacked: dict[str, Any] = {}
-        layers = {key: _optional.layers.read(layer, self) for key, layer in document["layers"].items()}
-        self.scopes: dict[tuple[str | None, str | None], Scope] = {(None, None): Scope(None, None)}
-        for stored in document["profiles"]:
-            owner = stored.get("company"), identity(stored["user"]) if "user" in stored else None
-            if owner not in self.scopes:
-                self.scopes[owner] = Scope(*owner)
-            own_layers = [layers[key] for key in stored.get("layers", ())]
-            self.scopes[owner].add(Entry(stored, self.unpack(stored), own_layers))
+        self._contents = Contents()
+        self.scopes: dict[Owner, Scope] = {(None, None): Scope(None, None)} | self._scopes_in(document)
         self.global_scopes = [self.scopes[None, None]]
+        # By company, the JSON text of those that no run has needed yet.
+        self.unopened: dict[str, str] = {**document.get("parts", {})}
 
-    def unpack(self, holder: dict[str, Any]) -> dict[str, Any]:
-        """A holder's `params`, with the long values that the bundle keeps only once."""
-        params: dict[str, Any] = holder["params"]
-        if "long" in holder:
-            return params | {name: self.long_value(key) for name, key in holder["long"].items()}
-        return params
+    def open_part(self, company: str) -> None:
+        """Two threads may both do it. The text goes last, so that none finds neither it nor the scopes."""
+        if text := self.unopened.get(company):
+            try:
+                self.scopes.update(self._scopes_in(loads(text), company))
+            except MALFORMED:
+                raise BundleError(_MISSHAPEN) from None
+            self.unopened.pop(company, None)
 
-    def long_value(self, key: str) -> Any:
-        if key not in self._unpacked:
-            stored = self._pool[key]
-            self._unpacked[key] = stored["value"] if "value" in stored else self.unpack(stored)
-        return self._unpacked[key]
+    def _scopes_in(self, part: dict[str, Any], company: str | None = None) -> dict[Owner, Scope]:
+        self._contents.add(part)
+        scopes: dict[Owner, Scope] = {}
+        for stored in part["profiles"]:
+            owner = stored.get("company", company), identity(stored["user"]) if "user" in stored else None
+            if owner not in scopes:
+                scopes[owner] = Scope(*owner)
+            scopes[owner].add(self._entry(stored))
+        return scopes
+
+    def _entry(self, stored: dict[str, Any]) -> Entry:
+        behaviour = self._contents.behaviour(stored)
+        layers = [self._contents.layers[key] for key in behaviour["layers"]]
+        return Entry(stored | behaviour if "base" in stored else stored, behaviour["params"], layers)
 
     def types_of(self, name: str) -> list[str]:
         types: list[str] = self.parameters.get(name, {}).get("types", [])

@@ -32,6 +32,8 @@ def select(bundle: Bundle, caller: Caller, request: Id | None, fallback: bool) -
 
 def visible_scopes(bundle: Bundle, user: str | None, company: str | None) -> list[Scope]:
     """The narrowest first. Nothing outside these scopes is ever looked at for this caller."""
+    if company is not None and company in bundle.unopened:
+        bundle.open_part(company)
     if user is None:
         own = None if company is None else bundle.scopes.get((company, None))
         return bundle.global_scopes if own is None else [own, *bundle.global_scopes]

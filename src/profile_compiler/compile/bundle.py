@@ -1,16 +1,17 @@
 """A compiled agent as a bundle. docs/bundle-format.md describes the result."""
 
 import re
-from hashlib import sha256
 from typing import Any, assert_never
 from unicodedata import normalize
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.checks.expressions import in_order
+from profile_compiler.compile.compact import Compactor
 from profile_compiler.compile.integrations import field_in, records_for
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.needs import format_for, needs_of
+from profile_compiler.compile.pool import Pool, key_of
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.compile.sections import Section
@@ -22,21 +23,12 @@ from profile_compiler.compile.source_kinds import (
     SecretSource,
     Source,
 )
-from profile_compiler.compile.stack import Always
+from profile_compiler.compile.stack import Always, Stack
 from profile_compiler.compile.steps import SetSources
 from profile_compiler.sops.model import SecretsFile
 from profile_loader._shared import canonical, digest_of, fold
 
-# A value whose JSON is longer than this is stored once, however many profiles have it.
-LONG = 200
-# JSON is at most twice as long as a value's repr, which is far quicker to make.
-_SURELY_SHORT = 90
 _POINT_ZERO = re.compile(r"\.0(?=[,\]}])")
-
-
-def _key(text: str) -> str:
-    """Long enough that no tenant can craft a value with the key of another's."""
-    return sha256(text.encode()).hexdigest()[:32]
 
 
 def bundle_document(agent: CompiledAgent, env: str | None) -> dict[str, Any]:
@@ -85,21 +77,22 @@ class _Emitter:
         self._agent, self._schema, self._env = agent, schema, env
         self._locked = sorted(name for name, parameter in schema.parameters.items() if parameter.is_locked)
         self._syntaxes = {name: flag.syntax for name, flag in template_flags(schema).items()}
-        self._values: dict[str, Any] = {}
+        self._pool = Pool(keeps_order=agent.common.settings.key_order == "written")
         self._layers: dict[str, Any] = {}
         self._secret_files: dict[str, Any] = {}
         self._records: dict[str, dict[str, dict[str, dict[str, Any]]]] = {}
         self._read_by_cel: set[str] = set()
         # By identity: profiles share their ancestors' objects, which outlive this emitter.
-        self._keys: dict[int, str | None] = {}
+        self._keys: dict[int, str] = {}
         self._served: dict[tuple[str, str, str | None], list[Any]] = {}
 
     def content(self) -> dict[str, Any]:
         shipped = self._agent.shipped(self._env)
         profiles, needs = list(map(self.profile, shipped)), needs_of(shipped, self._schema)
+        number = format_for(needs, self._agent.common.settings)
         owners = {profile["company"] for profile in profiles if "company" in profile} | self._records.keys()
         return {
-            "format": format_for(needs),
+            "format": number,
             "agent": self._agent.name,
             "env": self._env,
             "cel": any(need.extra == "cel" for need in needs),
@@ -107,12 +100,20 @@ class _Emitter:
             "companies": self._companies(owners),
             "only_listed_companies": self._agent.common.settings.only_listed_companies,
             **({"only_company": company} if (company := self._agent.common.only_company) else {}),
-            "profiles": profiles,
-            "layers": self._layers,
-            "values": self._values,
+            **(self._whole(profiles) if number == 1 else self._compact(shipped, profiles)),
             "integrations": self._records,
             "secret_files": self._secret_files,
         }
+
+    def _whole(self, profiles: list[dict[str, Any]]) -> dict[str, Any]:
+        return {"profiles": profiles, "layers": self._layers, "values": self._pool.values}
+
+    def _compact(self, shipped: list[Resolved], profiles: list[dict[str, Any]]) -> dict[str, Any]:
+        compactor = Compactor(self._pool, self._layer_keys)
+        compactor.add_bases(self._agent.profiles[self._env])
+        for profile, whole in zip(shipped, profiles, strict=True):
+            compactor.add(profile, whole)
+        return compactor.content(self._layers)
 
     def _parameter(self, name: str) -> dict[str, Any]:
         parameter = self._schema.parameters[name]
@@ -162,9 +163,9 @@ class _Emitter:
         return stored
 
     def _behaviour(self, profile: Resolved) -> dict[str, Any]:
-        stored = self._pack(profile.stack.base.params)
-        if layers := profile.stack.layers:
-            stored["layers"] = [self._layer(layer) for layer in layers]
+        stored = self._pool.pack(profile.stack.base.params)
+        if profile.stack.layers:
+            stored["layers"] = self._layer_keys(profile.stack)
         for source in profile.sources.values():
             self._add_source(stored, source, profile)
         return stored
@@ -180,11 +181,14 @@ class _Emitter:
             case ExpressionSource() | FunctionSource():
                 self._read_by_cel.update(source.reads)
                 if "computed" not in stored:
-                    stored["computed"] = [each.stored for each in in_order(profile.sources)]
+                    stored["computed"] = [self._computed(each.stored) for each in in_order(profile.sources)]
             case FaultySource():
                 pass
             case _:
                 assert_never(source)
+
+    def _computed(self, stored: dict[str, Any]) -> dict[str, Any]:
+        return stored | self._pool.order_within(stored.get("args", {}))
 
     def _version(self, profile: Resolved, stored: dict[str, Any]) -> str:
         """A secret counts by its own ciphertext, so neither its neighbours nor a new recipient move it."""
@@ -201,52 +205,31 @@ class _Emitter:
             }
         if "integrations" in stored and (company := profile.document.company):
             fields = {s.name: self._serve(s, company) for s in sources if isinstance(s, IntegrationSource)}
-            facts = facts | {"fields": fields}
-        return _key(canonical(facts))[:16]
+            order = self._pool.order_within(fields)
+            facts = facts | {"fields": [fields, order] if order else fields}
+        return key_of(canonical(facts))[:16]
 
-    def _pack(self, params: dict[str, Any]) -> dict[str, Any]:
-        long = {
-            name: key
-            for name, value in params.items()
-            if (len(value) > LONG if type(value) is str else type(value) in (dict, list))
-            and (key := self._long_key(value))
-        }
-        if not long:
-            return {"params": params}
-        return {"params": {name: value for name, value in params.items() if name not in long}, "long": long}
-
-    def _long_key(self, value: Any) -> str | None:
-        if id(value) not in self._keys:
-            if len(repr(value)) < _SURELY_SHORT:
-                self._keys[id(value)] = None
-                return None
-            # A map goes by its parts, so that a long part is kept once though its neighbours vary.
-            stored = self._pack(value) if type(value) is dict else {"value": value}
-            text = canonical(stored)
-            key = self._keys[id(value)] = _key(text) if len(text) > LONG or "long" in stored else None
-            if key:
-                self._values[key] = stored
-        return self._keys[id(value)]
+    def _layer_keys(self, stack: Stack) -> list[str]:
+        return [self._layer(layer) for layer in stack.layers]
 
     def _layer(self, layer: Layer | Always) -> str:
         if key := self._keys.get(id(layer)):
             return key
         stored = layer.stored(self._section)
-        key = self._keys[id(layer)] = _key(canonical(stored))
+        key = self._keys[id(layer)] = key_of(canonical(stored))
         self._layers[key] = stored
         return key
 
     def _section(self, section: Section) -> dict[str, Any]:
         if not section.edits:
-            return self._pack(section.params)
+            return self._pool.pack(section.params)
         return {
             "steps": [self._step(step.stored) for step in section.steps() if not isinstance(step, SetSources)]
         }
 
     def _step(self, step: dict[str, Any]) -> dict[str, Any]:
-        if "value" in step and (key := self._long_key(step["value"])):
-            return {name: part for name, part in step.items() if name != "value"} | {"long": key}
-        return step
+        rest = {name: part for name, part in step.items() if name != "value"}
+        return rest | self._pool.hold(step["value"]) if "value" in step else step
 
     def _secrets_key(self, file: SecretsFile, company: str | None) -> str:
         if key := self._keys.get(id(file)):
@@ -255,7 +238,7 @@ class _Emitter:
         stored = {"path": normalize("NFC", file.path), "text": file.text} | (
             {"company": company} if company else {}
         )
-        key = self._keys[id(file)] = _key(canonical(stored))
+        key = self._keys[id(file)] = key_of(canonical(stored))
         self._secret_files[key] = stored
         return key
 
@@ -272,6 +255,7 @@ class _Emitter:
                 stored = self._records.setdefault(record.company, {}).setdefault(fold(record.name), {})
                 if field.secrets_file is None:
                     stored.setdefault("fields", {})[name] = field.value
+                    stored |= self._pool.order_within(stored["fields"])
                 else:
                     stored.setdefault("secrets", {})[name] = self._secrets_key(
                         field.secrets_file, record.company

@@ -36,7 +36,7 @@ class Inheritance:
         if node.parents not in self._inherited:
             self._inherited[node.parents] = self._inherit(node)
         laid = self._inherited[node,] = self._lay(self._inherited[node.parents], node, is_own=node.is_whole)
-        return Resolved(node, self._env, *laid)
+        return Resolved(node, self._env, *laid, self._inherited[node.parents].stack)
 
     def _inherit(self, node: Node) -> _Laid:
         laid = self._inherited[node.parents[:1]]

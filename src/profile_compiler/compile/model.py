@@ -13,6 +13,8 @@ from profile_compiler.compile.source_kinds import Source
 from profile_compiler.compile.stack import Stack
 from profile_compiler.compile.steps import Values
 
+_NOTHING = Stack(Values({}, {}))
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Node:
@@ -49,6 +51,8 @@ class Resolved:
     env: str | None
     stack: Stack
     rules: tuple[Rule, ...] = ()
+    # What its parents give it.
+    inherited: Stack = _NOTHING
 
     @property
     def params(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.overlays import Overlay
@@ -10,11 +11,12 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.compile.source_kinds import ExpressionSource
 from profile_compiler.compile.stack import Always
-from profile_compiler.diagnostics import Place
+from profile_compiler.diagnostics import Place, Problem
+from profile_compiler.sources.models.settings import Loaders, Settings
 
 
 class Need(NamedTuple):
-    what: Literal["steps", "when", "computed", "template"]
+    what: Literal["steps", "when", "computed", "template", "order"]
     # The line that asks for it.
     place: Place
     format: int = 1
@@ -47,5 +49,27 @@ def _layer_needs(layer: Layer | Always) -> Iterator[Need]:
         yield from (Need("steps", place, format=2) for place in places)
 
 
-def format_for(needs: Iterable[Need]) -> int:
-    return max((need.format for need in needs), default=1)
+def format_for(needs: Iterable[Need], settings: Settings) -> int:
+    least = 2 if settings.key_order == "written" else settings.loaders.format or 1
+    return max([least, *(need.format for need in needs)])
+
+
+def check_needs(agent: CompiledAgent, top: Place) -> Iterator[Problem]:
+    """`top` is the place of the settings."""
+    settings = agent.common.settings
+    if agent.schema is None or (settings.loaders.format != 1 and settings.loaders.extras is None):
+        return
+    needs = [need for env in agent.profiles for need in needs_of(agent.shipped(env), agent.schema)]
+    if settings.key_order == "written":
+        needs.append(Need("order", top.child("key_order"), format=2))
+    for need in dict.fromkeys(needs):
+        yield from _unmet(need, settings.loaders, top.child("loaders"))
+
+
+def _unmet(need: Need, loaders: Loaders, place: Place) -> Iterator[Problem]:
+    if loaders.format is not None and need.format > loaders.format:
+        note = place.child("format").note("note.loaders")
+        yield need.place.error("loader-too-old.format", note, format=need.format, limit=loaders.format)
+    if loaders.extras is not None and need.extra and need.extra not in loaders.extras:
+        note = place.child("extras").note("note.loaders")
+        yield need.place.error("loader-too-old.extra", note, extra=need.extra)

@@ -12,10 +12,12 @@ from profile_compiler.compile.bundle import bundle_bytes
 from profile_compiler.compile.checks.shared_files import check_common
 from profile_compiler.compile.inputs import AgentSources, Common, Document
 from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.needs import check_needs
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import (
     Diagnostic,
     InvalidSources,
+    Place,
     Problem,
     RequestError,
     did_you_mean,
@@ -181,6 +183,7 @@ class Project:
     def _resolve(self, common: Common, sources: AgentSources, problems: list[Problem]) -> CompiledAgent:
         agent = compile_agent(common, sources, self._now, self._everyone)
         agent.problems += problems
+        agent.problems += check_needs(agent, Place(self.reader.settings_path or ""))
         return agent
 
     def _checked(self, agent: CompiledAgent) -> CompiledAgent:

@@ -6,7 +6,8 @@ from .. import _optional
 from .._bundle import NEVER
 from .._time import to_seconds
 from .._values import clone, merge
-from .steps import OPERATIONS, lay_step
+from .compact import read_step
+from .steps import lay_step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,20 +17,14 @@ if TYPE_CHECKING:
     from .._assemble import Path, Trace
     from .._bundle import Bundle
     from .._caller import Caller
+    from .._contents import Contents
 
     Layer: TypeAlias = "Overlay | Experiment | Always"
 
 
-def read(stored: dict[str, Any], bundle: Bundle) -> Layer:
+def read(stored: dict[str, Any], contents: Contents) -> Layer:
     kind = Experiment if "experiment" in stored else Overlay if "overlay" in stored else Always
-    return kind(stored, bundle)
-
-
-def _read_step(stored: dict[str, Any], bundle: Bundle) -> dict[str, Any]:
-    if stored["op"] not in OPERATIONS:
-        raise ValueError("an unknown operation")
-    value = bundle.long_value(stored["long"]) if "long" in stored else stored.get("value")
-    return stored | {"path": [*stored["path"]], "value": value}
+    return kind(stored, contents)
 
 
 def _leaves(path: Path, value: Any) -> Iterator[tuple[Path, bool]]:
@@ -46,9 +41,9 @@ class Section:
 
     __slots__ = ("_params", "_steps")
 
-    def __init__(self, stored: dict[str, Any], bundle: Bundle) -> None:
-        self._steps = [_read_step(step, bundle) for step in stored.get("steps", ())]
-        self._params = {} if self._steps else bundle.unpack(stored)
+    def __init__(self, stored: dict[str, Any], contents: Contents) -> None:
+        self._steps = [read_step(step, contents) for step in stored.get("steps", ())]
+        self._params = {} if self._steps else contents.unpack(stored)
 
     def lay(self, data: dict[str, Any]) -> dict[str, Any]:
         for step in self._steps:
@@ -75,8 +70,8 @@ class Always:
 
     __slots__ = ("_section",)
 
-    def __init__(self, stored: dict[str, Any], bundle: Bundle) -> None:
-        self._section = Section(stored, bundle)
+    def __init__(self, stored: dict[str, Any], contents: Contents) -> None:
+        self._section = Section(stored, contents)
 
     def lay(self, data: dict[str, Any], _bundle: Bundle, _caller: Caller, trace: Trace) -> dict[str, Any]:
         return self._section.lay_over_variants(data, trace)
@@ -85,12 +80,12 @@ class Always:
 class Overlay:
     __slots__ = ("_expires", "_name", "_section", "_starts", "_when")
 
-    def __init__(self, stored: dict[str, Any], bundle: Bundle) -> None:
+    def __init__(self, stored: dict[str, Any], contents: Contents) -> None:
         self._name: str = stored["overlay"]
         self._starts = to_seconds(stored["starts"]) if "starts" in stored else -NEVER
         self._expires = to_seconds(stored["expires"]) if "expires" in stored else NEVER
         self._when: str | None = stored.get("when")
-        self._section = Section(stored, bundle)
+        self._section = Section(stored, contents)
 
     def lay(self, data: dict[str, Any], bundle: Bundle, caller: Caller, trace: Trace) -> dict[str, Any]:
         if condition := self._unmet_condition(bundle, caller):
@@ -113,10 +108,10 @@ class Overlay:
 class Experiment:
     __slots__ = ("_name", "_shares", "_variants", "_varied")
 
-    def __init__(self, stored: dict[str, Any], bundle: Bundle) -> None:
+    def __init__(self, stored: dict[str, Any], contents: Contents) -> None:
         self._name: str = stored["experiment"]
         self._shares = {name: variant["share"] for name, variant in stored["variants"].items()}
-        self._variants = {name: Section(variant, bundle) for name, variant in stored["variants"].items()}
+        self._variants = {name: Section(variant, contents) for name, variant in stored["variants"].items()}
         self._varied = {path for section in self._variants.values() for path, _ in section.paths()}
 
     def lay(self, data: dict[str, Any], _bundle: Bundle, caller: Caller, trace: Trace) -> dict[str, Any]:

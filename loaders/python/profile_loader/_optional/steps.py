@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
     from typing import Any
 
-OPERATIONS = ("unset", "remove", "merge", "set", "append")
+OPERATIONS = ("unset", "remove", "merge", "set", "append", "splice")
 
 
 def lay_step(data: dict[str, Any], step: dict[str, Any]) -> dict[str, Any]:
@@ -33,10 +33,18 @@ def _lay_member(holder: dict[str, Any], name: str, step: dict[str, Any]) -> dict
     if operation == "merge":
         return merge(holder, {name: step["value"]})
     if operation == "set":
-        return holder | {name: step["value"]}
+        return _inserted(holder, name, step) if "at" in step else holder | {name: step["value"]}
     items = holder[name] if type(holder.get(name)) is list else []
+    if operation == "splice":
+        return holder | {name: [*items[: step["at"]], *step["value"], *items[step["at"] + step["count"] :]]}
     laid = _appended(items, step) if operation == "append" else _removed(items, step)
     return holder if laid is items else holder | {name: laid}
+
+
+def _inserted(holder: dict[str, Any], name: str, step: dict[str, Any]) -> dict[str, Any]:
+    members = list(holder.items())
+    members.insert(step["at"], (name, step["value"]))
+    return dict(members)
 
 
 def _removed(items: list[Any], step: dict[str, Any]) -> list[Any]:

@@ -1,7 +1,7 @@
 """The repository's profile-compiler.yaml."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -32,6 +32,15 @@ class ExternalIntegration(FileModel):
     public: Names = list_field("The fields that are not secret.")
 
 
+class Loaders(FileModel):
+    format: Annotated[int, Field(ge=1, le=2)] | None = Field(
+        None, description="The newest bundle format that they read. With 2, every bundle has it."
+    )
+    extras: Annotated[list[Literal["cel", "jinja", "signed", "stores"]], BeforeValidator(listed)] | None = (
+        Field(None, description="The extras of profile-loader that they have. If absent, any will do.")
+    )
+
+
 class Settings(FileModel):
     as_text = {
         "environments": True,
@@ -45,4 +54,10 @@ class Settings(FileModel):
     companies: dict[str, Company] | None = Field(None, description="When present, every company is listed.")
     only_listed_companies: bool = Field(False, description="true: other companies get ProfileUnavailable.")
     external_integrations: dict[str, ExternalIntegration] = map_field("Those that the application supplies.")
+    loaders: Loaders = Field(
+        default_factory=Loaders.model_construct, description="What the loaders in production can read."
+    )
+    key_order: Literal["sorted", "written"] = Field(
+        "sorted", description="The order of the keys in a run's maps."
+    )
     ignore: Names = list_field("Glob patterns, from the root, of files under profiles/ that are not sources.")

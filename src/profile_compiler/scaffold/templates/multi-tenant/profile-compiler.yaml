@@ -4,3 +4,9 @@
 companies:
   acme: {}
   globex: {}
+
+# The newest bundle format that your loaders read. Format 2 is smaller, and starts sooner.
+loaders: {format: 2}
+
+# A map reaches the agent with its keys in the order that they are written.
+key_order: written

@@ -1,0 +1,78 @@
+"""The steps that turn a base's values into a profile's, down to the order that a loader serves."""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+from profile_compiler.compile.paths import ABSENT, ParamPath
+from profile_compiler.compile.pool import Pool
+
+Steps = list[dict[str, Any]]
+
+
+class Difference:
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._orders: dict[int, tuple[list[str], object]] = {}
+
+    def of_parameters(self, old: dict[str, Any], new: dict[str, Any]) -> Steps:
+        return self._of_maps(old, new, ("params",))
+
+    def of(self, old: Any, new: Any, path: ParamPath) -> Steps:
+        if old is new:
+            return []
+        if type(old) is type(new) is dict:
+            steps = self._of_maps(old, new, path)
+        elif type(old) is type(new) is list:
+            steps = list(self._of_lists(old, new, path))
+        else:
+            # By repr, since 1 == 1.0 == True.
+            return [] if old == new and repr(old) == repr(new) else [self.setting(path, new)]
+        return steps if len(steps) < 2 or len(repr(steps)) < len(repr(new)) else [self.setting(path, new)]
+
+    def setting(self, path: ParamPath, value: Any) -> dict[str, Any]:
+        return {"op": "set", "path": path, **self._pool.hold(value)}
+
+    def _of_maps(self, old: dict[str, Any], new: dict[str, Any], path: ParamPath) -> Steps:
+        before = self._order_of_base(old, path)
+        after = self._pool.served_order(new, are_parameters=len(path) == 1)
+        gaps = list(_gaps(before, after))
+        added = {after[index]: index for _, arriving in gaps for index in arriving}
+        steps: Steps = [
+            {"op": "unset", "path": (*path, before[index])} for leaving, _ in gaps for index in leaving
+        ]
+        steps += (self.setting((*path, name), new[name]) | {"at": index} for name, index in added.items())
+        for name in [name for name in after if old.get(name, ABSENT) is not new[name] and name not in added]:
+            steps += self.of(old[name], new[name], (*path, name))
+        return steps
+
+    def _order_of_base(self, members: dict[str, Any], path: ParamPath) -> list[str]:
+        if id(members) not in self._orders:
+            self._orders[id(members)] = (
+                self._pool.served_order(members, are_parameters=len(path) == 1),
+                members,
+            )
+        return self._orders[id(members)][0]
+
+    def _of_lists(self, old: list[Any], new: list[Any], path: ParamPath) -> Iterator[dict[str, Any]]:
+        for leaving, arriving in _gaps(old, new):
+            items = self._pool.hold(new[arriving.start : arriving.stop])
+            yield {"op": "splice", "path": path, "at": arriving.start, "count": len(leaving), **items}
+
+
+def _gaps(old: Sequence[Any], new: Sequence[Any]) -> Iterator[tuple[range, range]]:
+    """Where the two differ: the indexes that leave `old`, and those of `new` that arrive."""
+    start = _shared_start(old, new)
+    end = _shared_start(old[start:][::-1], new[start:][::-1])
+    before, after = (range(start, len(items) - end) for items in (old, new))
+    if before and after:
+        matcher = SequenceMatcher(None, [repr(old[i]) for i in before], [repr(new[i]) for i in after])
+        changes = (change for change in matcher.get_opcodes() if change[0] != "equal")
+        yield from ((before[i:j], after[k:m]) for _, i, j, k, m in changes)
+    elif before or after:
+        yield before, after
+
+
+def _shared_start(old: Sequence[Any], new: Sequence[Any]) -> int:
+    differing = (index for index, (one, other) in enumerate(zip(old, new, strict=False)) if one is not other)
+    return next(differing, min(len(old), len(new)))

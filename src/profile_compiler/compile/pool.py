@@ -1,0 +1,101 @@
+"""How a bundle holds values: long ones once, under a key, and maps with their order if that counts."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any
+
+from profile_compiler.diagnostics import KeyPath
+from profile_loader._shared import canonical
+
+# A value whose JSON is longer than this is stored once, however many profiles have it.
+LONG = 200
+# JSON is at most twice as long as a value's repr, which is far quicker to make.
+_SURELY_SHORT = 90
+_Order = tuple[KeyPath, list[str]]
+
+
+def key_of(text: str) -> str:
+    """Long enough that no tenant can craft a value with the key of another's."""
+    return sha256(text.encode()).hexdigest()[:32]
+
+
+class Pool:
+    def __init__(self, keeps_order: bool) -> None:
+        self.values: dict[str, Any] = {}
+        self._keeps_order = keeps_order
+        # By identity, since profiles share their ancestors' objects. Each is kept, so that no id comes twice.
+        self._keys: dict[int, tuple[str | None, Any]] = {}
+
+    def pack(self, params: dict[str, Any]) -> dict[str, Any]:
+        """The order of the parameters themselves never counts."""
+        long = self._long_members(params)
+        short = {name: value for name, value in params.items() if name not in long} if long else params
+        packed = {"params": short, "long": long} if long else {"params": short}
+        return packed | self.order_within(short) if self._keeps_order else packed
+
+    def hold(self, value: Any) -> dict[str, Any]:
+        """A step's value."""
+        key = self._long_key(value)
+        return {"long": key} if key else self._whole(value)
+
+    def order_within(self, members: dict[str, Any]) -> dict[str, Any]:
+        order = list(_unsorted_within(members, ())) if self._keeps_order else ()
+        return {"order": order} if order else {}
+
+    def served_order(self, members: dict[str, Any], *, are_parameters: bool) -> list[str]:
+        if self._keeps_order and not are_parameters:
+            return list(members)
+        return _unpacked_order(members, self._long_members(members))
+
+    def _long_members(self, members: dict[str, Any]) -> dict[str, str]:
+        return {
+            name: key
+            for name, value in members.items()
+            if (len(value) > LONG if type(value) is str else type(value) in (dict, list))
+            and (key := self._long_key(value))
+        }
+
+    def _long_key(self, value: Any) -> str | None:
+        if id(value) not in self._keys:
+            self._keys[id(value)] = None if len(repr(value)) < _SURELY_SHORT else self._add(value), value
+        return self._keys[id(value)][0]
+
+    def _add(self, value: Any) -> str | None:
+        # A map goes by its parts, so that a long part is kept once though its neighbours vary.
+        stored = self._map(value) if type(value) is dict else self._whole(value)
+        text = canonical(stored)
+        if len(text) <= LONG and "long" not in stored:
+            return None
+        key = key_of(text)
+        self.values[key] = stored
+        return key
+
+    def _map(self, members: dict[str, Any]) -> dict[str, Any]:
+        packed = self.pack(members)
+        if self._keeps_order and list(members) != _unpacked_order(members, packed.get("long", {})):
+            packed["order"] = [*packed.get("order", ()), ((), list(members))]
+        return packed
+
+    def _whole(self, value: Any) -> dict[str, Any]:
+        order = list(_unsorted(value, ())) if self._keeps_order else ()
+        return {"value": value, "order": order} if order else {"value": value}
+
+
+def _unpacked_order(members: dict[str, Any], long: dict[str, str]) -> list[str]:
+    return [*sorted(members.keys() - long.keys()), *sorted(long)] if long else sorted(members)
+
+
+def _unsorted(value: Any, path: KeyPath) -> Iterator[_Order]:
+    if type(value) is dict:
+        yield from _unsorted_within(value, path)
+        if (names := list(value)) != sorted(names):
+            yield path, names
+    elif type(value) is list:
+        for index, item in enumerate(value):
+            if type(item) in (dict, list):
+                yield from _unsorted(item, (*path, index))
+
+
+def _unsorted_within(members: dict[str, Any], path: KeyPath) -> Iterator[_Order]:
+    for name in sorted(name for name, value in members.items() if type(value) in (dict, list)):
+        yield from _unsorted(members[name], (*path, name))
