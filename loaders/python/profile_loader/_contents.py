@@ -1,4 +1,4 @@
-"""What a bundle stores once and names by key: long values, layers and bases. Each is unpacked on first use."""
+"""What a bundle stores once and names by key: long values, layers and bases."""
 
 from __future__ import annotations
 

@@ -82,7 +82,7 @@ class Compactor:
         return stored | {name: fact for name, fact in whole.items() if name not in _VALUES + _SOURCES}
 
     def content(self, layers: Stored) -> Stored:
-        """The top level's keys. What only one company uses goes into its part, and what none does is dropped."""
+        """What only one company uses goes into its part, and what none uses is dropped."""
         parts: dict[str | None, Stored] = {owner: {"profiles": own} for owner, own in self._profiles.items()}
         for base in self._used_bases():
             parts[base.company].setdefault("bases", {})[base.name] = base.stored
