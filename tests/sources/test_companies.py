@@ -27,4 +27,4 @@ def test_without_a_list_the_folders_are_the_companies():
     companies = Companies(None, ["acme", UUID.upper()])
     assert companies.name_of(UUID) == UUID.upper()
     assert (companies.find("globex"), companies.name_of("globex")) == (None, "globex")
-    assert companies.did_you_mean("acmee") == "did you mean `acme`?"
+    assert companies.closest("acmee") == "acme"
