@@ -9,6 +9,7 @@ from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.model import Resolved, Rule
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.compile.source_kinds import (
     ExpressionSource,
     FaultySource,
@@ -24,7 +25,17 @@ from profile_loader._shared import type_name
 
 _COLUMN_TYPES = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean"}
 # What a schema that `import` writes would say again.
-_CARRIED_KEYWORDS = {"type", "description", "title", "default", "x-secret", "x-locked", "$ref", "allOf"}
+_CARRIED_KEYWORDS = {
+    "type",
+    "description",
+    "title",
+    "default",
+    "x-secret",
+    "x-locked",
+    "x-template",
+    "$ref",
+    "allOf",
+}
 
 
 class Export(NamedTuple):
@@ -180,6 +191,7 @@ def _omitted_from_agent(agent: CompiledAgent, env: str | None) -> Iterator[tuple
         (slug for slug, profile in agent.profiles[env].items() if profile.document.is_abstract),
     )
     yield "`x-locked`", (parameter.name for parameter in parameters if parameter.is_locked)
+    yield "`x-template`", iter(template_flags(schema))
     yield (
         "the schema's constraints",
         (

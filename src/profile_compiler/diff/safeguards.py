@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from profile_compiler.compile.model import ParamPath, Resolved, Rule
 from profile_compiler.compile.schema.parameters import Parameter, Schema
+from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.before_after import Pair, Sides
 from profile_compiler.diff.causes import changed_ancestry, files_of
@@ -17,7 +18,7 @@ from profile_compiler.diff.constraints import (
     direction,
 )
 from profile_compiler.diff.findings import Cause, Finding, Findings
-from profile_compiler.diff.model import HIDDEN, Kind, Value
+from profile_compiler.diff.model import HIDDEN, Action, Kind, Value
 
 # From the loosest to the strictest.
 _LEVELS: dict[str, list[object]] = {"x-locked": [False, True], "x-secret": [False, "shared", True]}
@@ -25,6 +26,7 @@ _FOR_OTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
 
 
 def lock_findings(old: Schema, new: Schema) -> Iterator[Finding]:
+    yield from _template_findings(old, new)
     for name in new.parameters | old.parameters:
         was, now = _flags(old.parameters.get(name)), _flags(new.parameters.get(name))
         for flag, levels in _LEVELS.items():
@@ -41,6 +43,17 @@ def lock_findings(old: Schema, new: Schema) -> Iterator[Finding]:
                 yield Finding(
                     "lock", "loosened" if is_looser else "tightened", name, flag, *values, cause, is_looser
                 )
+
+
+def _template_findings(old: Schema, new: Schema) -> Iterator[Finding]:
+    """A template is locked, and its syntax decides what its text means."""
+    olds, news = template_flags(old), template_flags(new)
+    for name, flag in (olds | news).items():
+        was, now = (name in flags and flags[name].syntax for flags in (olds, news))
+        if was != now:
+            action: Action = "changed" if was and now else "tightened" if now else "loosened"
+            cause = Cause(flag.place, is_old=not now)
+            yield Finding("lock", action, name, "x-template", Value.of(was), Value.of(now), cause, bool(was))
 
 
 def _flags(parameter: Parameter | None) -> dict[str, object]:

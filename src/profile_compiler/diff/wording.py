@@ -122,6 +122,11 @@ def _lock(change: Change) -> Phrase:
             " is locked: callers can no longer set it" if is_on else " is unlocked: callers can now set it",
         ]
     was, now = (value and value.data for value in (change.before, change.after))
+    if change.aspect == "x-template":
+        return [
+            name,
+            f" is now a template in {now}" if now else " is no longer a template: it cannot be rendered",
+        ]
     if not was or not now:
         return [name, " is now marked as a secret" if now else " is no longer marked as a secret"]
     return [

@@ -85,6 +85,20 @@ for text in json.load(open(sys.argv[1])):
     except Refusal as refusal:
         print(refusal.problem.code, flush=True)
 """
+TRY_ELSEWHERE = """
+import contextlib, json, sys
+from profile_compiler.compile.prompts.parsing import parse
+from profile_compiler.diagnostics import Refusal
+from profile_loader import TemplateError
+from profile_loader._shared import Templates, templates
+for text in json.load(open(sys.argv[1])):
+    with contextlib.suppress(Refusal):
+        parse("p.md", text, "nunjucks", ["topic"], lambda path: None).render({})
+    try:
+        templates.filling.render(Templates({"t": {"template": "jinja"}}, set()), "t", {"t": text}, {})
+    except TemplateError:
+        print("refused", flush=True)
+"""
 
 
 def test_every_runaway_is_refused_under_a_memory_cap(tmp_path):
@@ -101,6 +115,12 @@ def test_the_commands_name_the_line_that_runs_away(repo, command):
     done = run_capped("-m", "profile_compiler", "-C", repo.root, *command, "--format", "json")
     [found] = json.loads(done.stdout)["diagnostics"]
     assert (done.returncode, found["code"], found["line"]) == (1, "limit-exceeded", 3)
+
+
+def test_a_runaway_ends_in_the_loader_and_as_nunjucks_too(tmp_path):
+    (tmp_path / "texts.json").write_text(json.dumps(RUNAWAYS[:-1]))
+    done = run_capped("-c", TRY_ELSEWHERE, tmp_path / "texts.json")
+    assert (done.returncode, done.stdout) == (0, "refused\n" * len(RUNAWAYS[:-1])), done.stderr[-500:]
 
 
 def test_files_that_include_each_other_twice_over(repo):

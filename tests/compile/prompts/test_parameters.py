@@ -190,3 +190,42 @@ def test_a_case_can_expect_a_text(repo, expected, words):
     result = repo.run("test")
     assert result.exit_code == bool(words), result.output
     assert (words or "Passed: 1 case") in result.output
+
+
+@pytest.mark.parametrize(
+    ("system", "words"),
+    [
+        ({"$ref": "#/$defs/text"}, None),
+        ({"x-template": True}, "must be jinja, braces or adk"),
+        ({"x-template": "nunjucks"}, "must be jinja, braces or adk"),
+        ({"x-template": "jinja", "x-secret": True}, "a secret cannot be a template"),
+        ({"items": {"$ref": "#/$defs/text"}}, "counts only on a parameter"),
+        ({"properties": {"a": {"x-template": "jinja"}}}, "counts only on a parameter"),
+        ({"x-tempalte": "jinja"}, "x-tempalte"),
+    ],
+)
+def test_a_flag_that_would_do_nothing_is_reported(repo, system, words):
+    properties = {"system": system, "other": {"$ref": "#/$defs/text"}}
+    schema = {"properties": properties, "$defs": {"text": {"x-template": "jinja"}}}
+    found = repo.write({"schemas/a.schema.json": schema, "profiles/a/p.yaml": ""}).diagnostics()
+    assert [words in each["message"] for each in found] == [True] * bool(words)
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "words"),
+    [
+        (None, "adk", "is now a template in adk"),
+        ("adk", "jinja", "in jinja"),
+        ("adk", None, "no longer a template"),
+    ],
+)
+def test_diff_shows_a_change_of_syntax(repo, was, now, words):
+    def schema(syntax):
+        return {"schemas/a.schema.json": {"properties": {"system": {"x-template": syntax} if syntax else {}}}}
+
+    first = repo.write(schema(was) | {"profiles/a/p.yaml": "params: {system: x}"}).commit()
+    assert words in repo.write(schema(now)).run("diff", first).output
+
+
+def test_export_says_that_it_leaves_the_flag_out(repo):
+    assert "`x-template`" in with_templates(repo, p={"params": {"system": "x"}}).run("export", "a").output

@@ -14,7 +14,7 @@ from profile_compiler.compile.prompts.parameters import Finding, at_its_line, fi
 from profile_compiler.compile.prompts.parsing import parse
 from profile_compiler.compile.prompts.template import Template, Use, with_placeholders
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.compile.schema.templates import template_flags
+from profile_compiler.compile.schema.templates import template_flag_faults, template_flags
 from profile_compiler.compile.stack import Stack
 from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import KeyPath, Problem, Refusal, dotted
@@ -33,6 +33,7 @@ class _Texts(NamedTuple):
 
 def check_templates(agent: CompiledAgent) -> Iterator[Problem]:
     """Of each profile: alone, and with each of its overlays and variants."""
+    yield from template_flag_faults(agent.schema) if agent.schema else ()
     if agent.schema is None or not template_flags(agent.schema) or not agent.sources.is_whole:
         return
     proof = TemplateProof(agent.schema, agent.sources.file.inputs)
