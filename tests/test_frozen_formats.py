@@ -1,5 +1,6 @@
 """What the first release read and wrote. If one of these fails, mend the code; never make the files again."""
 
+import json
 import shutil
 
 import pytest
@@ -8,6 +9,7 @@ from helpers.repository import PROJECT
 from profile_loader import load
 
 FORMAT_1 = PROJECT / "tests" / "frozen" / "format-1"
+FORMAT_2 = PROJECT / "tests" / "frozen" / "format-2"
 
 
 @pytest.fixture
@@ -47,3 +49,16 @@ def test_the_log_is_read_whole(released):
     stats = released.json("stats", FORMAT_1 / "runs.jsonl")
     cost = stats["usage"]["agent"][0]["metrics"]["cost"]
     assert (stats["runs"], cost["count"], cost["mean"]) == (12, 12, 5.5)
+
+
+def served_by(path):
+    profiles = load(path)
+    callers = [{}, {"company": "acme"}, {"company": "acme", "user": "ann"}, {"company": "globex"}]
+    runs = [profiles.resolve(**caller, now=now) for caller in callers for now in ("2099-01-01", "2101-01-01")]
+    return [json.dumps([run.profile.version, run.data]) for run in runs]
+
+
+def test_sources_of_format_2_serve_what_their_frozen_bundle_does(repo):
+    shutil.copytree(FORMAT_2 / "repository", repo.root, dirs_exist_ok=True)
+    repo.ok("build")
+    assert served_by(repo.root / "dist" / "crew.json") == served_by(FORMAT_2 / "bundles" / "crew.json")

@@ -33,13 +33,17 @@ def test_assignments(case):
     assert {unit: assign(case["experiment"], case["shares"], unit) for unit in case["units"]} == case["units"]
 
 
+def outcome(profiles, given):
+    try:
+        run = profiles.resolve(**given)
+    except ProfileError as error:
+        return {"error": type(error).__name__}
+    return run.record | {"data": run.data}
+
+
 @pytest.mark.parametrize("case", VECTORS["selection"] + VECTORS["merging"], ids=lambda case: case["name"])
 def test_runs(profiles, case):
-    try:
-        run = profiles.resolve(**case["given"])
-        found = run.record | {"data": run.data}
-    except ProfileError as error:
-        found = {"error": type(error).__name__}
+    found = outcome(profiles, case["given"])
     assert {key: found.get(key, found) for key in case["expect"]} == case["expect"]
 
 
@@ -60,6 +64,18 @@ def test_taking_part(tmp_path, case):
         profiles.resolve(**case["given"], parent=parent).record["experiments"]
         == case["expect"]["experiments"]
     )
+
+
+@pytest.mark.parametrize("case", VECTORS["format_2"]["cases"], ids=lambda case: case["name"])
+def test_format_2(tmp_path, case):
+    (tmp_path / "bundle.json").write_text(json.dumps(VECTORS["format_2"]["bundle"], sort_keys=True, indent=1))
+    found = outcome(load(tmp_path / "bundle.json"), case["given"])
+    assert json.dumps({key: found.get(key) for key in case["expect"]}) == json.dumps(case["expect"])
+
+
+@pytest.mark.parametrize("case", VECTORS["format_2"]["steps"], ids=lambda case: case["name"])
+def test_steps_of_format_2(case):
+    assert json.dumps(reduce(lay_step, case["steps"], case["data"])) == json.dumps(case["expect"])
 
 
 @pytest.mark.parametrize("case", VECTORS["templates"], ids=lambda case: case["name"])

@@ -1,0 +1,6 @@
+loaders: {format: 2}
+key_order: written
+companies:
+  acme: {id: "17"}
+  globex: {}
+  initech: {}

@@ -1,0 +1,4 @@
+default: true
+extends: companies/acme/parent
+unset: [tasks.edit]
+remove: {tools: [mail]}

@@ -1,0 +1,2 @@
+abstract: true
+params: {model: large}
