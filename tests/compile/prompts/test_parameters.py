@@ -229,3 +229,12 @@ def test_diff_shows_a_change_of_syntax(repo, was, now, words):
 
 def test_export_says_that_it_leaves_the_flag_out(repo):
     assert "`x-template`" in with_templates(repo, p={"params": {"system": "x"}}).run("export", "a").output
+
+
+def test_a_parameter_may_have_the_name_of_a_function(repo):
+    properties = {"system": {"x-template": "jinja"}, "namespace": {}}
+    repo.write({"schemas/a.schema.json": {"properties": properties}})
+    repo.write({"profiles/a/p.yaml": {"params": {"system": "{{ namespace }}"}}})
+    assert repo.codes() == ["prompt-variable"]
+    repo.write({"profiles/a/p.yaml": {"params": {"system": "{{ namespace | default(range(2) | list) }}"}}})
+    assert repo.ok("render", "a", "p") == "[0, 1]\n"

@@ -32,7 +32,8 @@ class JinjaTemplate(Template):
         files = _Files(self._sandbox, read)
         try:
             files.add(path, text)
-            uses = find_uses(path, files.trees, files.place, self._sandbox.globals)
+            called = templates.jinja.functions_called(self._sandbox, files.trees[path])
+            uses = find_uses(path, files.trees, files.place, self._sandbox.globals if read else called)
             compiled = {name: files.compile(name) for name in files.trees}
         except (RecursionError, SyntaxError, MemoryError):  # The last two are how Python's parser says so.
             raise Place(path, at=(1, 1)).refusal("limit-exceeded.prompt-depth") from None

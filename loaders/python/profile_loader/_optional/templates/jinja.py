@@ -19,7 +19,7 @@ shared_sandbox = cache(Sandbox)
 
 
 class Jinja:
-    """`unfilled` names the variables that hold other templates. The tree is used up."""
+    """For a parameter, `unfilled` names it and all the other templates. The tree is used up."""
 
     def __init__(
         self, sandbox: Sandbox, name: str, tree: nodes.Template, unfilled: Collection[str] = ()
@@ -28,13 +28,15 @@ class Jinja:
         self.reads = frozenset(node.name for node in tree.find_all(nodes.Name))
         # A method such as `append` must not reach the run's own data.
         self._may_change_values = any(tree.find_all((nodes.Call, nodes.Include, nodes.Extends)))
+        # In a parameter, `namespace` or `range` is a variable like any other, unless it is called.
+        self._functions = functions_called(sandbox, tree) if unfilled else sandbox.globals
         code = sandbox.compile(metered(tree, unfilled, sandbox), name, name)
         self.template = jinja2.Template.from_code(sandbox, code, sandbox.globals)
 
     def fill(self, values: Mapping[str, Any]) -> str:
         """Raises Failure."""
         template = self.template
-        variables = {**template.globals, **(clone(values) if self._may_change_values else values)}
+        variables = {**self._functions, **(clone(values) if self._may_change_values else values)}
         try:
             return "".join(template.root_render_func(template.new_context(variables, shared=True)))
         except _FAILURES as error:
@@ -46,6 +48,11 @@ class Jinja:
             if running := frame.f_globals.get("__jinja_template__"):
                 found = running.name, running.get_corresponding_lineno(line)
         return found
+
+
+def functions_called(sandbox: Sandbox, tree: nodes.Template) -> dict[str, Any]:
+    called = {call.node.name for call in tree.find_all(nodes.Call) if isinstance(call.node, nodes.Name)}
+    return {name: function for name, function in sandbox.globals.items() if name in called}
 
 
 def compile_text(name: str, text: str, unfilled: Collection[str]) -> Jinja:
