@@ -40,7 +40,15 @@ class Redaction:
         self._plain_names = {name for schema in self._schemas for name in schema.plain_names}
         self.secret_names: set[str] = {name for schema in known for name in schema.secret_names}
         self._passwords: set[str] = {found.name for schema in known for found in schema.parts.passwords}
+        self._nestings = [schema.nesting for schema in known if schema.nesting.secret_holders]
+        marked = (path for schema in known for path, part in schema.marked_parts() if part.is_secret)
+        # The last key that the schema names on the way to each nested secret.
+        self.nested_keys = {[key for key in path if key != "*"][-1] for path in marked}
+        self._secret_patterns: set[str] = {name for schema in known for name in schema.secret_patterns}
         if later:
+            self._secret_patterns |= later._secret_patterns
+            self._nestings += later._nestings
+            self.nested_keys |= later.nested_keys
             self.secret_names |= later.secret_names
             self._passwords = (self._passwords - self._plain_names) | later._passwords
         self.hides_name = cache(self._hides_name)
@@ -88,7 +96,12 @@ class Redaction:
         )
 
     def _is_hidden_whole(self, path: KeyPath) -> bool:
-        return bool(path) and self.hides_name(str(path[0]))
+        return bool(path) and (self.hides_name(str(path[0])) or self.is_in_nested_secret(path))
+
+    def is_in_nested_secret(self, path: KeyPath) -> bool:
+        """Any key of the path may be a dotted one."""
+        readings = (each for nesting in self._nestings for each in nesting.readings(".".join(map(str, path))))
+        return any(way[-1].is_secret for _, way in readings)
 
     def _hides_more_than_text(self, path: KeyPath, value: Any) -> bool:
         """A mere guess hides no number, such as that of `costPerToken`."""
@@ -120,7 +133,7 @@ class Redaction:
 
     def newly_hidden(self, agent: CompiledAgent, env: str | None) -> list[str]:
         """The parameters in which a revision may hold in plaintext what was marked as a secret later."""
-        if agent.schema is None or self.secret_names <= agent.schema.secret_names:
+        if agent.schema is None or self._secret_patterns <= set(agent.schema.secret_patterns):
             return []
         held = (
             pair for profile in agent.concrete(env) for pair in (profile.params | profile.sources).items()
@@ -132,7 +145,8 @@ class Redaction:
         if isinstance(value, Source):
             return self.source(value)
         if self.hides(path, value):
-            return HIDDEN if self.secret_names.isdisjoint(path[:1]) else SECRET
+            is_marked = not self.secret_names.isdisjoint(path[:1]) or self.is_in_nested_secret(path)
+            return SECRET if is_marked else HIDDEN
         if not isinstance(value, dict | list):
             return value
         if (path, id(value)) not in self._masked:
@@ -167,6 +181,8 @@ class Quoting:
         self._suspects = lru_cache(maxsize=256)(self._find_suspects)
 
     def is_secrets_key(self, key: str) -> bool:
+        if not self.redaction.nested_keys.isdisjoint((key, *key.split("."))):
+            return True
         return key not in ("x-secret", "x-key") and self.redaction.hides_name(key)
 
     def _find_suspects(self, file: str) -> dict[int, list[range]]:

@@ -5,6 +5,7 @@ What is still lacking then is asked of its source, in `_optional/sources.py`.
 
 from __future__ import annotations
 
+from . import _optional
 from ._errors import DataError
 from ._values import clone
 
@@ -36,14 +37,24 @@ class Trace:
         self.secrets: dict[str, Any] = {}
         self.spare: dict[str, Any] = {}
 
-    def note_replaced(self, paths: set[Path], but_for: Collection[str] = ()) -> None:
+    def note_replaced(
+        self, paths: set[Path], but_for: Collection[str] = (), kept: Collection[Path] = ()
+    ) -> None:
         """A run takes no part in an experiment once all that it varies is replaced."""
         for name in self.varied.keys() - but_for:
             varied = self.varied[name]
-            left = [path for path in varied if paths.isdisjoint(path[: n + 1] for n in range(len(path)))]
+            left = [path for path in varied if not _is_under(path, paths) or _meets(path, kept)]
             self.varied[name] = left
             if varied and not left:
                 del self.experiments[name]
+
+
+def _is_under(path: Path, paths: set[Path]) -> bool:
+    return not paths.isdisjoint(path[: n + 1] for n in range(len(path)))
+
+
+def _meets(path: Path, others: Collection[Path]) -> bool:
+    return any(path[: len(other)] == other[: len(path)] for other in others)
 
 
 NO_TRACE = Trace()  # Plain runs share it, so nothing writes to a trace after `assemble`.
@@ -68,10 +79,14 @@ def assemble(bundle: Bundle, caller: Caller, entry: Entry) -> tuple[dict[str, An
 def _lay_callers_data(
     bundle: Bundle, caller: Caller, entry: Entry, data: dict[str, Any], trace: Trace
 ) -> None:
-    if trace.varied and caller.prefer == "data":
-        _note_replaced_by(caller, trace)
     pending = _names_from_sources(entry.stored)
-    for name, value in dict(caller.data or ()).items():
+    given, kept = dict(caller.data or ()), []
+    if bundle.nesting:
+        admission = _optional.admission.Admission(bundle.nesting, caller, data, pending)
+        given, kept = admission.values, admission.kept
+    if trace.varied and caller.prefer == "data":
+        _note_replaced_by(caller, given, kept, trace)
+    for name, value in given.items():
         if name in data or name in pending:
             if caller.prefer == "profile":
                 if name not in bundle.locked_names:
@@ -80,19 +95,19 @@ def _lay_callers_data(
             trace.overridden.append(name)
         if name in bundle.locked_names:
             raise DataError(f"{name!r} is locked by the schema, so a caller cannot set it")
-        if name in bundle.secret_names:
+        if name in bundle.secret_names or (bundle.nesting and bundle.nesting.find(name)):
             trace.secrets[name] = value
         else:
             data[name] = own_copy(name, value)
 
 
-def _note_replaced_by(caller: Caller, trace: Trace) -> None:
+def _note_replaced_by(caller: Caller, names: Collection[str], kept: list[Path], trace: Trace) -> None:
     """A parent in the same arm of an experiment hands down that arm's values, so it replaces none."""
     shared: list[str] = []
     if caller.parent is not None:
-        trace.note_replaced({(name,) for name in caller.own_names})
+        trace.note_replaced({(name,) for name in caller.own_names}, kept=kept)
         shared = [name for name, _ in caller.parents_arms.items() & trace.experiments.items()]
-    trace.note_replaced({(name,) for name in dict(caller.data or ())}, but_for=shared)
+    trace.note_replaced({(name,) for name in names}, but_for=shared, kept=kept)
 
 
 def _names_from_sources(stored: dict[str, Any]) -> set[str]:

@@ -65,8 +65,7 @@ class Caller:
         self.now = self.now if has_own_time else parent.now
         self.parent, self.parents_arms = record["run"], record["experiments"]
         self.own_names = list(dict(self.data or ()))
-        kept_back = bundle.locked_names | bundle.secret_names
-        inherited = {name: value for name, value in data.items() if name not in kept_back}
+        inherited = {name: value for name, value in data.items() if bundle.takes_from_parent(name)}
         self.data = inherited | dict(self.data or ())
 
     def variables(self, env: str | None) -> dict[str, Any]:

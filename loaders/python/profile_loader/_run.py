@@ -99,7 +99,7 @@ class Run:
 
     def with_secrets(self) -> dict[str, Any]:
         """The data and every secret in one new dict. Do not hand it to anything that stores it."""
-        return self.data | self._secrets().values()
+        return self._secrets().laid_on(self.data)
 
     def _secrets(self) -> Secrets:
         if self._supplies is None:

@@ -13,6 +13,7 @@ from ._format import FORMAT, canonical, digest_of, parse_document, read_document
 from ._names import fold, identity
 from ._optional import templates
 from ._optional.json_types import Placeholder, has_type, type_name
+from ._optional.nested import Nesting, Part, Spot
 from ._optional.shares import CONTROL
 from ._optional.sops import NoKey, SopsFailed, WrongOwner, decrypt, run_sops
 from ._optional.steps import item_identity, lay_step
@@ -43,6 +44,8 @@ __all__ = [
     "fold", "identity", "to_seconds", "to_text",
     # How values are laid down, and which type each has.
     "clone", "merge", "lay_step", "item_identity", "has_type", "type_name", "CONTROL",
+    # Secrets and locks inside parameters.
+    "Nesting", "Part", "Spot",
     # The bundle's format.
     "FORMAT", "canonical", "digest_of", "parse_document", "read_document",
     # Channels: their format, and reading them.
@@ -82,4 +85,4 @@ def trace_of(run: Run) -> Trace:
 
 def secret_names(run: Run) -> list[str]:
     """Nothing is decrypted."""
-    return run._secrets().names()
+    return run._secrets().names(run.data)

@@ -7,6 +7,7 @@ from profile_compiler.compile.ancestry import Ancestry
 from profile_compiler.compile.checks.derived_values import DerivedValues
 from profile_compiler.compile.checks.expressions import check_dependencies
 from profile_compiler.compile.checks.named_companies import check_named_companies
+from profile_compiler.compile.checks.nested_secrets import check_holders
 from profile_compiler.compile.checks.scopes import check_inherited_secrets, check_scopes
 from profile_compiler.compile.checks.values import check_values
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
@@ -93,6 +94,7 @@ def _check(agent: CompiledAgent, schema: Schema, derived: DerivedValues, profile
     problems = check_values(profile, schema)
     document = profile.document
     if profile.sources and profile.node.is_whole and not document.is_abstract:
+        problems += check_holders(profile)
         if agent.sources.is_whole:
             problems += check_dependencies(profile, agent.sources.file.inputs)
             is_served = document.file.active and not agent.common.is_switched_off(document.company)

@@ -76,7 +76,7 @@ def check_records(common: Common) -> Iterator[Problem]:
 
 def check_source(source: IntegrationSource, common: Common, schema: Declarations) -> Iterator[Problem]:
     integration, name = source.integration, source.field
-    is_secret = source.name in schema.secret_names
+    is_secret = schema.secret(source.name) is not None
     if source.is_external:
         if not is_secret and name not in common.settings.external_integrations[integration].public:
             yield _unmarked(source)

@@ -6,13 +6,13 @@ treat each kind in its own way ends its `match` with `assert_never`, so the type
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Place
 from profile_compiler.sops.model import SecretsFile
-from profile_loader._shared import canonical, fold
+from profile_loader._shared import Spot, canonical, fold
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,10 +21,15 @@ class _Kind(ABC):
     kind: ClassVar[str]
     noun: ClassVar[str] = "a formula"
 
-    # The parameter that it feeds.
+    # The parameter that it feeds, or the dotted path of a nested secret, which then has a `spot`.
     name: str
     place: Place
     document: Document
+    spot: Spot | None = field(default=None, kw_only=True)
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return self.spot.path if self.spot else (self.name,)
 
     @property
     def terms(self) -> dict[str, Any]:

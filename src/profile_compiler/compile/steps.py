@@ -77,6 +77,10 @@ class _AtPath:
         ends = (end for end in range(1, len(path) + 1) if ".".join(map(str, path[:end])) == own)
         return next((path[end:] for end in ends), None)
 
+    def takes_away(self, source: Source) -> bool:
+        """Whether a nested secret lies at or under the step's path."""
+        return source.spot is not None and self._rest(source.path) is not None
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Unset(_AtPath):
@@ -100,6 +104,7 @@ class Unset(_AtPath):
     def lay(self, below: Values) -> Values:
         """The values after it. It changes nothing that it is given, and shares what it does not touch."""
         params, sources = without(below.params, self.path_in(below.params)), without(below.sources, self.path)
+        sources = _except(sources, [name for name, source in sources.items() if self.takes_away(source)])
         return below if params is below.params and sources is below.sources else Values(params, sources)
 
     def effect_at(self, path: KeyPath) -> Effect | None:
@@ -125,7 +130,8 @@ class SetFile(_AtPath):
         yield self._spelt(below)
 
     def lay(self, below: Values) -> Values:
-        return Values(lay_step(below.params, self.stored), _except(below.sources, self.names))
+        gone = [name for name, source in below.sources.items() if self.takes_away(source)]
+        return Values(lay_step(below.params, self.stored), _except(below.sources, [*self.names, *gone]))
 
     def effect_at(self, path: KeyPath) -> Effect | None:
         if (rest := self._rest(path)) is None:
@@ -250,7 +256,10 @@ class SetParams(NamedTuple):
         yield self
 
     def lay(self, below: Values) -> Values:
-        return Values(merge(below.params, self.params), _except(below.sources, self.params))
+        sources = _except(below.sources, self.params)
+        if gone := [name for name, each in sources.items() if each.spot and self.covers(each.path)]:
+            sources = _except(sources, gone)
+        return Values(merge(below.params, self.params), sources)
 
     def covers(self, path: ParamPath) -> bool:
         return non_map_above(self.params, (*path, "")) is not None
@@ -275,7 +284,7 @@ class SetParams(NamedTuple):
 
 
 class SetSources(NamedTuple):
-    """`integrations`, `computed` and the secrets file: each replaces a parameter whole."""
+    """`integrations`, `computed` and the secrets file: each replaces a parameter or a nested secret."""
 
     sources: dict[str, Source]
 
@@ -296,7 +305,7 @@ class SetSources(NamedTuple):
         return self.covers(path)
 
     def effect_at(self, path: KeyPath) -> Effect | None:
-        source = self.sources.get(str(path[0]))
+        source = next((each for each in self.sources.values() if path[: len(each.path)] == each.path), None)
         return Effect("source", source.place, source=source) if source else None
 
     def left_of(self, params: dict[str, Any]) -> dict[str, Any]:

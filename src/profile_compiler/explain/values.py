@@ -65,7 +65,7 @@ def shown_leaves(params: dict[str, Any], redaction: Redaction) -> list[tuple[Par
 
 def value_stories(profile: Resolved, schema: Schema, redaction: Redaction) -> list[Story]:
     """In the schema's order."""
-    paths = [*leaves(redaction.params(profile.params)), *((name,) for name in profile.sources)]
+    paths = [*leaves(redaction.params(profile.params)), *(source.path for source in profile.sources.values())]
     removed = (unset.path for _, section in profile.sections() for unset in section.unset)
     paths += [
         path

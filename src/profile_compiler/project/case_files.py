@@ -115,7 +115,7 @@ class _Checks:
             ([n.partition(".")[0], n], place.child("absent", i)) for i, n in enumerate(case.expect.absent)
         ]
         for index, name in enumerate(case.expect.secrets or ()):
-            if name not in schema.secret_names:
+            if not schema.secret(name):
                 guess = closest(name, schema.secret_names)
                 yield place.child("secrets", index).error("unknown-param.secret", guess=guess)
         for spellings, where in named:
@@ -143,8 +143,10 @@ def _plaintext(case: Case, place: Place, schema: Schema) -> Iterator[Problem]:
         (("given", "context"), case.given.context),
         (("expect", "data"), case.expect.data),
     ):
-        for name in sorted(schema.secret_names & values.keys()):
+        for name in sorted(filter(schema.secret, values)):
             yield place.key_of(*path, name).error("plaintext-secret.case", name=name)
+        for secret in schema.nesting.root.secrets_in(values):
+            yield place.key_of(*path, *secret).error("plaintext-secret.case", name=".".join(secret))
         for name in sorted(schema.plain_names & values.keys()):
             found = check_value((name,), values[name], place.child(*path, name), schema)
             yield from (problem for problem in found if problem.severity == "error")

@@ -127,6 +127,5 @@ def _unknown_fields(agent: CompiledAgent, profile: Resolved, data: dict[str, Any
     return data | {
         name: _unknown_field(source.integration, source.field)
         for name, source in profile.sources.items()
-        if isinstance(source, IntegrationSource)
-        and not (name in data or agent.schema.parameters[name].is_secret)
+        if isinstance(source, IntegrationSource) and not (name in data or agent.schema.secret(name))
     }

@@ -147,8 +147,8 @@ def _require_secret_name(repository: Repository, path: str, name: str) -> None:
         return
     found = [project.common.schemas[agent]] if agent else list(project.common.schemas.values())
     schemas = [schema for schema in found if schema is not None]
-    names = sorted({secret for schema in schemas for secret in schema.secret_names})
-    if name in names:
+    names = sorted({secret for schema in schemas for secret in schema.secret_patterns})
+    if any(schema.secret(name) for schema in schemas):
         return
     if len(schemas) < len(found):
         raise RequestError("a schema is missing or broken, so the value cannot be checked; see `validate`")

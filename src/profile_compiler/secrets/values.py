@@ -5,14 +5,16 @@ A message names the keyword that failed and nothing of the value, not even a key
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
-from profile_compiler.compile.checks.run_time_values import Certainty
+from profile_compiler.compile.checks.run_time_values import Certainty, with_stand_ins, with_value
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.integrations import field_in, records_for
 from profile_compiler.compile.model import Resolved
-from profile_compiler.compile.paths import ABSENT, spelt_in, value_at
+from profile_compiler.compile.paths import ABSENT, ParamPath, faulty_path, nested, spelt_in, value_at
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.violations import kind_of
 from profile_compiler.compile.source_kinds import (
     IntegrationSource,
     SecretSource,
@@ -43,7 +45,7 @@ class ValueChecker:
             profiles = (profile for by_slug in agent.profiles.values() for profile in by_slug.values())
             for profile in profiles:
                 for source in profile.sources.values():
-                    if agent.schema and source.name in agent.schema.secret_names:
+                    if agent.schema and agent.schema.secret(source.name):
                         for entry in self._entries_behind(source, profile):
                             self._uses[entry].append(Use(agent.schema, source.name, profile))
             self._add_overridden(agent.schema, agent.sources.documents.values())
@@ -64,7 +66,7 @@ class ValueChecker:
         """An entry that every environment replaces must still fit its schema."""
         for file in (file for document in documents for file in document.secrets.values()):
             for name in file.entries:
-                if schema and name in schema.secret_names:
+                if schema and schema.secret(name):
                     self._uses.setdefault((file.path, name), [Use(schema, name, None)])
 
     def check(self, path: str, entries: Mapping[str, str]) -> list[Problem]:
@@ -81,14 +83,15 @@ class ValueChecker:
 
     def _check_for_any_agent(self, name: str, text: str, place: Place) -> list[Problem]:
         """While no profile extends a shared file, its value need only suit one agent."""
-        schemas = [s for s in self._project.common.schemas.values() if s and name in s.secret_names]
+        schemas = [s for s in self._project.common.schemas.values() if s and s.secret(name)]
         return min(
             (list(_check(Use(schema, name, None), text, place)) for schema in schemas), key=len, default=[]
         )
 
 
 def _check(use: Use, text: str, place: Place) -> Iterator[Problem]:
-    parameter = use.schema.parameters[use.name]
+    parameter = use.schema.secret(use.name)
+    assert parameter is not None
     declared = parameter.described_by[0].key_of().note("note.declared")
     try:
         value = parse_secret(use.name, text, parameter.types)
@@ -109,19 +112,34 @@ def _conditional_errors(use: Use, value: Any) -> list[Any]:
     profile = use.profile
     if profile is None or profile.document.is_abstract or not profile.node.is_whole:
         return []
-    unknown = [name for name in profile.sources if name != use.name]
-    instance = profile.params | dict.fromkeys(unknown) | {use.name: value}
-    errors = [
-        error for error in use.schema.validator.iter_errors(instance) if error.instance_path[:1] == [use.name]
-    ]
-    return list(filter(Certainty(use.schema, instance, unknown).is_certain, errors)) if errors else []
+    source = profile.sources[use.name]
+    others, unknown = with_stand_ins(profile.params, profile.sources.values(), use.schema)
+    if use.name not in unknown:
+        return []
+    instance = with_value(others, source, value)
+    certainty = Certainty(use.schema, instance, [name for name in unknown if name != use.name])
+    errors = _certain(use.schema.validator.iter_errors(instance), certainty, source.path)
+    return [error for error in errors if faulty_path(instance, error)[0][: len(source.path)] == source.path]
+
+
+def _certain(errors: Iterable[Any], certainty: Certainty, path: ParamPath) -> Iterator[Any]:
+    """A choice around a nested secret, such as an optional model, gives its branches' errors."""
+    for error in filter(certainty.is_certain, errors):
+        if kind_of(error) in ("AnyOf", "OneOfNotValid") and 0 < len(error.instance_path) < len(path):
+            yield from _certain(chain(*error.kind.context), certainty, path)
+        else:
+            yield error
 
 
 def _check_rules(use: Use, value: Any, place: Place) -> Iterator[Problem]:
-    params = {use.name: value}
-    for rule in use.profile.rules if use.profile else ():
-        part = value_at(params, spelt_in(params, rule.path))
-        if part is not ABSENT and (errors := list(use.schema.links.validator(rule.node).iter_errors(part))):
+    if use.profile is None:
+        return
+    path = use.profile.sources[use.name].path
+    params = nested(path, value)
+    for rule in use.profile.rules:
+        part = value_at(params, ruled := spelt_in(params, rule.path))
+        found = () if part is ABSENT else use.schema.links.validator(rule.node).iter_errors(part)
+        if errors := [error for error in found if len(ruled) + len(error.instance_path) >= len(path)]:
             note = rule.place.key_of().note("note.required")
             yield place.error("rule-violation.secret", note, path=rule.path, keywords=_keywords(errors))
 

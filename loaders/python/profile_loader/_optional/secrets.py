@@ -16,26 +16,31 @@ if TYPE_CHECKING:
 class Secrets(Sources):
     __slots__ = ()
 
-    def names(self) -> list[str]:
+    def names(self, data: dict[str, Any]) -> list[str]:
+        """A nested secret counts only if the map that it is for is in the data."""
         names = {*self.stored.get("secrets", ()), *self.trace.secrets}
         for name, source in self.stored.get("integrations", {}).items():
-            if name in self.bundle.secret_names and self._may_exist(name, source):
+            if self.bundle.is_secret(name) and self._may_exist(name, source):
                 names.add(name)
-        return sorted(names)
+        return sorted(name for name in names if not (spot := self.bundle.spot_of(name)) or spot.fits(data))
 
     def _may_exist(self, name: str, source: dict[str, Any]) -> bool:
         in_git = source["field"] in self.record(source).get("secrets", ())
         is_asked = source.get("external") and self.caller.company is not None
         return in_git or is_asked or name in self.trace.spare or not source.get("optional")
 
-    def values(self) -> dict[str, Any]:
-        found = ((name, drive(self._value(name))) for name in self.names())
-        return {name: value for name, value in found if value is not None or name in self.trace.secrets}
+    def laid_on(self, data: dict[str, Any]) -> dict[str, Any]:
+        whole = data.copy()
+        for name in self.names(data):
+            if (value := drive(self._value(name))) is not None or name in self.trace.secrets:
+                spot = self.bundle.spot_of(name)
+                whole = spot.put(whole, value) if spot else whole | {name: value}
+        return whole
 
     def required(self, name: str, data: dict[str, Any]) -> Steps[Any]:
         value = yield from self._value(name)
         if value is None and name not in self.trace.secrets:
-            known = ", ".join(other for other in self.names() if other != name) or "none"
+            known = ", ".join(other for other in self.names(data) if other != name) or "none"
             advice = "it is in run.data" if name in data else f"its secrets are: {known}"
             raise SecretError(f"this run has no secret {name!r}; {advice}")
         return value
@@ -45,7 +50,7 @@ class Secrets(Sources):
             return self.trace.secrets[name]
         if name in self.stored.get("secrets", ()):
             return (yield from self.stored_secret(name, self.stored["secrets"][name], name))
-        if name in self.bundle.secret_names and name in self.stored.get("integrations", ()):
+        if self.bundle.is_secret(name) and name in self.stored.get("integrations", ()):
             value = yield from self.integration(name, self.stored["integrations"][name])
             return self.trace.spare.get(name) if value is None else value
         return None

@@ -53,7 +53,7 @@ class Sources:
     def fill(self, data: dict[str, Any]) -> Steps[None]:
         """A name already in the data came from an overlay or the caller, and its source is not asked."""
         for name, source in self.stored.get("integrations", {}).items():
-            if name not in data and name not in self.bundle.secret_names:
+            if name not in data and not self.bundle.is_secret(name):
                 value = yield from self.integration(name, source)
                 if value is not None:
                     data[name] = value
@@ -105,7 +105,7 @@ class Sources:
     def integration(self, name: str, source: dict[str, Any]) -> Steps[Any]:
         """The value for the caller's company; None when it is optional and absent."""
         company = self.caller.company
-        is_secret = name in self.bundle.secret_names
+        is_secret = self.bundle.is_secret(name)
         what = f"{name!r} comes from {source['integration']}.{source['field']}"
         record = self.record(source)
         if is_secret and source["field"] in record.get("secrets", ()):

@@ -20,6 +20,7 @@ _TEXT = re.compile(
     r"""//[^\n]*|\b[bB]?[rR][bB]?(\"\"\"|'''|["']).*?\1|(\"\"\"|'''|["'])(?:\\.|[^\\])*?\2""", re.DOTALL
 )
 _PARAMS = re.compile(r"(?<![\w.])\.?params\b(?:\s*\.\s*([A-Za-z_]\w*))?")
+_KEY = re.compile(r"""\s*\.\s*(\w+)|\s*\[\s*(?:"([^"]*)"|'([^']*)')\s*\]""")
 _CALLER = re.compile(r"(?<![\w.])\.?(context|user|company|env|now)\b")
 _IN_HAS = re.compile(r"\bhas\s*\([\s(.]*(params)\b")
 _MACRO = re.compile(r"\.\s*(all|exists|exists_one|map|filter)\s*\(")
@@ -75,6 +76,8 @@ class Expressions:
             yield _at(within_has.start(1)).error("invalid-expression.has-params")
         for use in _PARAMS.finditer(code):
             yield from self._use_faults(use[1], _at(use.start()), target)
+            for name in filter(self._schema.secret, _paths_read(text, use)):
+                yield _at(use.start()).error("invalid-expression.secret", name=name)
         yield from self._compile_faults(text, target)
 
     def _use_faults(self, name: str | None, place: Place, target: str | None) -> Iterator[Problem]:
@@ -132,6 +135,14 @@ class Expressions:
 def _without_text(text: str) -> str:
     """The expression with its strings and comments blanked, and every position kept."""
     return _TEXT.sub(lambda match: " " * len(match[0]), text)
+
+
+def _paths_read(text: str, use: re.Match[str]) -> Iterator[str]:
+    """The ever longer dotted paths into a parameter, as far as their keys are written out."""
+    name, end = use[1], use.end()
+    while name and (key := _KEY.match(text, end)):
+        name, end = f"{name}.{''.join(filter(None, key.groups()))}", key.end()
+        yield name
 
 
 def reads(text: str) -> list[str]:

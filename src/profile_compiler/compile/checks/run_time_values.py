@@ -1,13 +1,14 @@
 """Whether a failure stands whatever the run-time parameters turn out to be."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from profile_compiler.compile.paths import faulty_path
 from profile_compiler.compile.schema.links import IN_PLACE
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.violations import keyword_places, kind_of
-from profile_compiler.diagnostics import Place
+from profile_compiler.compile.source_kinds import Source
+from profile_compiler.diagnostics import KeyPath, Place
 
 _ANNOTATIONS = {
     "title",
@@ -17,8 +18,32 @@ _ANNOTATIONS = {
     "$comment",
     "x-secret",
     "x-locked",
+    "x-from-parent",
     "x-template",
 }
+_STAND_INS: dict[str, Any] = {
+    "integer": 1,
+    "number": 1,
+    "boolean": True,
+    "array": [],
+    "object": {},
+    "null": None,
+}
+
+
+def with_stand_ins(
+    params: dict[str, Any], sources: Iterable[Source], schema: Schema
+) -> tuple[dict[str, Any], list[str]]:
+    """The values with something of the right type for what each source would give, and those names."""
+    given = [source for source in sources if not source.spot or source.spot.fits(params)]
+    for source in given:
+        types = [name for name in schema.types_of(source.name) if name != "null" or not source.spot]
+        params = with_value(params, source, _STAND_INS.get(types[0], "x") if types else "x")
+    return params, [source.name for source in given]
+
+
+def with_value(params: dict[str, Any], source: Source, value: Any) -> dict[str, Any]:
+    return source.spot.put(params, value) if source.spot else params | {source.name: value}
 
 
 class Certainty:
@@ -28,7 +53,9 @@ class Certainty:
         self._links = schema.links
         self._root = schema.root
         self._instance = instance
-        self._unknown = unknown
+        spots = {name: schema.nesting.find(name) for name in unknown}
+        self._nested = [spot.path for spot in spots.values() if spot]
+        self._unknown = [name for name, spot in spots.items() if not spot]
 
     def is_certain(self, error: Any, root: Place | None = None) -> bool:
         root = root or self._root
@@ -40,7 +67,7 @@ class Certainty:
         if not self._is_surely_reached(places, error.evaluation_path[1:]):
             return False
         if path:
-            return True
+            return self._is_certain_at(path, error, root)
         if kind in ("AnyOf", "OneOfNotValid"):
             return all(any(self.is_certain(inner, root) for inner in branch) for branch in error.kind.context)
         if kind == "OneOfMultipleValid":
@@ -55,6 +82,16 @@ class Certainty:
                 places[-2]
             )
         return kind not in ("Constant", "Enum")
+
+    def _is_certain_at(self, path: KeyPath, error: Any, root: Place) -> bool:
+        kind = kind_of(error)
+        if any(path[: len(secret)] == secret for secret in self._nested):
+            return kind == "FalseSchema" and path in self._nested
+        if not any(secret[: len(path)] == path for secret in self._nested):
+            return True
+        if kind in ("AnyOf", "OneOfNotValid"):
+            return all(any(self.is_certain(inner, root) for inner in branch) for branch in error.kind.context)
+        return kind not in ("Constant", "Enum", "Not", "OneOfMultipleValid", "UnevaluatedProperties")
 
     def _is_surely_reached(self, places: list[Place], steps: list[str | int]) -> bool:
         """Whether each `if` on the way, while the subject is still the whole profile, is settled."""

@@ -111,7 +111,7 @@ def check_inherited_secrets(profile: Resolved, schema: Schema) -> Iterator[Probl
         if (
             isinstance(source, SecretSource)
             and source.document.company is None
-            and not schema.parameters[name].is_shared_secret
+            and not ((secret := schema.secret(name)) and secret.is_shared_secret)
         ):
             heirs = (node for node in profile.node.lineage if node.document.company)
             heir = next(

@@ -69,3 +69,6 @@ def unset_sources(unset: tuple[Unset, ...], before: Values, after: Values) -> It
     for step in unset:
         if (name := step.path[0]) in before.sources and name not in after.sources | after.params:
             yield step.place.error("invalid-value.unset-at-run-time", name=name)
+        for name, source in before.sources.items():
+            if source.spot and step.takes_away(source) and source.spot.fits(after.params):
+                yield step.place.error("invalid-value.unset-at-run-time", name=name)

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from profile_compiler.compile.checks.defaults import with_default_advice
 from profile_compiler.compile.checks.rules import check_rules
-from profile_compiler.compile.checks.run_time_values import Certainty
+from profile_compiler.compile.checks.run_time_values import Certainty, with_stand_ins
 from profile_compiler.compile.layers import Patch, patches_of
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.origins import file_notes, last_origin
@@ -15,15 +14,6 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.violations import Fault, explain, is_lack
 from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import Note, Phrase, Place, Problem
-
-_STAND_INS: dict[str, Any] = {
-    "integer": 1,
-    "number": 1,
-    "boolean": True,
-    "array": [],
-    "object": {},
-    "null": None,
-}
 
 
 def check_values(profile: Resolved, schema: Schema) -> list[Problem]:
@@ -74,11 +64,9 @@ def _with_cause(problem: Problem, patches: tuple[Patch, ...]) -> Problem:
 def check_run(profile: Resolved, patches: tuple[Patch, ...], schema: Schema, values: Values) -> list[Problem]:
     """`values` are those of a run that gets these overlays and variants."""
     params, sources = values
-    instance, unknown = params, list(sources)
-    if unknown:
-        instance = params | {
-            name: _STAND_INS.get((schema.types_of(name) or [""])[0], "x") for name in unknown
-        }
+    if patches:  # A layer takes no nested secret away: it goes wherever its map is.
+        sources = sources | {name: source for name, source in profile.sources.items() if source.spot}
+    instance, unknown = with_stand_ins(params, sources.values(), schema)
     problems: list[Problem] = []
     if not schema.validator.is_valid(instance):
         errors = schema.validator.iter_errors(instance)
@@ -122,18 +110,22 @@ def _problems(
         is_conditional = not {"then", "else"}.isdisjoint(fault.keyword.path)
         note = fault.keyword.key_of().note("note.required-if" if is_conditional else "note.required")
         fault = fault if "unset" in place.path else with_default_advice(fault, schema)
-        if fault.is_missing and len(fault.path) == 1:
+        if fault.is_missing and (len(fault.path) == 1 or schema.secret(_dotted(fault))):
             yield _missing(fault, schema, place, note)
         else:
             yield fault.problem(place, note, *file_notes(origin))
 
 
+def _dotted(fault: Fault) -> str:
+    return ".".join(map(str, fault.path))
+
+
 def _missing(fault: Fault, schema: Schema, place: Place, note: Note) -> Problem:
-    name = fault.path[0]
+    name = _dotted(fault)
     if "unset" in place.path:
         advice = Phrase("advice.replace-not-unset")
-    elif fault.advice and name not in schema.secret_names:
+    elif fault.advice and not schema.secret(name):
         advice = fault.advice
     else:
-        advice = Phrase("advice.add-secret" if name in schema.secret_names else "advice.set-it")
+        advice = Phrase("advice.add-secret" if schema.secret(name) else "advice.set-it")
     return place.error("missing-param.required", note, name=name, advice=advice)

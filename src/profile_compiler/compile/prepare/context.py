@@ -8,10 +8,11 @@ from profile_compiler.compile.checks.expressions import Expressions
 from profile_compiler.compile.checks.rules import RuleMaker
 from profile_compiler.compile.inputs import Common, Document
 from profile_compiler.compile.paths import ParamPath
-from profile_compiler.compile.schema.parameters import Declarations
+from profile_compiler.compile.schema.parameters import Declarations, Schema
 from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.diagnostics import Phrase, Place, Problem, closest
 from profile_compiler.sources.layout import PACKS, secrets_beside
+from profile_loader._shared import Spot
 
 
 @dataclass(slots=True)
@@ -24,6 +25,8 @@ class Context:
     expressions: Expressions
     rules: RuleMaker
     sound_sources: set[Any]
+    # The parameters that can hold a nested secret.
+    secret_holders: set[str]
     shape: Shape
     # By file and by the path that it fills, so that a file is checked once.
     file_faults: dict[tuple[str, ParamPath], list[Problem]]
@@ -35,6 +38,15 @@ class Context:
     def is_in_pack(self) -> bool:
         return self.document.slug.startswith(PACKS)
 
+    @property
+    def schemas(self) -> list[Schema]:
+        return schemas_meant(self.common, self.schema)
+
+    def spot_of(self, name: str) -> Spot | None:
+        """Where the nested secret of that name belongs."""
+        secrets = (schema.secret(name) for schema in self.schemas) if "." in name else ()
+        return next((secret.spot for secret in secrets if secret), None)
+
     def is_known(self, name: str, place: Place, *, is_set_here: bool = True) -> bool:
         """Reports a name that is not."""
         schema, is_shared = self.schema, self.document.is_shared
@@ -42,7 +54,8 @@ class Context:
             return True
         # In a shared file it may be another agent's; a typo is reported where all are considered together.
         is_reported = not is_shared or (self.is_for_any_agent and not self.is_in_pack)
-        if is_reported or not any(other and other.declares(name) for other in self.common.schemas.values()):
+        others = filter(None, self.common.schemas.values())
+        if is_reported or not any(other.declares(name) or other.secret(name) for other in others):
             match = closest(name, schema.parameters)
             self.excused.update([match or name] if is_set_here else ())
             self.problems.extend([self._unknown(name, match, place)] if is_reported else ())
@@ -60,3 +73,11 @@ class Context:
         arguments = None if self.is_in_pack else shlex.join([secrets_beside(self.document.path, env), name])
         self.problems.append(place.error("plaintext-secret.parameter", subject=(name,), arguments=arguments))
         self.excused.add(name)
+
+    def report_nested_plaintext(self, path: ParamPath, place: Place, env: str | None) -> None:
+        self.report_plaintext(".".join(path), place, env)
+        self.excused.add(path[0])
+
+
+def schemas_meant(common: Common, own: Declarations) -> list[Schema]:
+    return [own] if isinstance(own, Schema) else list(filter(None, common.schemas.values()))

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from profile_compiler.compile.checks.items import keyless_items
+from profile_compiler.compile.checks.nested_secrets import secrets_written
 from profile_compiler.compile.checks.secrets import check_value
 from profile_compiler.compile.paths import ABSENT, ParamPath, value_at
 from profile_compiler.compile.prepare.context import Context
@@ -55,8 +56,18 @@ def _entries(
         spelt = context.shape.spelt(tuple(text.split(".", MAX_DEPTH)))
         if spelt[0] in context.schema.secret_names:
             context.report_plaintext(spelt[0], holder.child(text), env)
+        elif not _sets_no_secret(context, spelt, None, holder.child(text), env):
+            continue
         elif _can_hold_a_value(context, spelt, holder.key_of(text)):
             yield spelt, holder.child(text), value
+
+
+def _sets_no_secret(context: Context, path: ParamPath, value: Any, place: Place, env: str | None) -> bool:
+    """Reports a nested one that it does set."""
+    secrets = secrets_written(path, value, context.schemas) if path[0] in context.secret_holders else []
+    for secret in secrets:
+        context.report_nested_plaintext(secret, place, env)
+    return not secrets
 
 
 def _can_hold_a_value(context: Context, path: ParamPath, place: Place) -> bool:
@@ -71,7 +82,9 @@ def _can_hold_a_value(context: Context, path: ParamPath, place: Place) -> bool:
 
 def _files(context: Context, written: dict[str, str], holder: Place, env: str | None) -> Iterator[SetFile]:
     for path, place, named in _entries(context, written, holder, env):
-        if file := context.document.files.get(named):
+        if (file := context.document.files.get(named)) and _sets_no_secret(
+            context, path, file.value, place, env
+        ):
             context.problems += _file_faults(context, file, path, place)
             yield SetFile(path, place, file)
         else:

@@ -10,11 +10,11 @@ from profile_compiler.compile.checks.written import check_written
 from profile_compiler.compile.inputs import Common, Document
 from profile_compiler.compile.layers import Layer, patches_of
 from profile_compiler.compile.model import Node
-from profile_compiler.compile.prepare.context import Context
+from profile_compiler.compile.prepare.context import Context, schemas_meant
 from profile_compiler.compile.prepare.experiments import prepare_experiment
 from profile_compiler.compile.prepare.overlays import prepare_overlay
 from profile_compiler.compile.prepare.sections import prepare_section
-from profile_compiler.compile.schema.parameters import Declarations, Schema
+from profile_compiler.compile.schema.parameters import Declarations
 from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.compile.sections import Section
 from profile_compiler.diagnostics import Place, Problem
@@ -43,9 +43,11 @@ class Preparer:
     ) -> None:
         expressions = Expressions(schema, inputs, is_for_any_agent=is_for_any_agent)
         rules = RuleMaker(common.links)
-        shape = Shape(common.links, [each.parts for each in _schemas_meant(common, schema)])
+        schemas = schemas_meant(common, schema)
+        shape = Shape(common.links, [each.parts for each in schemas])
+        holders = {name for each in schemas for name in each.nesting.secret_holders}
         self._context = partial(
-            Context, common, schema, is_for_any_agent, problems, expressions, rules, set(), shape, {}
+            Context, common, schema, is_for_any_agent, problems, expressions, rules, set(), holders, shape, {}
         )
 
     def prepare(self, document: Document) -> Node:
@@ -59,12 +61,8 @@ class Preparer:
         return Node(document, sections, layers, is_whole, frozenset(context.excused) or _NO_NAMES)
 
 
-def _schemas_meant(common: Common, own: Declarations) -> list[Schema]:
-    return [own] if isinstance(own, Schema) else list(filter(None, common.schemas.values()))
-
-
 def _check_sections(context: Context, sections: list[Section]) -> None:
-    schemas = _schemas_meant(context.common, context.schema)
+    schemas = context.schemas
     for section in sections:
         context.problems += check_written(section, schemas)
         for problem in check_section(section, schemas):

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from profile_compiler.compile.checks.items import item_faults
-from profile_compiler.compile.paths import ParamPath
+from profile_compiler.compile.checks.nested_secrets import secrets_written
+from profile_compiler.compile.paths import ParamPath, without
 from profile_compiler.compile.prepare.context import Context
 from profile_compiler.compile.prepare.edits import edits_of_sources, known_path, with_edits
 from profile_compiler.compile.prepare.sources import prepare_sources
@@ -27,6 +28,8 @@ def prepare_section(context: Context, written: models.Section, place: Place, env
 def prepare_patch(context: Context, written: models.Steps, place: Place, env: str | None = None) -> Section:
     """The keys that every kind of section has, and all that an overlay or a variant has."""
     params = _params(context, written.params, place, env)
+    if context.secret_holders:
+        params = _without_nested_secrets(context, params, place, env)
     section = Section(place, params, shape=context.shape)
     if written.unset or written.remove or written.files or written.append:
         section = with_edits(context, section, written, env)
@@ -41,11 +44,21 @@ def _params(context: Context, params: dict[str, Any], section: Place, env: str |
         return schema.with_integers(params)
     kept = {}
     for name, value in params.items():
-        if name in schema.secret_names:
+        if name in schema.secret_names or context.spot_of(name):
             context.report_plaintext(name, section.child("params", name), env)
         elif context.is_known(name, section.key_of("params", name)):
             kept[name] = value
     return schema.with_integers(kept)
+
+
+def _without_nested_secrets(
+    context: Context, params: dict[str, Any], section: Place, env: str | None
+) -> dict[str, Any]:
+    for name in sorted(context.secret_holders & params.keys()):
+        for path in secrets_written((name,), params[name], context.schemas):
+            context.report_nested_plaintext(path, section.child("params", *path), env)
+            params = without(params, path)
+    return params
 
 
 def _rules(context: Context, rules: dict[str, Any], section: Place) -> Iterator[Rule]:
@@ -58,8 +71,9 @@ def _rules(context: Context, rules: dict[str, Any], section: Place) -> Iterator[
 def _rule_path(context: Context, text: str, rule: Any, section: Place) -> ParamPath | None:
     schema, place = context.schema, section.key_of("rules", text)
     path = known_path(context, text, place)
-    if path and text in schema.secret_names and isinstance(rule, dict) and "const" in rule:
-        context.problems.append(place.child("const").error("plaintext-secret.rule", subject=path[:1]))
+    is_secret = text in schema.secret_names or context.spot_of(text)
+    if path and is_secret and isinstance(rule, dict) and "const" in rule:
+        context.problems.append(place.child("const").error("plaintext-secret.rule", subject=(text,)))
         return None
     if path and isinstance(schema, Schema) and (fault := schema.path_fault(path, place)):
         if not context.is_in_pack:

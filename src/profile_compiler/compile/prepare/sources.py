@@ -41,13 +41,38 @@ def _written(context: Context, written: models.Section, section: Place, env: str
     if (secrets := context.document.secrets.get(env)) is not None:
         yield from _secrets(context, secrets)
     for name, wanted in written.integrations.items():
-        if context.is_known(name, section.key_of("integrations", name)):
-            yield _integration(context, name, wanted, section.child("integrations", name))
+        place = section.child("integrations", name)
+        if _can_be_fed(context, name, place.key_of()) and _holds_no_secret(context, name, place):
+            yield _integration(context, name, wanted, place)
     for name, recipe in written.computed.items():
-        if name in context.schema.secret_names:
-            context.report_plaintext(name, section.child("computed", name), env)
-        elif context.is_known(name, section.key_of("computed", name)):
-            yield _computed(context, name, recipe, section.child("computed", name))
+        place = section.child("computed", name)
+        if name in context.schema.secret_names or context.spot_of(name):
+            context.report_plaintext(name, place, env)
+        elif context.is_known(name, place.key_of()) and _holds_no_secret(context, name, place):
+            yield _computed(context, name, recipe, place)
+
+
+def _can_be_fed(context: Context, name: str, place: Place) -> bool:
+    """A parameter can, and a nested secret. Reports any other name."""
+    holder, parameters = name.partition(".")[0], context.schema.parameters
+    if context.spot_of(name):
+        return True
+    if holder in parameters and not context.schema.allows(name) and not context.document.is_shared:
+        context.problems.append(place.error("unmarked-secret.part", name=name, holder=holder))
+        context.excused.add(holder)
+        return False
+    return context.is_known(name, place)
+
+
+def _holds_no_secret(context: Context, name: str, place: Place) -> bool:
+    """What a source gives goes into a run's data as it is."""
+    if name in context.secret_holders and not context.is_for_any_agent:
+        context.problems.append(
+            place.key_of().error("conflicting-source.holds-secret", name=name, key=place.path[-2])
+        )
+        context.excused.add(name)
+        return False
+    return True
 
 
 def _secrets(context: Context, secrets: SecretsFile) -> Iterator[Source]:
@@ -55,13 +80,13 @@ def _secrets(context: Context, secrets: SecretsFile) -> Iterator[Source]:
         place = Place(secrets.path, (name,), key=True)
         if not ciphertext:  # It is reported already, and its name may be a pasted secret.
             context.excused.add(closest(name, context.schema.secret_names) or name)
-        elif context.is_known(name, place):
+        elif _can_be_fed(context, name, place):
             yield _secret(context, name, secrets, place)
 
 
 def _secret(context: Context, name: str, secrets: SecretsFile, place: Place) -> Source:
-    if name in context.schema.secret_names or context.is_for_any_agent:
-        return SecretSource(name, place, context.document, secrets)
+    if context.schema.secret(name) or context.is_for_any_agent:
+        return SecretSource(name, place, context.document, secrets, spot=context.spot_of(name))
     declared = context.schema.parameters.get(name)
     notes = [declared.described_by[0].key_of().note("note.declared")] if declared else []
     context.problems.append(place.error("unmarked-secret.entry", *notes, subject=(name,)))
@@ -70,14 +95,14 @@ def _secret(context: Context, name: str, secrets: SecretsFile, place: Place) -> 
 
 def _integration(context: Context, name: str, wanted: models.IntegrationSource, place: Place) -> Source:
     external = external_name(wanted.integration, context.common)
-    integration, document = external or wanted.integration, context.document
+    integration, document, spot = external or wanted.integration, context.document, context.spot_of(name)
     source = IntegrationSource(
-        name, place, document, integration, wanted.field, wanted.optional, external is not None
+        name, place, document, integration, wanted.field, wanted.optional, external is not None, spot=spot
     )
     faults = [] if context.is_for_any_agent else _integration_faults(context, source)
     context.problems += faults
     is_faulty = any(fault.severity == "error" for fault in faults)
-    return FaultySource(name, place, document) if is_faulty else source
+    return FaultySource(name, place, document, spot=spot) if is_faulty else source
 
 
 def _integration_faults(context: Context, source: IntegrationSource) -> list[Problem]:

@@ -20,7 +20,7 @@ from profile_compiler.sources.wrong_type import what_to_write
 _OTHER_KEYWORDS = """
     $schema $id id $ref $anchor $dynamicRef $dynamicAnchor $recursiveRef $recursiveAnchor $vocabulary
     $comment $defs definitions contentEncoding contentMediaType contentSchema title description default
-    deprecated readOnly writeOnly examples example x-secret x-locked x-key
+    deprecated readOnly writeOnly examples example x-secret x-locked x-key x-from-parent
 """
 # What editors and pydantic add. These check nothing, and are not meant to.
 _ANNOTATIONS = """
@@ -100,7 +100,7 @@ def check_keywords(node: Place, schema: dict[str, Any], *, strictly: bool) -> It
     for keyword in schema.keys() - _KEYWORDS:
         is_bare_flag = keyword in ("secret", "locked") and schema[keyword] is True
         near = f"x-{keyword}" if is_bare_flag else closest(keyword, sorted(_KEYWORDS), likeness=0.8)
-        if (strictly and not keyword.startswith("x-")) or near in ("x-secret", "x-locked"):
+        if (strictly and not keyword.startswith("x-")) or near in ("x-secret", "x-locked", "x-from-parent"):
             yield node.key_of(keyword).error("invalid-schema.unknown-keyword", keyword=keyword, guess=near)
         elif near and not keyword.startswith("x-") and not _is_catalogue(node, schema):
             yield node.key_of(keyword).warning("unknown-keyword.keyword", keyword=keyword, guess=near)

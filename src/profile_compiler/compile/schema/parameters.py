@@ -1,19 +1,22 @@
 """What an agent's schema says about its parameters."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from functools import reduce
+from itertools import chain, islice
 from typing import Any
 
+from profile_compiler.compile.paths import ParamPath, value_at, without
 from profile_compiler.compile.schema.deprecations import Deprecations
+from profile_compiler.compile.schema.flags import flag_faults
 from profile_compiler.compile.schema.links import IN_PLACE, SchemaLinks
-from profile_compiler.compile.schema.parts import DESCRIBING, Parts
+from profile_compiler.compile.schema.marks import MAX_PARTS, Marks
+from profile_compiler.compile.schema.parts import Parts
 from profile_compiler.compile.schema.patterns import matcher
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sources.yaml.values import MAX_DEPTH
-from profile_loader._shared import type_name
+from profile_loader._shared import Nesting, Part, Spot, type_name
 
-_FLAGS: dict[str, tuple[Any, ...]] = {"x-secret": (True, False, "shared"), "x-locked": (True, False)}
 _SHAPE_BUDGET = 2000
 _PARTS = {"items": ("items", "prefixItems"), "others": ("additionalProperties", "patternProperties")}
 
@@ -33,6 +36,8 @@ class Parameter:
     is_locked: bool = False
     is_required: bool = False
     default_place: Place | None = None
+    # For a secret inside a parameter, whose name is its dotted path.
+    spot: Spot | None = None
 
     @property
     def described_by(self) -> list[Place]:
@@ -69,7 +74,12 @@ class Declarations:
         return values
 
     def types_of(self, name: str) -> list[str]:
-        return self.parameters[name].types if name in self.parameters else []
+        parameter = self.parameters.get(name) or self.secret(name)
+        return parameter.types if parameter else []
+
+    def secret(self, name: str) -> Parameter | None:
+        """A secret parameter, or in one agent's schema also a nested secret."""
+        return self.parameters[name] if name in self.secret_names else None
 
 
 def any_of(schemas: Iterable[Declarations]) -> Declarations:
@@ -96,10 +106,11 @@ class Schema(Declarations):
         tops = [links.keywords(node) for node in self._tops]
         required = {name for top in tops for name in top.get("required", ())}
         declared = links.properties(self._tops)
+        everywhere = declared | links.properties(self.parts.nodes(()))
         super().__init__(
             {
                 name: self._parameter(name, declared.get(name, []), anywhere, name in required)
-                for name, anywhere in (declared | links.properties(self.parts.nodes(()))).items()
+                for name, anywhere in everywhere.items()
             },
             [pattern for each in self.parts.keywords(()) for pattern in each.get("patternProperties", ())],
             any(
@@ -113,7 +124,57 @@ class Schema(Declarations):
             for name, parameter in self.parameters.items()
             if parameter.default_place and not parameter.is_secret
         }
-        self.defaults = self.with_integers(self.defaults)
+        marks = {name: Marks(links, nodes) for name, nodes in everywhere.items()}
+        # Only of the parameters that have a secret or a lock inside.
+        self.marks = {name: each for name, each in marks.items() if len(each.declared_at) > 1}
+        self.nesting = Nesting({name: self.stored_parts(name) for name in self.parameters})
+        self._nested_secrets: dict[str, Parameter | None] = {}
+        blanks = self.nesting.root.secrets_in(self.defaults)
+        self.defaults = self.with_integers(reduce(without, blanks, self.defaults))
+
+    def stored_parts(self, name: str) -> dict[str, Any]:
+        """What a bundle says of a parameter's inside."""
+        marks = self.marks.get(name)
+        if marks is None or marks.is_too_large:
+            return {}
+        typed = (self._typed(*each) for each in zip(marks.parts, marks.declared_at, strict=True))
+        return {"nested": list(typed)}
+
+    def _typed(self, part: dict[str, Any], declared_at: list[Place]) -> dict[str, Any]:
+        types = self._nested_parameter("", declared_at).types if "secret" in part else []
+        return part | {"types": types} if types else part
+
+    def _nested_parameter(self, name: str, declared_at: list[Place]) -> Parameter:
+        return self._parameter(name, declared_at if len(declared_at) == 1 else [], declared_at, False)
+
+    def secret(self, name: str) -> Parameter | None:
+        if not self.nesting.secret_holders or name in self.parameters:
+            return super().secret(name)
+        if name not in self._nested_secrets:
+            spot = self.nesting.find(name)
+            self._nested_secrets[name] = self._nested_secret(name, spot) if spot else None
+        return self._nested_secrets[name]
+
+    def _nested_secret(self, name: str, spot: Spot) -> Parameter:
+        secret = self._nested_parameter(name, self.marks[spot.path[0]].declared_at[spot.part.index])
+        secret.is_locked, secret.spot = spot.is_locked, spot
+        return secret
+
+    @property
+    def secret_patterns(self) -> list[str]:
+        """The names of all secrets, with `*` for any key."""
+        paths = (path for path, part in self.marked_parts() if part.is_secret)
+        return [*self.secret_names, *map(".".join, paths)]
+
+    def marked_parts(self) -> Iterator[tuple[ParamPath, Part]]:
+        """The secret and locked ones inside parameters. A schema that recurs is followed once round."""
+        found = islice(_inside((), self.nesting.root, ()), 10 * MAX_PARTS)
+        return ((path, part) for path, part in found if len(path) > 1 and (part.is_secret or part.is_locked))
+
+    def secrets_in(self, path: ParamPath, value: Any) -> Iterator[ParamPath]:
+        """The nested secrets that a value is or holds, at whichever keys its dotted path may mean."""
+        for keys, way in self.nesting.readings(".".join(path)):
+            yield from ((*keys, *rest) for rest in way[-1].secrets_in(value))
 
     def _parameter(
         self, name: str, always: list[Place], anywhere: list[Place], is_required: bool
@@ -210,7 +271,9 @@ class Schema(Declarations):
     def faults(self) -> Iterator[Problem]:
         if "object" not in (self.types_at(self._tops) or ["object"]) or self.links.at(self.root) is False:
             yield self.root.child("type").error("invalid-schema.not-an-object")
-        yield from self._misplaced_flags()
+        only_in_branches = {name for name, parameter in self.parameters.items() if parameter.cases}
+        yield from flag_faults(self.links, self.root, only_in_branches)
+        yield from self._nested_faults()
         for parameter in self.parameters.values():
             places = self.links.closure(parameter.described_by, IN_PLACE) if parameter.is_secret else ()
             for node in places:
@@ -222,37 +285,34 @@ class Schema(Declarations):
                 if may_leak(whole[name]):
                     yield node.child("default", name).error("plaintext-secret.default", subject=(name,))
 
-    def _misplaced_flags(self) -> Iterator[Problem]:
-        """A flag counts on a parameter's own schema, and what that brings by `$ref` and `allOf`."""
-        pending = [(self.root, "top")]
-        seen = set(pending)
-        for node, level in pending:
-            yield from _flag_faults(node, self.links.keywords(node), is_parameter=level == "parameter")
-            for keyword, child in self.links.children(node):
-                step = child, self._level_of(child, keyword, level)
-                if keyword not in ("$defs", "definitions") and step not in seen:
-                    seen.add(step)
-                    pending.append(step)
+    def _nested_faults(self) -> Iterator[Problem]:
+        for name, marks in self.marks.items():
+            if marks.is_too_large:
+                place = self.parameters[name].described_by[0].key_of()
+                yield place.error("limit-exceeded.marked-parts", name=name, limit=MAX_PARTS)
+        for part, nodes in self._described_parts():
+            for node in nodes:
+                yield from _leaking_defaults(part, node, self.links.keywords(node).get("default"))
 
-    def _level_of(self, child: Place, keyword: str, above: str) -> str:
-        if keyword in ("$ref", "allOf"):
-            return above
-        if above in ("top", "branch") and keyword == "properties":
-            is_declaration = above == "top" or self.parameters[str(child.path[-1])].cases
-            return "parameter" if is_declaration else "nested"
-        return "branch" if above in ("top", "branch") and keyword in DESCRIBING else "nested"
+    def _described_parts(self) -> Iterator[tuple[Part, list[Place]]]:
+        yield self.nesting.root, self._tops
+        for name, parts in self.nesting.parts.items():
+            for part, declared_at in zip(parts, self.marks[name].declared_at, strict=True):
+                yield part, self.links.closure(declared_at, IN_PLACE)
 
 
-def _flag_faults(node: Place, schema: Mapping[str, Any], *, is_parameter: bool) -> Iterator[Problem]:
-    for flag, allowed in _FLAGS.items():
-        if flag == "x-secret" and schema.get(flag) is False:
-            continue
-        if flag in schema and not is_parameter:
-            yield node.key_of(flag).error("invalid-schema.nested-flag", flag=flag)
-        elif flag in schema and (schema[flag] not in allowed or not isinstance(schema[flag], bool | str)):
-            yield node.child(flag).error(
-                "invalid-schema.secrecy" if flag == "x-secret" else "invalid-schema.flag", flag=flag
-            )
+def _inside(path: ParamPath, holder: Part, above: tuple[Part, ...]) -> Iterator[tuple[ParamPath, Part]]:
+    for key, part in (*holder.properties.items(), ("*", holder.others)):
+        if part and part not in above:
+            yield (*path, key), part
+            yield from _inside((*path, key), part, (*above, part))
+
+
+def _leaking_defaults(part: Part, node: Place, default: Any) -> Iterator[Problem]:
+    for path in part.secrets_in(default):
+        if may_leak(value_at(default, path)):
+            subject = path or node.path[-1:]
+            yield node.child("default", *path).error("plaintext-secret.default", subject=subject)
 
 
 def may_leak(value: Any) -> bool:
