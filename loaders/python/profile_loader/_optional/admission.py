@@ -58,7 +58,7 @@ class Admission:
     def _admit_holder(self, name: str, part: Part, value: Any) -> None:
         prefers_profile = self._caller.prefer == "profile"
         if name in self._data and prefers_profile:
-            return None
+            return
         if name in self._pending and name not in self._data and name in self._nesting.lock_holders:
             # What its source would give is not known, so the parameter is locked whole.
             if not prefers_profile:
