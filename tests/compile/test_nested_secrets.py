@@ -45,7 +45,9 @@ def test_a_token_reaches_its_place_and_nowhere_else(with_token):
     assert json.loads(bundle)["format"] == 2 and "CANARY" not in bundle
     assert with_token.json("resolve", "bot")["secrets"] == [TOKEN]
     assert "1 ok" in with_token.ok("secrets", "verify")
-    assert "<secret>" in next(line for line in with_token.ok("explain", "bot", "base").splitlines() if TOKEN in line)
+    assert "<secret>" in next(
+        line for line in with_token.ok("explain", "bot", "base").splitlines() if TOKEN in line
+    )
 
 
 def test_diff_and_log_name_a_changed_token(with_token):
@@ -150,7 +152,9 @@ def test_plaintext_is_refused_in_every_kind_of_section(bot, section):
     ],
 )
 def test_plaintext_is_refused_in_a_default(bot, described):
-    bot.write({"schemas/bot.schema.json": {"properties": {"held": described}}})
+    bot.write(
+        {"schemas/bot.schema.json": SCHEMA | {"properties": SCHEMA["properties"] | {"held": described}}}
+    )
     assert bot.codes() == ["plaintext-secret"]
     refusal(bot, "validate")
 
@@ -159,7 +163,9 @@ def test_a_case_names_a_secret_and_never_holds_one(with_token):
     with_token.write({"profiles/bot/a.test.yaml": [{"name": "a", "expect": {"secrets": [TOKEN]}}]})
     with_token.ok("test")
     given = {"data": {"db": {"password": "CANARY"}}}
-    with_token.write({"profiles/bot/a.test.yaml": [{"name": "a", "given": given, "expect": {"profile": "base"}}]})
+    with_token.write(
+        {"profiles/bot/a.test.yaml": [{"name": "a", "given": given, "expect": {"profile": "base"}}]}
+    )
     assert "plaintext-secret" in refusal(with_token, "test")
 
 
@@ -217,7 +223,9 @@ def test_a_secret_is_only_in_the_runs_that_have_its_server(with_token):
     child(with_token, {"overlays": overlays})
     with_token.encrypt("profiles/bot/child.sops.yaml", {"mcpServers.erp.headers.Authorization": VALUE})
     profiles = with_token.load("bot")
-    servers = {user: profiles.resolve("child", user=user).with_secrets()["mcpServers"] for user in ("off", "erp")}
+    servers = {
+        user: profiles.resolve("child", user=user).with_secrets()["mcpServers"] for user in ("off", "erp")
+    }
     assert servers == {"off": {}, "erp": {"crm": WITH_TOKEN, "erp": WITH_TOKEN}}
 
 
@@ -265,5 +273,7 @@ def test_a_shared_file_holds_one(bot):
     ],
 )
 def test_a_mark_that_would_not_count_is_refused(bot, described, words):
-    bot.write({"schemas/bot.schema.json": {"properties": {"held": described}}})
+    bot.write(
+        {"schemas/bot.schema.json": SCHEMA | {"properties": SCHEMA["properties"] | {"held": described}}}
+    )
     assert bot.codes() == ["invalid-schema"] and words in refusal(bot, "validate")

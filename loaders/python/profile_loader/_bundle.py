@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from ._optional.cel import Evaluator
     from ._optional.layers import Layer
+    from ._optional.nested import Spot
 
     # A company and a user.
     Owner = tuple[str | None, str | None]
@@ -149,7 +150,11 @@ class Bundle:
         self.parameters: dict[str, dict[str, Any]] = document["parameters"]
         self.secret_names = {name for name, spec in self.parameters.items() if spec.get("secret")}
         self.locked_names = {name for name, spec in self.parameters.items() if spec.get("locked")}
-        self.templates = Templates(self.parameters, self.locked_names)
+        has_nested = any("nested" in spec for spec in self.parameters.values())
+        self.nesting = _optional.nested.Nesting(self.parameters) if has_nested else None
+        lock_holders = self.nesting.lock_holders if self.nesting else set()
+        self.templates = Templates(self.parameters, self.locked_names | lock_holders)
+        self._others_from_parent: bool = document.get("from_parent", True)
         self.secret_files: dict[str, dict[str, str]] = document["secret_files"]
         self.records: dict[str, dict[str, dict[str, Any]]] = document["integrations"]
         self.only_listed_companies: bool = document["only_listed_companies"]
@@ -191,7 +196,21 @@ class Bundle:
         layers = [self._contents.layers[key] for key in behaviour["layers"]]
         return Entry(stored | behaviour if "base" in stored else stored, behaviour["params"], layers)
 
+    def spot_of(self, name: str) -> Spot | None:
+        """Where the nested secret of that name belongs."""
+        return self.nesting.find(name) if self.nesting else None
+
+    def is_secret(self, name: str) -> bool:
+        return name in self.secret_names or self.spot_of(name) is not None
+
+    def takes_from_parent(self, name: str) -> bool:
+        if (spec := self.parameters.get(name)) is None:
+            return self._others_from_parent
+        return spec.get("from_parent", True) and not (spec.get("locked") or spec.get("secret"))
+
     def types_of(self, name: str) -> list[str]:
+        if self.nesting and (spot := self.nesting.find(name)):
+            return spot.part.types
         types: list[str] = self.parameters.get(name, {}).get("types", [])
         return types
 

@@ -12,6 +12,7 @@ from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.needs import format_for, needs_of
 from profile_compiler.compile.pool import Pool, key_of
+from profile_compiler.compile.schema.from_parent import withheld_from_parents
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.compile.sections import Section
@@ -72,10 +73,21 @@ def _content(agent: CompiledAgent, env: str | None) -> dict[str, Any]:
     return _Emitter(agent, agent.schema, env).content()
 
 
+def _guards(schema: Schema) -> tuple[dict[str, dict[str, Any]], dict[str, Any]]:
+    """Nested marks and `x-from-parent`: by parameter, and for the names that the schema does not declare."""
+    withheld, refusal = withheld_from_parents(schema), {"from_parent": False}
+    guards = {
+        name: schema.stored_parts(name) | (refusal if name in withheld.parameters else {})
+        for name in schema.marks.keys() | withheld.parameters.keys()
+    }
+    return guards, refusal if withheld.others else {}
+
+
 class _Emitter:
     def __init__(self, agent: CompiledAgent, schema: Schema, env: str | None) -> None:
         self._agent, self._schema, self._env = agent, schema, env
         self._locked = sorted(name for name, parameter in schema.parameters.items() if parameter.is_locked)
+        self._guards, self._root_guards = _guards(schema)
         self._syntaxes = {name: flag.syntax for name, flag in template_flags(schema).items()}
         self._pool = Pool(keeps_order=agent.common.settings.key_order == "written")
         self._layers: dict[str, Any] = {}
@@ -97,6 +109,7 @@ class _Emitter:
             "env": self._env,
             "cel": any(need.extra == "cel" for need in needs),
             "parameters": {name: self._parameter(name) for name in self._schema.parameters},
+            **self._root_guards,
             "companies": self._companies(owners),
             "only_listed_companies": self._agent.common.settings.only_listed_companies,
             **({"only_company": company} if (company := self._agent.common.only_company) else {}),
@@ -125,7 +138,7 @@ class _Emitter:
         if name in self._syntaxes:
             spec |= {"template": self._syntaxes[name], "locked": True}
         shape = self._schema.typing_of(name) if name in self._read_by_cel else {}
-        return {key: value for key, value in spec.items() if value} | shape
+        return {key: value for key, value in spec.items() if value} | shape | self._guards.get(name, {})
 
     def _companies(self, owners: set[str]) -> dict[str, Any]:
         common = self._agent.common
@@ -194,6 +207,8 @@ class _Emitter:
         """A secret counts by its own ciphertext, so neither its neighbours nor a new recipient move it."""
         facts = stored | {"locked": self._locked} if self._locked else stored
         facts = facts | {"templates": self._syntaxes} if self._syntaxes else facts
+        if self._guards or self._root_guards:
+            facts = facts | {"guards": self._guards} | self._root_guards
         sources = profile.sources.values()
         if "computed" in stored:
             facts = facts | {

@@ -7,6 +7,7 @@ from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.overlays import Overlay
+from profile_compiler.compile.schema.from_parent import withheld_from_parents
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.compile.source_kinds import ExpressionSource
@@ -16,7 +17,7 @@ from profile_compiler.sources.models.settings import Loaders, Settings
 
 
 class Need(NamedTuple):
-    what: Literal["steps", "when", "computed", "template", "order"]
+    what: Literal["steps", "when", "computed", "template", "nested", "from-parent", "order"]
     # The line that asks for it.
     place: Place
     format: int = 1
@@ -36,7 +37,15 @@ def needs_of(profiles: Iterable[Resolved], schema: Schema) -> list[Need]:
         Need("template", flag.place, format=2, extra="jinja" if flag.syntax == "jinja" else None)
         for flag in template_flags(schema).values()
     )
-    return list(dict.fromkeys(needs))
+    return list(dict.fromkeys([*needs, *_mark_needs(schema)]))
+
+
+def _mark_needs(schema: Schema) -> Iterator[Need]:
+    for marks in schema.marks.values():
+        yield from (Need("nested", place, format=2) for place in marks.flags())
+    withheld = withheld_from_parents(schema)
+    for place in filter(None, [withheld.others, *withheld.parameters.values()]):
+        yield Need("from-parent", place, format=2)
 
 
 def _layer_needs(layer: Layer | Always) -> Iterator[Need]:

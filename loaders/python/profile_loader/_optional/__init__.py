@@ -3,12 +3,14 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import (
+        admission,
         calls,
         cel,
         channel,
         compact,
         layers,
         log,
+        nested,
         reload,
         secrets,
         shares,
@@ -20,12 +22,14 @@ if TYPE_CHECKING:
     )
 
     __all__ = [
+        "admission",
         "calls",
         "cel",
         "channel",
         "compact",
         "layers",
         "log",
+        "nested",
         "reload",
         "secrets",
         "shares",

@@ -72,7 +72,7 @@ class Admission:
             self.values[name] = admitted
 
     def _value(self, path: Path, part: Part | None, given: Any, held: Any) -> Any:
-        """Where the caller has `given` and the profile `held`. Either may be absent, and so may the result."""
+        """Where the caller has `given` and the profile `held`. Either, or the result, may be absent."""
         if part is None:
             return given
         if part.is_secret:
