@@ -262,3 +262,11 @@ def test_jinja_is_imported_only_for_a_jinja_prompt(repo, syntax, is_imported):
     agent(repo, "Hello", syntax)
     done = run_capped("-X", "importtime", "-m", "profile_compiler", "-C", repo.root, "validate")
     assert (done.returncode, " jinja2\n" in done.stderr) == (0, is_imported)
+
+
+def test_adk_reads_braces_as_google_adk_does(repo):
+    agent(repo, "{{tone}} { tone } {user:name} {artifact.x} {region?} ${tone} {a-b}", "adk")
+    assert [found["column"] for found in repo.diagnostics()] == [20, 32]
+    listed = {"prompts": [{"path": "prompts/p.md", "syntax": "adk"}], "inputs": ["user:name", "artifact.x"]}
+    repo.write({"profiles/a/_agent.yaml": listed})
+    assert repo.ok("render", "a", "bare") == "plain plain <user:name> <artifact.x>  ${tone} {a-b}\n"
