@@ -113,3 +113,16 @@ def test_a_bundle_of_format_1_still_serves(monkeypatch):
     }
     with pytest.raises(ProfileUnavailable):
         profiles.resolve(company="globex")
+
+
+@pytest.mark.parametrize("case", VECTORS["nested"]["cases"], ids=lambda case: case["name"])
+def test_nested(tmp_path, case):
+    (tmp_path / "bundle.json").write_text(json.dumps(VECTORS["nested"][case.get("bundle", "bundle")]))
+    profiles, parent = load(tmp_path / "bundle.json"), None
+    if "parent_data" in case:
+        parent = profiles.resolve()
+        parent.data = case["parent_data"]
+    found = outcome(profiles, given := case["given"] | {"parent": parent})
+    if "error" not in found:
+        found["with_secrets"] = profiles.resolve(**given).with_secrets()
+    assert {key: found.get(key) for key in case["expect"]} == case["expect"]
