@@ -81,7 +81,7 @@ def _is_called(run: Run, name: str) -> bool:
 def _present(expect: Expect, run: Run) -> Iterator[Mismatch]:
     values = run.data | dict.fromkeys(secret_names(run), "<secret>")
     for index, name in enumerate(expect.absent):
-        path = spelt_in(values, tuple(name.split(".")))
+        path = (name,) if name in values else spelt_in(values, tuple(name.split(".")))
         # What a placeholder holds is not known, so nothing inside it can be shown to be absent.
         actual = values[path[0]] if type(values.get(path[0])) is Placeholder else value_at(values, path)
         if actual is not ABSENT:

@@ -8,6 +8,7 @@ from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.model import Resolved, Rule
 from profile_compiler.compile.overlays import Overlay
+from profile_compiler.compile.schema.from_parent import withheld_from_parents
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.compile.source_kinds import (
@@ -92,13 +93,13 @@ class _Exporter:
 
     def _param(self, profile: Resolved, name: str, rules: list[Rule]) -> dict[str, Any]:
         value, source = profile.params.get(name), profile.sources.get(name)
-        declared = self._schema.parameters.get(name)
+        declared = self._schema.parameters.get(name) or self._schema.secret(name)
         column, metadata = self._source(source)
         return {
             "Name": name,
             "Value": value if value is None or isinstance(value, str) else _json(value),
             "Type": self._type(name, value, is_stored=column == "manual"),
-            "IsEncrypted": name in self._schema.secret_names,
+            "IsEncrypted": self._schema.secret(name) is not None,
             "Description": declared and declared.description,
             "ValidationRule": self._rule(name, rules, profile) if rules else None,
             "Source": column,
@@ -109,7 +110,7 @@ class _Exporter:
 
     def _type(self, name: str, value: Any, *, is_stored: bool) -> str:
         types = self._schema.types_of(name)
-        if name in self._schema.secret_names and (not types or "string" in types):
+        if self._schema.secret(name) and (not types or "string" in types):
             return "secure"
         if value is not None:
             return _COLUMN_TYPES.get(type_name(value), "json")
@@ -191,6 +192,10 @@ def _omitted_from_agent(agent: CompiledAgent, env: str | None) -> Iterator[tuple
         (slug for slug, profile in agent.profiles[env].items() if profile.document.is_abstract),
     )
     yield "`x-locked`", (parameter.name for parameter in parameters if parameter.is_locked)
+    marked = [(".".join(path), part) for path, part in schema.marked_parts()]
+    yield "`x-locked` inside parameters", (name for name, part in marked if part.is_locked)
+    yield "`x-secret` inside parameters, whose rows have dotted names", (n for n, p in marked if p.is_secret)
+    yield "`x-from-parent`", withheld_from_parents(schema).parameters
     yield "`x-template`", iter(template_flags(schema))
     yield (
         "the schema's constraints",

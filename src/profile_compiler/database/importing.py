@@ -85,9 +85,8 @@ class _Importer:
         project, agent, findings, profiles = self._project, self._agent, self._findings, plan.records.profiles
         schema = self._existing_schema()
         rows = [row for profile in profiles for row in profile.params]
-        secret_names = {row.name for row in rows if row.is_secure} | (
-            schema.secret_names if schema else set()
-        )
+        secret_names = {row.name for row in rows if row.is_secure or (schema and schema.secret(row.name))}
+        secret_names |= schema.secret_names if schema else set()
         if plain := sorted({row.name for row in rows if not row.is_secure} & secret_names):
             findings.notes.append(
                 f"secure elsewhere, and so treated as secrets in every profile: {listing(plain)}"

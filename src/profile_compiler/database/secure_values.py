@@ -59,7 +59,7 @@ def check_secure_rows(
 
 
 def _faults(row: ParamRow, schema: Schema | None) -> Iterator[Fault]:
-    if schema is not None and row.name not in schema.secret_names:
+    if schema is not None and not schema.secret(row.name):
         yield row.origin.fault("unmarked-secret.row", name=row.name, schema=schema.root.file)
     elif row.source == "computed":
         yield row.origin.fault("plaintext-secret.computed-row")
@@ -104,8 +104,9 @@ def check_secure_values(profiles: Sequence[Placed], after: Project, agent: str) 
     assert schema is not None
     checker = ValueChecker(after, [agent])
     for profile in profiles:
-        yield from checker.check(profile.secrets_path, _entries(profile, schema.secret_names))
-        for row in _secret_rows(profile, schema.secret_names):
+        names = {row.name for row in profile.row.params if schema.secret(row.name)}
+        yield from checker.check(profile.secrets_path, _entries(profile, names))
+        for row in _secret_rows(profile, names):
             is_text = "string" in (schema.types_of(row.name) or ["string"])
             if is_text and not isinstance(row.value, str | None):
                 yield Place(profile.secrets_path, (row.name,)).error(

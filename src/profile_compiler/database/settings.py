@@ -59,10 +59,9 @@ def _field_of(lookup: dict[str, Any]) -> tuple[str, str]:
 
 def _secret_fields(project: Project) -> Iterator[tuple[str, str]]:
     for agent in map(project.agent, project.agent_names):
-        secret_names = agent.schema.secret_names if agent.schema else ()
         for profile in (profile for profiles in agent.profiles.values() for profile in profiles.values()):
             for name, source in profile.sources.items():
-                if isinstance(source, IntegrationSource) and name in secret_names:
+                if isinstance(source, IntegrationSource) and agent.schema and agent.schema.secret(name):
                     yield source.lookup
 
 

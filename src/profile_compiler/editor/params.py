@@ -23,6 +23,7 @@ _WHEN_WHOLE = {"required", "minProperties"}
 # What the compiler's regular expressions have and JavaScript's lack, or read otherwise.
 _NOT_PORTABLE = re.compile(r"\(\?[^:=!]|\\[^dDwWsSbBnrt^$\\.*+?()\[\]{}|/]|\[:|[*+?}]\+")
 _SECRET = "This is a secret. Set it with `profile-compiler secrets set`, never in a profile's file."
+_NEVER_WRITTEN = {"description": _SECRET, "type": "null", "errorMessage": _SECRET, "doNotSuggest": True}
 
 
 class ParameterSchemas:
@@ -54,7 +55,7 @@ class ParameterSchemas:
 
     def _parameter(self, parameter: Parameter) -> Json:
         if parameter.is_secret:
-            return {"description": _SECRET, "type": "null", "errorMessage": _SECRET, "doNotSuggest": True}
+            return _NEVER_WRITTEN.copy()
         declared = [node for node in parameter.nodes if node.path[-2:] == ("properties", parameter.name)]
         parts = [self._convert(node, False) for node in declared]
         if parameter.cases:  # The file may not say which branch applies, and perhaps none does.
@@ -73,6 +74,8 @@ class ParameterSchemas:
         source = self._links.at(node)
         if not isinstance(source, dict):
             return source
+        if source.get("x-secret"):
+            return _NEVER_WRITTEN.copy()
         source = self._links.heeded(node)
         children = [(keyword, child) for keyword, child in self._links.children(node) if keyword in source]
         schema = _plain_keywords(source, is_whole)

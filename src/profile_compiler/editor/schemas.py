@@ -1,5 +1,6 @@
 """JSON Schemas for each kind of file, as it is typed rather than as the models hold it."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -102,12 +103,21 @@ def _name_parameters(fields: Json, schemas: Sequence[Schema], params: Json) -> N
     declared = [parameter for schema in schemas for parameter in schema.parameters.values()]
     names = {parameter.name: parameter.description for parameter in declared}
     plain = {parameter.name: parameter.description for parameter in declared if not parameter.is_secret}
+    entry = fields["integrations"]["additionalProperties"]
     for section, described in ((fields["integrations"], names), (fields["computed"], plain)):
         section["patternProperties"] = dict.fromkeys(
             params["patternProperties"], section["additionalProperties"]
         )
         _restrict(section, described, is_open=params["additionalProperties"])
+    holders = sorted({name for schema in schemas for name in schema.nesting.secret_holders})
+    for pattern in map(_paths_into, holders):
+        fields["integrations"]["patternProperties"][pattern] = entry
     _restrict(fields["rules"], names, is_open=True)
+
+
+def _paths_into(name: str) -> str:
+    """JavaScript's strict mode lets only these be escaped."""
+    return "^" + re.sub(r"[\^$\\.*+?()\[\]{}|/]", r"\\\g<0>", f"{name}.")
 
 
 def _name_paths(fields: Json, schemas: Sequence[Schema]) -> None:

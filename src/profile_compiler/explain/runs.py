@@ -21,6 +21,8 @@ def origin_in_run(agent: CompiledAgent, run: Run, path: KeyPath) -> Origin | Non
     if run.profile is None or agent.schema is None or path[0] in record["overridden"]:
         return None
     profile = agent.profiles[record["env"]][run.profile.slug]
+    source = profile.sources.get(str(path[0])) if len(path) == 1 else None
+    path = source.path if source else path
     origin = last_origin(profile, path, agent.schema, applied_patches(profile.layers, record))
     return origin if origin and origin.action != "unset" else None
 

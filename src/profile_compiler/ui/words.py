@@ -60,6 +60,8 @@ def spaced(name: str) -> str:
 
 
 def label(schema: Schema | None, path: ParamPath) -> str:
+    spot = schema.nesting.find(path[0]) if schema else None
+    path = spot.path if spot else path
     parameter = schema.parameters.get(path[0]) if schema else None
     title = schema.links.merged(parameter.described_by).get("title") if schema and parameter else None
     return " › ".join([title or spaced(path[0]), *map(spaced, path[1:])])

@@ -166,6 +166,12 @@ class Schema(Declarations):
         paths = (path for path, part in self.marked_parts() if part.is_secret)
         return [*self.secret_names, *map(".".join, paths)]
 
+    def secrets_for(self, params: dict[str, Any]) -> Iterator[str]:
+        """The names of the nested secrets that have a place in these values."""
+        patterns = (path for path, part in self.marked_parts() if part.is_secret)
+        names = (".".join(path) for pattern in patterns for path in _matches(pattern, params))
+        return (name for name in names if (spot := self.nesting.find(name)) and spot.fits(params))
+
     def marked_parts(self) -> Iterator[tuple[ParamPath, Part]]:
         """The secret and locked ones inside parameters. A schema that recurs is followed once round."""
         found = islice(_inside((), self.nesting.root, ()), 10 * MAX_PARTS)
@@ -306,6 +312,14 @@ def _inside(path: ParamPath, holder: Part, above: tuple[Part, ...]) -> Iterator[
         if part and part not in above:
             yield (*path, key), part
             yield from _inside((*path, key), part, (*above, part))
+
+
+def _matches(pattern: ParamPath, value: Any) -> Iterator[ParamPath]:
+    held = value if isinstance(value, dict) else {}
+    if not pattern:
+        yield ()
+    for key in held if pattern[:1] == ("*",) else pattern[:1]:
+        yield from ((key, *rest) for rest in _matches(pattern[1:], held.get(key)))
 
 
 def _leaking_defaults(part: Part, node: Place, default: Any) -> Iterator[Problem]:

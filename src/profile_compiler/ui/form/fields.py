@@ -137,7 +137,11 @@ class ParameterFields:
     def fields(self) -> list[Field]:
         parameters = self._schema.parameters
         names = dict.fromkeys([*parameters, *self._now.params, *self._now.sources, *self._below.params])
-        fields = [self._parameter_field(parameters.get(name) or Parameter(name)) for name in names]
+        names |= dict.fromkeys(self._schema.secrets_for(self._now.params))
+        fields = [
+            self._parameter_field(parameters.get(name) or self._schema.secret(name) or Parameter(name))
+            for name in names
+        ]
         for each in fields:
             each.is_required = each.path[0] in parameters and parameters[each.path[0]].is_required
         return fields
@@ -156,13 +160,14 @@ class ParameterFields:
     def _field(self, path: ParamPath, nodes: list[Place]) -> Field:
         keywords = self._schema.links.merged(nodes)
         value, source = value_at(self._now.params, path), self._now.sources.get(path[0])
-        is_secret = path[0] in self._schema.secret_names
+        is_secret = self._schema.secret(path[0]) is not None
         parts = {} if is_secret or source or len(path) > _GROUP_DEPTH else self._parts(path, nodes, value)
         control = None if is_secret or parts else self._control(nodes, value)
         made = Field(
             path, keywords.get("title") or words.spaced(path[-1]), control, value, keywords.get("description")
         )
         made.is_secret, made.source = is_secret, source
+        made.label = words.label(self._schema, path) if is_secret else made.label
         made.children = [self._field((*path, key), inner) for key, inner in parts.items()]
         if not is_secret:
             made.limits = words.limits({key: keywords[key] for key in keywords.keys() - {"enum", "const"}})
@@ -181,7 +186,8 @@ class ParameterFields:
         if not any(path[:depth] in removed for depth in range(1, len(path))):
             made.inherited = value_at(self._below.params, path)
             made.inherited_source = self._below.sources.get(path[0])
-        origin = last_origin(self._below, path, self._schema)
+        nested = made.inherited_source if made.is_secret else None
+        origin = last_origin(self._below, nested.path if nested else path, self._schema)
         if origin and (made.inherited is not ABSENT or made.inherited_source):
             is_itself = origin.node and origin.node.document is self._node.document
             giver = words.name(origin.node.document) if origin.node else "the built-in default"
@@ -192,14 +198,19 @@ class ParameterFields:
                 made.elsewhere[env] = other
 
     def _parts(self, path: ParamPath, nodes: list[Place], value: Any) -> dict[str, list[Place]]:
-        """The keys of a map whose schema lists some."""
+        """The keys of a map whose schema lists some. A nested secret has a field of its own."""
         links = self._schema.links
         declared = links.properties(nodes)
         if not declared or not (value is ABSENT or isinstance(value, dict)):
             return {}
         maps = (each for each in (value, value_at(self._below.params, path)) if isinstance(each, dict))
         keys = dict.fromkeys([*declared, *(key for each in maps for key in each)])
-        return {key: links.closure(declared.get(key, ())) for key in keys}
+        return {
+            key: links.closure(declared.get(key, ())) for key in keys if not self._is_secret((*path, key))
+        }
+
+    def _is_secret(self, path: ParamPath) -> bool:
+        return self._schema.secret(".".join(path)) is not None
 
     def _control(self, nodes: list[Place], value: Any, *, is_item: bool = False) -> Control:
         links = self._schema.links

@@ -26,7 +26,7 @@ from profile_compiler.ui.request import (
 def change() -> Response:
     overview, env, name = asked_overview(), named_environment(), asked("name")
     document = asked_document(overview)
-    if overview.schema is None or name not in overview.schema.secret_names or document.slug.startswith(PACKS):
+    if overview.schema is None or not overview.schema.secret(name) or document.slug.startswith(PACKS):
         abort(404, "This profile cannot have a secret of that name.")
     path = secrets_path(document, env)
     saving.check_writable(site().workspace.root, path)
