@@ -56,7 +56,7 @@ def test_a_bundle_is_format_2_only_if_a_layer_needs_it(overlay, child, wanted):
         files_with(profiles) | {"profiles/a/x.md": "x", "profiles/a/x.json": "{}"}
     ).valid_agent("a")
     assert bundle_document(agent, None)["format"] == wanted
-    lines = [need.place.path[:3] for need in needs_of(agent.concrete(None))]
+    lines = [need.place.path[:3] for need in needs_of(agent.concrete(None), agent.schema)]
     assert lines == [("overlays", "o", key) for key in overlay if wanted == 2]
 
 
@@ -84,6 +84,31 @@ def test_a_file_is_the_same_however_it_was_saved(encoding, line_end):
     agent = project_of(files | {path: text.encode(encoding) for path, text in saved.items()}).valid_agent("a")
     params = agent.profiles[None]["p"].params
     assert (params["prompt"], list(params["answer"])) == ("Zoë\ntwo\n", ["z", "a"])
+
+
+@pytest.mark.parametrize("text", ["short", "long " * 50])
+def test_a_json_file_keeps_its_order_where_other_maps_are_sorted(repo, text):
+    written = {"z": text, "a": [{"y": 1, "b": 2}]}
+    reads = {"files": {"answer": "x.json"}}
+    profiles = {
+        "plain": {"params": {"answer": {"n": 1, "c": 2}, "hosts": {"z": [], "a": []}}},
+        "filed": {"extends": "plain"} | reads,
+        "heir": {"extends": "filed"},
+        "editor": {"extends": "filed", "params": {"answer": {"m": 1}}},
+        "both": {"extends": ["plain", "editor"]},
+        "overlaid": {"extends": "plain", "overlays": {"o": reads}},
+    }
+    loaded = repo.write(files_with(profiles) | {"profiles/a/x.json": json.dumps(written)}).load("a")
+    served = {slug: json.dumps(loaded.resolve(slug).data["answer"]) for slug in profiles}
+    assert served["plain"] == '{"c": 2, "n": 1}'
+    assert served["filed"] == served["heir"] == served["overlaid"] == json.dumps(written)
+    assert served["editor"] == served["both"] == json.dumps(written | {"m": 1})
+    assert all(list(loaded.resolve(slug).data["hosts"]) == ["a", "z"] for slug in profiles)
+
+    repo.write({"profiles/a/x.json": json.dumps(written, sort_keys=True)})
+    now = repo.load("a")
+    same = [s for s in profiles if now.resolve(s).profile.version == loaded.resolve(s).profile.version]
+    assert same == ["plain"]
 
 
 def test_a_file_is_read_and_stored_once_however_many_name_it():

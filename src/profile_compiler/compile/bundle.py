@@ -25,7 +25,7 @@ from profile_compiler.compile.source_kinds import (
     Source,
 )
 from profile_compiler.compile.stack import Always, Stack
-from profile_compiler.compile.steps import SetSources
+from profile_compiler.compile.steps import SetFile, SetSources
 from profile_compiler.sops.model import SecretsFile
 from profile_loader._shared import canonical, digest_of, fold
 
@@ -176,7 +176,7 @@ class _Emitter:
         return stored
 
     def _behaviour(self, profile: Resolved) -> dict[str, Any]:
-        stored = self._pool.pack(profile.stack.base.params)
+        stored = self._pool.pack_profile(profile.stack.base.params, profile.ordered_names())
         if profile.stack.layers:
             stored["layers"] = self._layer_keys(profile.stack)
         for source in profile.sources.values():
@@ -238,13 +238,13 @@ class _Emitter:
     def _section(self, section: Section) -> dict[str, Any]:
         if not section.edits:
             return self._pool.pack(section.params)
-        return {
-            "steps": [self._step(step.stored) for step in section.steps() if not isinstance(step, SetSources)]
-        }
+        steps = (step for step in section.steps() if not isinstance(step, SetSources))
+        return {"steps": [self._step(step.stored, isinstance(step, SetFile)) for step in steps]}
 
-    def _step(self, step: dict[str, Any]) -> dict[str, Any]:
+    def _step(self, step: dict[str, Any], keeps_order: bool) -> dict[str, Any]:
+        pool = self._pool.in_order if keeps_order else self._pool
         rest = {name: part for name, part in step.items() if name != "value"}
-        return rest | self._pool.hold(step["value"]) if "value" in step else step
+        return rest | pool.hold(step["value"]) if "value" in step else step
 
     def _secrets_key(self, file: SecretsFile, company: str | None) -> str:
         if key := self._keys.get(id(file)):

@@ -17,10 +17,16 @@ _KEY = re.compile(r'"([0-9a-f]{32})"')
 Stored = dict[str, Any]
 
 
-class _Base(NamedTuple):
-    name: str
+class _Content(NamedTuple):
     params: dict[str, Any]
     layers: list[str]
+    # The parameters that keep their keys' order, where the others do not.
+    ordered: frozenset[str]
+
+
+class _Base(NamedTuple):
+    name: str
+    content: _Content
     stored: Stored
     company: str | None
 
@@ -37,32 +43,44 @@ class Compactor:
         """Parents must come before their children."""
         for profile in profiles.values():
             parents = profile.node.parents
-            for parent in parents:
-                above = profiles[parent.document.slug]
-                self._add_base((parent,), above.stack, [parent.parents])
-            self._add_base(parents, profile.inherited, [(parent,) for parent in parents])
+            if parents in self._bases:
+                continue
+            above = [profiles[parent.document.slug] for parent in parents]
+            for parent in above:
+                self._add_base([parent], parent.stack, [parent.node.parents])
+            self._add_base(above, profile.inherited, [(parent,) for parent in parents])
 
-    def _add_base(self, parents: tuple[Node, ...], stack: Stack, below: list[tuple[Node, ...]]) -> None:
+    def _add_base(self, above: list[Resolved], stack: Stack, below: list[tuple[Node, ...]]) -> None:
         """What a profile of these parents starts from, stored as its difference from the nearest `below`."""
-        if parents in self._bases:
+        if (parents := tuple(parent.node for parent in above)) in self._bases:
             return
-        params, layers = stack.base.params, self._layer_keys(stack)
-        options = [self._from(self._bases[each], params, layers) for each in below]
-        stored = (
-            min(options, key=lambda each: len(canonical(each))) if options else self._whole(params, layers)
-        )
+        content = _Content(stack.base.params, self._layer_keys(stack), self._ordered(above))
+        options = [self._from(self._bases[each], content) for each in below]
+        stored = min(options, key=lambda each: len(canonical(each))) if options else self._whole(content)
         name = "//".join(parent.document.slug for parent in parents) or "/"
         company = next(filter(None, (parent.document.company for parent in parents)), None)
-        self._bases[parents] = _Base(name, params, layers, stored, company)
+        self._bases[parents] = _Base(name, content, stored, company)
 
-    def _whole(self, params: dict[str, Any], layers: list[str]) -> Stored:
-        return self._pool.pack(params) | ({"layers": layers} if layers else {})
+    def _ordered(self, profiles: list[Resolved]) -> frozenset[str]:
+        if self._pool.in_order is self._pool:
+            return frozenset()
+        return frozenset().union(*(profile.ordered_names() for profile in profiles))
 
-    def _from(self, base: _Base, params: dict[str, Any], layers: list[str]) -> Stored:
-        if not base.params and not base.layers:
-            return self._whole(params, layers)
-        steps = self._difference.of_parameters(base.params, params)
-        steps += () if layers == base.layers else self._difference.of(base.layers, layers, ("layers",))
+    def _whole(self, content: _Content) -> Stored:
+        packed = self._pool.pack_profile(content.params, content.ordered)
+        return packed | ({"layers": content.layers} if content.layers else {})
+
+    def _from(self, base: _Base, new: _Content) -> Stored:
+        old = base.content
+        if not old.params and not old.layers:
+            return self._whole(new)
+        reordered = [
+            name
+            for name in sorted(new.ordered & new.params.keys())
+            if name not in old.ordered or old.params.get(name) is not new.params[name]
+        ]
+        steps = self._difference.of_parameters(old.params, new.params, reordered)
+        steps += () if new.layers == old.layers else self._difference.of(old.layers, new.layers, ("layers",))
         return {"base": base.name, "steps": steps}
 
     def add(self, profile: Resolved, whole: Stored) -> None:
@@ -71,9 +89,8 @@ class Compactor:
         self._profiles[company].append(self._compact(profile, whole) if whole.get("active", True) else whole)
 
     def _compact(self, profile: Resolved, whole: Stored) -> Stored:
-        stored = self._from(
-            self._bases[profile.node.parents], profile.stack.base.params, whole.get("layers", [])
-        )
+        content = _Content(profile.stack.base.params, whole.get("layers", []), self._ordered([profile]))
+        stored = self._from(self._bases[profile.node.parents], content)
         if "base" not in stored:
             return whole
         stored["steps"] += (

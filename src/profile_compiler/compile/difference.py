@@ -15,8 +15,12 @@ class Difference:
         self._pool = pool
         self._orders: dict[int, tuple[list[str], object]] = {}
 
-    def of_parameters(self, old: dict[str, Any], new: dict[str, Any]) -> Steps:
-        return self._of_maps(old, new, ("params",))
+    def of_parameters(self, old: dict[str, Any], new: dict[str, Any], reordered: list[str]) -> Steps:
+        """Those named in `reordered` are set whole, with their keys in the order written."""
+        whole = {name: new[name] for name in reordered}
+        steps = self._of_maps(old | whole if whole else old, new, ("params",))
+        in_order = self._pool.in_order
+        return steps + [{"op": "set", "path": ("params", name), **in_order.hold(new[name])} for name in whole]
 
     def of(self, old: Any, new: Any, path: ParamPath) -> Steps:
         if old is new:

@@ -11,7 +11,7 @@ from profile_compiler.compile.sections import Rule as Rule
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.source_kinds import Source
 from profile_compiler.compile.stack import Stack
-from profile_compiler.compile.steps import Values
+from profile_compiler.compile.steps import SetFile, Values
 
 _NOTHING = Stack(Values({}, {}))
 
@@ -79,6 +79,14 @@ class Resolved:
     def sections(self) -> Iterator[tuple[Node, Section]]:
         """All that made its values, each with its author, in the order that they were laid down."""
         return ((node, section) for node in self.node.lineage for section in node.sections_in(self.env))
+
+    def ordered_files(self) -> list[SetFile]:
+        """The parameters that these feed keep their keys in the order written, whatever the settings say."""
+        sections = (section for node in self.node.lineage for section in node.sections_in(self.env))
+        return [step for section in sections for step in section.files if step.file.has_order]
+
+    def ordered_names(self) -> frozenset[str]:
+        return frozenset(step.path[0] for step in self.ordered_files())
 
     def values_with(self, patches: Iterable[Patch]) -> Values:
         """Those of a run to which these overlays and variants apply."""

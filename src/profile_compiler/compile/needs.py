@@ -33,6 +33,7 @@ def needs_of(profiles: Iterable[Resolved], schema: Schema) -> list[Need]:
     needs += (
         Need("computed", each.place, extra="cel") for each in sources if isinstance(each, ExpressionSource)
     )
+    needs += (Need("order", step.place, format=2) for profile in served for step in profile.ordered_files())
     needs += (
         Need("template", flag.place, format=2, extra="jinja" if flag.syntax == "jinja" else None)
         for flag in template_flags(schema).values()

@@ -1,6 +1,6 @@
 """How a bundle holds values: long ones once, under a key, and maps with their order if that counts."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from hashlib import sha256
 from typing import Any
 
@@ -23,6 +23,9 @@ class Pool:
     def __init__(self, keeps_order: bool) -> None:
         self.values: dict[str, Any] = {}
         self._keeps_order = keeps_order
+        # Stores into the same `values`, and keeps order.
+        self.in_order: Pool = self if keeps_order else Pool(keeps_order=True)
+        self.in_order.values = self.values
         # By identity, since profiles share their ancestors' objects. Each is kept, so that no id comes twice.
         self._keys: dict[int, tuple[str | None, Any]] = {}
 
@@ -32,6 +35,14 @@ class Pool:
         short = {name: value for name, value in params.items() if name not in long} if long else params
         packed = {"params": short, "long": long} if long else {"params": short}
         return packed | self.order_within(short) if self._keeps_order else packed
+
+    def pack_profile(self, params: dict[str, Any], ordered: Collection[str]) -> dict[str, Any]:
+        """The parameters named in `ordered` keep their order, even if the others do not."""
+        if not ordered or self._keeps_order:
+            return self.pack(params)
+        others = self.pack({name: value for name, value in params.items() if name not in ordered})
+        kept = self.in_order.pack({name: value for name, value in params.items() if name in ordered})
+        return others | kept | {key: others[key] | kept[key] for key in others.keys() & kept.keys()}
 
     def hold(self, value: Any) -> dict[str, Any]:
         """A step's value."""

@@ -95,12 +95,16 @@ def section_of(place: Place, steps: Sequence[Step]) -> Section:
     """A layer's section, from settled steps. Files that `params` could hold as well are put there."""
     params = next((step.params for step in steps if isinstance(step, SetParams)), {})
     files = _only(SetFile, steps)
-    if not any(isinstance(step.file.value, dict) or non_map_above(params, step.path) for step in files):
+    if all(_fits_in(params, step) for step in files):
         for step in files:
             params = lay_step(params, step.stored)
         files = ()
     unset, remove, append = _only(Unset, steps), _only(Remove, steps), _only(Append, steps)
     return Section(place, params, unset=unset, remove=remove, files=files, append=append)
+
+
+def _fits_in(params: dict[str, Any], step: SetFile) -> bool:
+    return not (step.file.has_order or isinstance(step.file.value, dict) or non_map_above(params, step.path))
 
 
 def _only(kind: type[S], steps: Sequence[Step]) -> tuple[S, ...]:

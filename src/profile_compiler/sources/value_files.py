@@ -29,6 +29,8 @@ class FileValue(NamedTuple):
 
     path: str
     value: Any
+    # Whether it has keys that could come in another order.
+    has_order: bool = False
 
 
 def path_named(holder: str, written: str) -> str:
@@ -67,9 +69,16 @@ def named_values(
 
 def read_value(tree: Tree, path: str) -> FileValue | Problem:
     try:
-        return FileValue(path, _parsed(tree, path))
+        value = _parsed(tree, path)
     except Refusal as refusal:
         return refusal.problem
+    return FileValue(path, value, _has_order(value))
+
+
+def _has_order(value: Any) -> bool:
+    if isinstance(value, dict):
+        return len(value) > 1 or any(map(_has_order, value.values()))
+    return isinstance(value, list) and any(map(_has_order, value))
 
 
 def _fence_fault(path: str, place: Place, company: str | None) -> Problem | None:
