@@ -1,5 +1,6 @@
 """A planted secret shows in no command's output and on no page, wherever it was written."""
 
+import json
 import random
 
 import pytest
@@ -127,6 +128,48 @@ def test_a_secret_that_was_marked_later(repo, tmp_path, seed):
     assert leaks([*outputs(repo, commands), *pages(repo, tmp_path / "site")]) == []
     data = repo.json("resolve", "bot", "q", "--rev", "HEAD~2")["data"]
     assert (data["note"], data["header"], data["longer"]) == (VISIBLE, "<hidden>", "<hidden>")
+
+
+def marked_inside(chance, secret):
+    """A schema, a value and the path to its secret. No name sounds like one, so only the mark hides it."""
+    value = chance.choice([secret, [secret], {"part": secret}])
+    schema, path = {"x-secret": True}, []
+    for key in chance.sample(["first", "second", "third"], chance.randint(1, 3)):
+        schema = chance.choice([{"properties": {key: schema}}, {"additionalProperties": schema}])
+        value, path = {key: value}, [key, *path]
+    return PLAIN | {"settings": schema | {"default": {}}}, value, ".".join(["settings", *path])
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_nested_secret_in_plaintext(repo, tmp_path, seed):
+    properties, value, name = marked_inside(random.Random(seed), CANARY)
+    write(repo, properties, {}).commit()
+    edits = {"append": {name: [CANARY]}, "remove": {name: [CANARY]}}
+    write(repo, properties, everywhere({"settings": value}) | edits).commit()
+    assert repo.codes().count("plaintext-secret") == 6
+    commands = [["validate"], ["build"], ["test"], ["diff", "HEAD~"], ["log", "bot", "q"], ["export", "bot"]]
+    assert leaks([*outputs(repo, [*commands, *readers()]), *pages(repo, tmp_path / "site")]) == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_nested_secret_that_was_marked_later(repo, tmp_path, seed):
+    for secret in (f"{CANARY}1", f"{CANARY}2"):
+        properties, value, _ = marked_inside(random.Random(seed), secret)
+        computed = {"computed": {"header": "string(size(params.settings))"}}
+        write(repo, PLAIN, everywhere({"settings": value}) | computed).commit()
+    write(repo, properties, {}).commit()
+    commands = [["diff", "HEAD~2", "HEAD~"], ["diff", "HEAD~"], ["log", "bot", "q"]]
+    commands += [["export", "bot", "--rev", "HEAD~"], *readers("--rev", "HEAD~")]
+    assert leaks([*outputs(repo, commands), *pages(repo, tmp_path / "site")]) == []
+    assert repo.json("resolve", "bot", "q", "--rev", "HEAD~")["data"]["note"] == VISIBLE
+
+
+def test_a_callers_nested_secret_is_not_shown(repo):
+    properties, value, _ = marked_inside(random.Random(0), CANARY)
+    write(repo, properties, {})
+    data = ["--data", json.dumps({"settings": value})]
+    assert leaks(outputs(repo, [command + data for command in readers()[:3]])) == []
+    assert VISIBLE in repo.ok("resolve", "bot", *data)
 
 
 def test_a_half_edited_schema_shows_nothing_more(repo):

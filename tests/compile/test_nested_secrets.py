@@ -1,6 +1,7 @@
 """Secrets inside parameters, from the sources to a run."""
 
 import json
+from random import Random
 
 import pytest
 from pydantic import BaseModel, Field, SecretStr
@@ -277,3 +278,21 @@ def test_a_mark_that_would_not_count_is_refused(bot, described, words):
         {"schemas/bot.schema.json": SCHEMA | {"properties": SCHEMA["properties"] | {"held": described}}}
     )
     assert bot.codes() == ["invalid-schema"] and words in refusal(bot, "validate")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_company_gets_anothers_token_or_the_platforms(with_token, seed):
+    chance, companies = Random(seed), ["acme", "globex"]
+    for name in companies:
+        stem = chance.choice([f"bot/companies/{name}/own", f"_shared/companies/{name}/keys"])
+        parents = ["base", stem] if stem.startswith("_") else ["base"]
+        with_token.write({f"profiles/{stem}.yaml": {}})
+        child(with_token, {"extends": parents, "default": True}, f"companies/{name}/own")
+        with_token.ok("secrets", "set", f"profiles/{stem}.sops.yaml", TOKEN, input=f"Bearer {name}")
+    profiles = with_token.load("bot")
+    for name in companies:
+        assert profiles.resolve(company=name).secret(TOKEN) == f"Bearer {name}"
+    with_token.ok("build", "--company", "acme", "--out", "one")
+    assert "globex" not in with_token.read("one/bot.json")
+    stolen = chance.choice(["base", "companies/globex/own"])
+    assert child(with_token, {"extends": stolen}, "companies/acme/thief").codes() == ["isolation"]

@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from jsonschema import Draft7Validator
 
+from helpers.in_memory import errors_of, project_of
+
 DRAFT_4 = "http://json-schema.org/draft-04/schema#"
 DRAFT_6 = "http://json-schema.org/draft-06/schema#"
 DRAFT_7 = "http://json-schema.org/draft-07/schema#"
@@ -226,3 +228,16 @@ def test_a_nested_default_is_explained(repo, declared, value, where):
     ((_, hint),) = said(repo, declared, value)
     assert hint.startswith("a nested `default` is not applied")
     assert where in hint
+
+
+@pytest.mark.parametrize(
+    ("items", "code", "line"),
+    [
+        ("- {name: a}\n    - {limit: 1}", "missing-key", 6),
+        ("- {name: a}\n    - {name: a}", "duplicate-name", 6),
+    ],
+)
+def test_the_items_of_a_default_need_their_key_too(items, code, line):
+    schema = f"properties:\n  tools:\n    x-key: name\n    default:\n    {items}"
+    errors = errors_of(project_of({"schemas/a.schema.yaml": schema, "profiles/a/p.yaml": {}}))
+    assert [(e.code, e.file, e.line) for e in errors] == [(code, "schemas/a.schema.yaml", line)]

@@ -398,3 +398,10 @@ def test_a_general_failure_of_sops_is_not_damage(with_key, tmp_path, monkeypatch
     for command in (["set", BASE, "token"], ["unset", BASE, "apiKey"], ["verify"], ["rekey"]):
         result = with_key.run("secrets", *command, input="efgh")
         assert result.exit_code == 2 and "sops failed" in result.output and "--replace" not in result.output
+
+
+@pytest.mark.parametrize("name", ["x.secrets.yaml", "x.yml", "x.prod.yaml", "x.sops.json", "x"])
+def test_the_name_that_is_advised_is_one_that_is_taken(repo, name):
+    repo.write({"profile-compiler.yaml": {}})
+    result = repo.run("secrets", "set", f"profiles/bot/{name}", "apiKey", input="v")
+    assert "name the secrets file: profiles/bot/x.sops.yaml, or profiles/bot/x.ENV.sops.yaml" in result.output

@@ -80,10 +80,13 @@ class JsonObject(click.ParamType[dict[str, Any]]):
     name = "json"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> dict[str, Any]:
+        from profile_compiler.sources.strict_json import RepeatedKey, checked, loads
+
         try:
-            parsed = json.loads(value)
-            json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()
-        except (ValueError, RecursionError):
+            parsed = checked(loads(value))
+        except RepeatedKey as fault:
+            self.fail(f"it has the key {fault.path[-1]!r} twice; keep one", param, ctx)
+        except ValueError:
             parsed = None
         if not isinstance(parsed, dict):
             self.fail("""it must be a JSON object, such as '{"topic": "launch"}'""", param, ctx)

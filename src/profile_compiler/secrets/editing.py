@@ -21,7 +21,7 @@ from profile_compiler.secrets.repository import SECRETS_SUFFIX, Repository
 from profile_compiler.secrets.values import ValueChecker
 from profile_compiler.sops import calls as sops_calls
 from profile_compiler.sops.model import SecretsFile
-from profile_compiler.sources.layout import company_of
+from profile_compiler.sources.layout import company_of, stem_of
 from profile_compiler.sources.tree import EditedTree, WorkingTree
 
 
@@ -121,7 +121,7 @@ def _repository_for(tree: WorkingTree, path: str) -> tuple[Repository, bool]:
     if parts[0] != "profiles" or ".." in parts:
         raise RequestError(f"{path} is not under profiles/; a secrets file lies beside its profile")
     if not SECRETS_SUFFIX.search(path):
-        stem = path.removesuffix(".yaml").removesuffix(".yml")
+        stem = stem_of(path)
         raise RequestError(
             f"name the secrets file: {stem}.sops.yaml, or {stem}.ENV.sops.yaml for one environment"
         )

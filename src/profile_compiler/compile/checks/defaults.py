@@ -3,12 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from profile_compiler.compile.checks.items import keyless_items
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.compile.schema.violations import Fault, explain
 from profile_compiler.diagnostics import Phrase, Problem
 
 
 def check_defaults(schema: Schema) -> Iterator[Problem]:
+    yield from _invalid(schema)
+    shape = Shape(schema.links, [schema.parts])
+    for name, value in schema.defaults.items():
+        if place := schema.parameters[name].default_place:
+            yield from keyless_items(value, shape.of(name), (name,), place)
+
+
+def _invalid(schema: Schema) -> Iterator[Problem]:
     """Warnings. A profile that is served such a default gets the same as an error."""
     errors = schema.validator.iter_errors(schema.defaults)
     for fault in explain(schema.links, schema.root, schema.defaults, errors):
