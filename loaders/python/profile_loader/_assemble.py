@@ -23,13 +23,13 @@ if TYPE_CHECKING:
 class Trace:
     """What assembling leaves besides the data."""
 
-    __slots__ = ("experiments", "overlays", "overridden", "secrets", "skipped", "spare", "varied")
+    __slots__ = ("experiments", "overlays", "overridden", "secrets", "spare", "units", "varied")
 
     def __init__(self) -> None:
         self.overlays: list[str] = []
-        # Each overlay that did not apply, and the key of its condition that said so.
-        self.skipped: dict[str, str] = {}
         self.experiments: dict[str, str] = {}
+        # By experiment: the id that it drew by.
+        self.units: dict[str, str] = {}
         # By experiment: the paths that it varies, and that nothing has replaced yet.
         self.varied: dict[str, Collection[Path]] = {}
         self.overridden: list[str] = []

@@ -16,8 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from ._contents import Layers
     from ._optional.cel import Evaluator
-    from ._optional.layers import Layer
     from ._optional.nested import Spot
 
     # A company and a user.
@@ -67,7 +67,7 @@ class Entry:
 
     __slots__ = ("active", "deep", "expires", "flat", "has_sources", "layers", "params", "stored")
 
-    def __init__(self, stored: dict[str, Any], params: dict[str, Any], layers: list[Layer]) -> None:
+    def __init__(self, stored: dict[str, Any], params: dict[str, Any], layers: Layers) -> None:
         self.stored = stored
         self.params = params
         self.layers = layers
@@ -160,6 +160,9 @@ class Bundle:
         self.only_listed_companies: bool = document["only_listed_companies"]
         companies = document["companies"]
         self.inactive_companies = {name for name, spec in companies.items() if not spec.get("active", True)}
+        self.labels: dict[str | None, dict[str, str]] = {
+            name: {**spec["labels"]} for name, spec in companies.items() if "labels" in spec
+        }
         self.company_ids: dict[str, str] = {name: spec.get("id", name) for name, spec in companies.items()}
         self.companies: dict[str, str] = {
             identity(alias): name for name, given in self.company_ids.items() for alias in (name, given)
@@ -193,7 +196,7 @@ class Bundle:
 
     def _entry(self, stored: dict[str, Any]) -> Entry:
         behaviour = self._contents.behaviour(stored)
-        layers = [self._contents.layers[key] for key in behaviour["layers"]]
+        layers = self._contents.layers(tuple(behaviour["layers"]))
         return Entry(stored | behaviour if "base" in stored else stored, behaviour["params"], layers)
 
     def spot_of(self, name: str) -> Spot | None:

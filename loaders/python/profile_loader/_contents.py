@@ -6,16 +6,23 @@ from . import _optional
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Hashable, Sequence
     from typing import Any
 
+    from ._optional.audiences import Targeted
     from ._optional.layers import Layer
+
+    Layers = Sequence[Layer | Targeted]
 
 
 class Contents:
     """It has no way back to its bundle, so that a bundle is freed as soon as it is replaced."""
 
     def __init__(self) -> None:
-        self.layers: dict[str, Layer] = {}
+        self._layers: dict[str, Layer] = {}
+        self._rows: dict[tuple[str, ...], Layers] = {(): ()}
+        # The long lists of `for`s, by key.
+        self.value_sets: dict[str, frozenset[Hashable]] = {}
         self._stored_values: dict[str, dict[str, Any]] = {}
         self._values: dict[str, Any] = {}
         self._stored_bases: dict[str, dict[str, Any]] = {}
@@ -26,7 +33,15 @@ class Contents:
         self._stored_values.update(part.get("values", ()))
         self._stored_bases.update(part.get("bases", ()))
         for key, layer in part.get("layers", {}).items():
-            self.layers[key] = _optional.layers.read(layer, self)
+            self._layers[key] = _optional.layers.read(layer, self)
+
+    def layers(self, keys: tuple[str, ...]) -> Layers:
+        """Profiles with the same layers share what has been found out about who gets them."""
+        if keys not in self._rows:
+            row = [self._layers[key] for key in keys]
+            is_targeted = any(layer.target for layer in row)
+            self._rows[keys] = [_optional.audiences.Targeted(row)] if is_targeted else row
+        return self._rows[keys]
 
     def behaviour(self, stored: dict[str, Any]) -> dict[str, Any]:
         """Of a profile or a base: its `params`, whole, its `layers`, and any sources that its steps set."""

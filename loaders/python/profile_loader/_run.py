@@ -78,6 +78,7 @@ class Run:
             "version": self._entry.stored.get("version"),
             "overlays": list(self._trace.overlays),
             "experiments": dict(self._trace.experiments),
+            "units": {name: self._trace.units[name] for name in self._trace.experiments},
             "overridden": sorted(self._trace.overridden),
             **self._bundle.release,
         }

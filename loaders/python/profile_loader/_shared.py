@@ -11,7 +11,8 @@ from ._bundle import Bundle, Templates, owner_of
 from ._caller import Caller, identify
 from ._format import FORMAT, canonical, digest_of, parse_document, read_document
 from ._names import fold, identity
-from ._optional import templates
+from ._optional import shares, targets, templates
+from ._optional.audiences import context_value, run_fact, unit_of
 from ._optional.json_types import Placeholder, has_type, type_name
 from ._optional.nested import Nesting, Part, Spot
 from ._optional.shares import CONTROL
@@ -46,6 +47,8 @@ __all__ = [
     "clone", "merge", "lay_step", "item_identity", "has_type", "type_name", "CONTROL",
     # Secrets and locks inside parameters.
     "Nesting", "Part", "Spot",
+    # Who gets a layer.
+    "shares", "targets", "context_value", "run_fact", "unit_of",
     # The bundle's format.
     "FORMAT", "canonical", "digest_of", "parse_document", "read_document",
     # Channels: their format, and reading them.

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from profile_compiler.compile.agent_overlays import AgentOverlays
 from profile_compiler.compile.ancestry import Ancestry
 from profile_compiler.compile.checks.derived_values import DerivedValues
 from profile_compiler.compile.checks.expressions import check_dependencies
@@ -17,6 +18,7 @@ from profile_compiler.compile.model import Node, Resolved
 from profile_compiler.compile.prepare import Preparer
 from profile_compiler.compile.schema.parameters import Declarations, Schema
 from profile_compiler.compile.schema.violations import is_lack
+from profile_compiler.compile.targeting.context_keys import context_keys
 from profile_compiler.diagnostics import Problem
 
 
@@ -51,16 +53,22 @@ def compile_agent(
     schema = common.schemas.get(sources.name)
     agent = CompiledAgent(sources, common, schema)
     agent.problems += check_scopes(sources.documents.values(), now)
+    keys = context_keys(common.links, sources, agent.problems)
     # Without a schema there is still the ancestry to check; what the files say of parameters must wait.
     preparer = Preparer(
-        common, schema or Declarations({}), sources.file.inputs, agent.problems if schema else []
+        common, schema or Declarations({}), sources.file.inputs, agent.problems if schema else [], keys=keys
     )
     nodes = Ancestry(everyone or sources.documents, common.shared, preparer.prepare, agent.problems).link(
         sources.documents.values()
     )
     if schema is not None:
         derived = DerivedValues(common, schema, sources.file.inputs)
-        passes = [_compile_environment(agent, schema, derived, nodes, env) for env in common.environments]
+        own = sources.own_document
+        last = AgentOverlays(preparer.prepare(own) if own and own.file.overlays else None)
+        passes = [
+            _compile_environment(agent, schema, derived, nodes, last, env) for env in common.environments
+        ]
+        agent.problems += last.faults(nodes, sees_all=everyone is None and not common.only_company)
         served = (each for env in common.environments for each in agent.shipped(env))
         agent.problems += check_named_companies((p for p in served if p.document.file.active), common)
         # What a shared file removes need not be there for every agent.
@@ -71,13 +79,18 @@ def compile_agent(
 
 
 def _compile_environment(
-    agent: CompiledAgent, schema: Schema, derived: DerivedValues, nodes: list[Node], env: str | None
+    agent: CompiledAgent,
+    schema: Schema,
+    derived: DerivedValues,
+    nodes: list[Node],
+    last: AgentOverlays,
+    env: str | None,
 ) -> Inheritance:
     inheritance = Inheritance(schema.defaults, env)
     profiles = agent.profiles[env] = {}
     lacking: dict[tuple[Node, object], Problem] = {}
     for node in nodes:
-        profile = profiles[node.document.slug] = inheritance.resolve(node)
+        profile = profiles[node.document.slug] = last.lay_over(inheritance.resolve(node))
         slug = None if node.document.is_abstract else node.document.slug
         for problem in _check(agent, schema, derived, profile):
             if is_lack(problem) and "cause" not in problem.fields and "unset" not in problem.place.path:

@@ -26,8 +26,11 @@ from profile_compiler.compile.source_kinds import (
 )
 from profile_compiler.compile.stack import Always, Stack
 from profile_compiler.compile.steps import SetFile, SetSources
+from profile_compiler.compile.targeting.audience import with_long_lists
+from profile_compiler.compile.targeting.one_company import for_one_company
 from profile_compiler.sops.model import SecretsFile
-from profile_loader._shared import canonical, digest_of, fold
+from profile_compiler.sources.models import Company
+from profile_loader._shared import canonical, digest_of, fold, targets
 
 _POINT_ZERO = re.compile(r"\.0(?=[,\]}])")
 
@@ -70,7 +73,9 @@ def versions_of(agent: CompiledAgent, env: str | None) -> dict[str, str]:
 
 def _content(agent: CompiledAgent, env: str | None) -> dict[str, Any]:
     assert agent.schema is not None
-    return _Emitter(agent, agent.schema, env).content()
+    held = for_one_company(agent, env)
+    # A profile has one version, in whichever bundle it is.
+    return _Emitter(held, agent.schema, env).content({} if held is agent else versions_of(agent, env))
 
 
 def _guards(schema: Schema) -> tuple[dict[str, dict[str, Any]], dict[str, Any]]:
@@ -94,13 +99,16 @@ class _Emitter:
         self._secret_files: dict[str, Any] = {}
         self._records: dict[str, dict[str, dict[str, dict[str, Any]]]] = {}
         self._read_by_cel: set[str] = set()
+        self._facts_tested: set[str] = set()
         # By identity: profiles share their ancestors' objects, which outlive this emitter.
         self._keys: dict[int, str] = {}
         self._served: dict[tuple[str, str, str | None], list[Any]] = {}
 
-    def content(self) -> dict[str, Any]:
+    def content(self, versions: dict[str, str]) -> dict[str, Any]:
         shipped = self._agent.shipped(self._env)
         profiles, needs = list(map(self.profile, shipped)), needs_of(shipped, self._schema)
+        for profile in profiles if versions else ():
+            profile["version"] = versions[profile["slug"]]
         number = format_for(needs, self._agent.common.settings)
         owners = {profile["company"] for profile in profiles if "company" in profile} | self._records.keys()
         return {
@@ -146,10 +154,15 @@ class _Emitter:
             return {name: {} for name in owners}
         listed = common.settings.companies.items()
         return {
-            name: ({"id": company.id} if company.id else {}) | ({} if company.active else {"active": False})
-            for name, company in listed
-            if common.only_company in (None, name)
+            name: self._company(company) for name, company in listed if common.only_company in (None, name)
         }
+
+    def _company(self, company: Company) -> dict[str, Any]:
+        stored: dict[str, Any] = {"id": company.id} if company.id else {}
+        if not company.active:
+            return stored | {"active": False}
+        labels = {k: value for k, value in company.labels.items() if targets.LABELS + k in self._facts_tested}
+        return stored | {"labels": labels} if labels else stored
 
     def profile(self, profile: Resolved) -> dict[str, Any]:
         document, file = profile.document, profile.document.file
@@ -231,6 +244,9 @@ class _Emitter:
         if key := self._keys.get(id(layer)):
             return key
         stored = layer.stored(self._section)
+        if not isinstance(layer, Always) and "for" in stored:
+            self._facts_tested.update(test.fact for test in layer.audience.target.tests())
+            stored["for"] = with_long_lists(stored["for"], lambda values: self._pool.hold(values).get("long"))
         key = self._keys[id(layer)] = key_of(canonical(stored))
         self._layers[key] = stored
         return key

@@ -11,8 +11,10 @@ from profile_compiler.compile.model import Node, Resolved
 from profile_compiler.compile.sections import Rule, Section, section_of
 from profile_compiler.compile.stack import Stack
 from profile_compiler.compile.steps import SetParams, SetSources, Step, Values
+from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sources.layout import PACKS
+from profile_loader._shared import targets
 
 
 class _Laid(NamedTuple):
@@ -30,6 +32,11 @@ class Inheritance:
         self.idle: dict[Place, Problem] = {}
         # The steps that do not fit what they were laid on.
         self.problems: list[Problem] = []
+        # The places of the layers that are for nobody in this environment.
+        self._left_out: set[Place] = set()
+
+    def finds_nothing_at(self, place: Place) -> bool:
+        return place in self.idle or Place(place.file, place.path[:2]) in self._left_out
 
     def resolve(self, node: Node) -> Resolved:
         """Its parents must have been resolved."""
@@ -50,15 +57,23 @@ class Inheritance:
             rules += section.rules
             for step in section.steps():
                 stack = reduce(Stack.lay, self._settled(step, stack, node, is_own), stack)
-        return _Laid(self._with_layers(stack, node, is_own) if node.layers else stack, rules)
+        return _Laid(self.with_layers(stack, node, is_own) if node.layers else stack, rules)
 
-    def _with_layers(self, stack: Stack, node: Node, is_own: bool) -> Stack:
+    def with_layers(self, stack: Stack, node: Node, is_own: bool) -> Stack:
         if is_own:
             self.idle |= {problem.place: problem for problem in _idle_opt_outs(node)}
         stack = stack.without_layers(node.layers)
-        for layer in filter(None, node.layers.values()):
+        for layer in self._in_this_environment(node):
             stack = stack.with_layers([self._settled_layer(layer, stack, node, is_own)])
         return stack
+
+    def _in_this_environment(self, node: Node) -> Iterator[Layer]:
+        for layer in filter(None, node.layers.values()):
+            audience = layer.audience.given(in_environment(self._env))
+            if audience.target is targets.NOBODY:
+                self._left_out.add(layer.place)
+            else:
+                yield layer if audience is layer.audience else replace(layer, audience=audience)
 
     def _settled_layer(self, layer: Layer, stack: Stack, node: Node, is_own: bool) -> Layer:
         settle = partial(self._settled_section, stack=stack, node=node, is_own=is_own)
@@ -126,5 +141,5 @@ def idle_everywhere(passes: Sequence[Inheritance]) -> Iterator[Problem]:
     """A removal that is written for all environments need only find something in one of them."""
     for inheritance in passes:
         for place, problem in inheritance.idle.items():
-            if place.path[0] == "environments" or all(place in other.idle for other in passes):
+            if place.path[0] == "environments" or all(other.finds_nothing_at(place) for other in passes):
                 yield problem

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.targeting.segments import Segments
 from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings
 from profile_compiler.sources.value_files import FileValue
 from profile_loader._shared import to_seconds
 
+# That of the document which holds an agent's own overlays. No profile can have it.
+AGENT_SLUG = "_agent"
 # By environment; the file under None holds in all of them.
 SecretsFiles = Mapping[str | None, SecretsFile]
 
@@ -65,6 +68,7 @@ class Common:
     # By folded integration name, then company.
     records: Mapping[str, Mapping[str, Record]]
     only_company: str | None
+    segments: Segments
 
     @property
     def environments(self) -> list[str | None]:
@@ -83,3 +87,5 @@ class AgentSources:
     path: str | None
     is_whole: bool
     documents: Mapping[str, Document]
+    # `file` as a profile that has only its overlays.
+    own_document: Document | None = None

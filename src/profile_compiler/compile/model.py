@@ -53,6 +53,13 @@ class Resolved:
     rules: tuple[Rule, ...] = ()
     # What its parents give it.
     inherited: Stack = _NOTHING
+    # The agent's _agent.yaml, if overlays of that are laid over this.
+    last: Node | None = None
+
+    @property
+    def authors(self) -> tuple[Node, ...]:
+        """All that may have given it a layer, in order."""
+        return (*self.node.lineage, self.last) if self.last else self.node.lineage
 
     @property
     def params(self) -> dict[str, Any]:
@@ -94,7 +101,7 @@ class Resolved:
 
     def history(self, patches: Collection[Patch] = ()) -> Iterator[tuple[Node, Section, Patch | None]]:
         """Like `sections`, with these overlays and variants in their turns, each as it was written."""
-        for node in self.node.lineage:
+        for node in self.authors:
             yield from ((node, section, None) for section in node.sections_in(self.env))
             for patch in patches:
                 written = node.layers.get((patch.layer.kind, patch.layer.name))

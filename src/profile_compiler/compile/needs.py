@@ -17,7 +17,19 @@ from profile_compiler.sources.models.settings import Loaders, Settings
 
 
 class Need(NamedTuple):
-    what: Literal["steps", "when", "computed", "template", "nested", "from-parent", "order"]
+    what: Literal[
+        "steps",
+        "when",
+        "computed",
+        "template",
+        "nested",
+        "from-parent",
+        "order",
+        "for",
+        "share",
+        "unit",
+        "dates",
+    ]
     # The line that asks for it.
     place: Place
     format: int = 1
@@ -52,11 +64,24 @@ def _mark_needs(schema: Schema) -> Iterator[Need]:
 def _layer_needs(layer: Layer | Always) -> Iterator[Need]:
     if isinstance(layer, Overlay) and layer.when:
         yield Need("when", layer.place.child("when"), extra="cel")
+    if not isinstance(layer, Always):
+        yield from _audience_needs(layer)
     for section in layer.sections.values():
         places = [edit.place for edit in section.edits] or (
             [section.place] if isinstance(layer, Always) else []
         )
         yield from (Need("steps", place, format=2) for place in places)
+
+
+def _audience_needs(layer: Layer) -> Iterator[Need]:
+    if "for" in layer.audience.stored:
+        yield Need("for", layer.place.key_of("for"), format=2)
+    if layer.audience.unit:
+        yield Need("unit", layer.place.key_of("unit"), format=2)
+    if not isinstance(layer, Overlay):
+        yield from (Need("dates", layer.place.key_of(key), format=2) for key in layer.conditions)
+    elif layer.share is not None:
+        yield Need("share", layer.place.key_of("share"), format=2)
 
 
 def format_for(needs: Iterable[Need], settings: Settings) -> int:

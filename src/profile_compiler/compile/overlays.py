@@ -1,10 +1,11 @@
-"""An overlay: a section that holds for a time or on a condition. prepare/overlays.py checks and makes it."""
+"""An overlay: a section that holds for some callers or some time. prepare/overlays.py checks and makes it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
 from profile_compiler.compile.sections import Section
+from profile_compiler.compile.targeting.audience import ANYONE, Audience
 from profile_compiler.diagnostics import Place
 
 
@@ -18,6 +19,9 @@ class Overlay:
     starts: str | None
     expires: str | None
     when: str | None
+    audience: Audience = ANYONE
+    # In percent. None is 100.
+    share: float | None = None
 
     @property
     def sections(self) -> dict[str | None, Section]:
@@ -25,7 +29,7 @@ class Overlay:
 
     @property
     def conditions(self) -> dict[str, str]:
-        """All that must hold for it to apply, by the key that says so."""
+        """What must hold besides its audience and its share, by the key that says so."""
         written = {"starts": self.starts, "expires": self.expires, "when": self.when}
         return {key: condition for key, condition in written.items() if condition}
 
@@ -34,4 +38,11 @@ class Overlay:
 
     def stored(self, pack: Callable[[Section], dict[str, Any]]) -> dict[str, Any]:
         """As the bundle holds it."""
-        return {"overlay": self.name, **self.conditions, **pack(self.section)}
+        share = {} if self.share is None else {"share": self.share}
+        return {
+            "overlay": self.name,
+            **self.audience.stored,
+            **share,
+            **self.conditions,
+            **pack(self.section),
+        }

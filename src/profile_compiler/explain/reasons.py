@@ -5,14 +5,13 @@ from typing import Literal, NamedTuple
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.checks.scopes import Scope, scopes_of
-from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.inputs import Document
-from profile_compiler.compile.overlays import Overlay
 from profile_compiler.diagnostics import Place
+from profile_compiler.explain.layer_reasons import LayerReasons
 from profile_compiler.explain.values import layer_stories
 from profile_compiler.sources.models import as_written
 from profile_loader import Run
-from profile_loader._shared import CONTROL, caller_of, trace_of
+from profile_loader._shared import caller_of
 
 
 class Verdict(NamedTuple):
@@ -54,34 +53,13 @@ def default_verdicts(agent: CompiledAgent, run: Run) -> Iterator[Verdict]:
 
 def layer_verdicts(agent: CompiledAgent, run: Run) -> Iterator[Verdict]:
     if run.profile is not None:
+        reasons = LayerReasons(run, agent.common.companies)
         for story in layer_stories(agent.profiles[run.record["env"]][run.profile.slug]):
             layer = story.layer
             if story.ended_by:
                 yield Verdict(layer.kind, layer.name, False, *story.ended_by)
             else:
-                outcome = _overlay(layer, run) if isinstance(layer, Overlay) else _experiment(layer, run)
-                yield Verdict(layer.kind, layer.name, *outcome, layer.place._replace(key=True))
-
-
-def _overlay(overlay: Overlay, run: Run) -> tuple[bool, str]:
-    terms, cause = overlay.conditions, trace_of(run).skipped.get(overlay.name)
-    if cause == "when":
-        return False, f"`{terms['when']}` does not hold"
-    if cause is not None:
-        verb = "starts" if cause == "starts" else "expired"
-        return False, f"it {verb} on {as_written(terms[cause], cause)}"
-    reasons = ["it is within its dates"] if terms.keys() & {"starts", "expires"} else []
-    reasons += [f"`{terms['when']}` holds"] if "when" in terms else []
-    return True, ", and ".join(reasons) or "it has no dates or condition"
-
-
-def _experiment(experiment: Experiment, run: Run) -> tuple[bool, str]:
-    variant = run.record["experiments"].get(experiment.name)
-    if variant is None and experiment.name in trace_of(run).varied:
-        return False, "all that it varies is replaced"
-    if variant is None:
-        return False, "the run has no user, company or unit"
-    return variant != CONTROL, f"{caller_of(run).default_unit} is in `{variant}`"
+                yield Verdict(layer.kind, layer.name, *reasons.of(layer), layer.place._replace(key=True))
 
 
 def run_verdicts(agent: CompiledAgent, run: Run) -> list[Verdict]:

@@ -11,8 +11,10 @@ from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.steps import Action, SetParams, SetSources
+from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.diagnostics import KeyPath, Place
 from profile_compiler.redaction import Redaction
+from profile_loader._shared import targets
 
 
 class Story(NamedTuple):
@@ -116,19 +118,23 @@ def _shown(path: KeyPath, origin: Origin, redaction: Redaction) -> Origin:
 def layer_stories(profile: Resolved) -> list[LayerStory]:
     """The live ones hold only the values that no descendant has set since."""
     live = {layer.place: layer for layer in profile.layers}
-    lineage = profile.node.lineage
+    lineage = profile.authors
     stories = []
     for index, author in enumerate(lineage):
-        for key, layer in author.layers.items():
+        for layer in author.layers.values():
             if layer is not None:
-                ended_by = None if layer.place in live else _ending(key, lineage[index + 1 :], profile)
+                ended_by = None if layer.place in live else _ending(layer, lineage[index + 1 :], profile)
                 stories.append(LayerStory(live.get(layer.place, layer), author, ended_by))
     return stories
 
 
-def _ending(key: tuple[str, str], later: tuple[Node, ...], profile: Resolved) -> tuple[str, Place]:
+def _ending(layer: Layer, later: tuple[Node, ...], profile: Resolved) -> tuple[str, Place]:
+    key = layer.kind, layer.name
     for node in later:
         if key in node.layers:
             deed = "replaces it" if node.layers[key] else "opts out of it"
             return f"{node.document.slug} {deed}", Place(node.document.path).key_of(f"{key[0]}s", key[1])
+    if layer.audience.given(in_environment(profile.env)).target is targets.NOBODY:
+        where = f" in {profile.env}" if profile.env else ""
+        return f"it is for nobody{where}", layer.place.key_of("for")
     return "everything that it changes is set after it", Place(profile.document.path).key_of("params")

@@ -41,8 +41,9 @@ from profile_loader._shared import Bundle, fold, identity
 
 # What would follow from losing each of the settings, and so is not worth a message of its own.
 _FOLLOWS_FROM_SETTING = {
-    "environments": {"unknown-environment", "missing-param", "missing-integration"},
-    "companies": {"unknown-company"},
+    "environments": {"unknown-environment", "missing-param", "missing-integration", "unknown-target"},
+    "companies": {"unknown-company", "unknown-target"},
+    "segments": {"unknown-target"},
     "external_integrations": {"unknown-integration", "missing-integration", "unmarked-secret"},
     "ignore": {"misplaced-file"},
 }

@@ -6,9 +6,10 @@ from functools import cached_property, partial
 from unicodedata import normalize
 
 from profile_compiler.compile.checks.defaults import check_defaults
-from profile_compiler.compile.inputs import AgentSources, Common, Document, Record, SecretsFiles
+from profile_compiler.compile.inputs import AGENT_SLUG, AgentSources, Common, Document, Record, SecretsFiles
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.targeting.segments import Segments
 from profile_compiler.diagnostics import Place, Problem, RequestError, did_you_mean
 from profile_compiler.project.parsed import Parsed
 from profile_compiler.sops.files import read_secrets_file
@@ -60,14 +61,14 @@ class Reader:
         self._check_companies()
         self.shares_common = earlier is not None and self._differs_only_in_profiles(earlier, changed)
         if earlier and self.shares_common:
-            self.common = replace(earlier.common, companies=self.companies)
+            self.common = replace(earlier.common, companies=self.companies, segments=self._segments)
             self.schemas, self.sops_rules = earlier.schemas, earlier.sops_rules
             self._common_problems = earlier._common_problems
 
     @property
     def problems(self) -> list[Problem]:
         """The faults of all that has been read, apart from agents' own folders."""
-        return self._layout_problems + self._common_problems
+        return self._layout_problems + self._segments.problems + self._common_problems
 
     def _read_settings(self, problems: list[Problem]) -> tuple[Settings, frozenset[str], Companies]:
         settings, lost = Settings.model_construct(), frozenset[str]()
@@ -93,8 +94,9 @@ class Reader:
         folders = (folder for layout in layouts for name, folder in layout.agents.items() if name in agents)
         if set(changed).difference(*(folder.profile_files() for folder in folders)):
             return False
-        # What `company:` means depends on which companies have folders.
-        is_named = any(document.file.company for document in earlier.common.shared.values())
+        # What `company:` means, in a `for` too, depends on which companies have folders.
+        shared = (document.file for document in earlier.common.shared.values())
+        is_named = any(file.company or file.overlays or file.experiments for file in shared)
         return not is_named or self.layout.companies.keys() == earlier.layout.companies.keys()
 
     def _check_companies(self) -> None:
@@ -148,6 +150,11 @@ class Reader:
         )
 
     @cached_property
+    def _segments(self) -> Segments:
+        path = self.settings_path or SETTINGS_FILES[0]
+        return Segments(self.settings, path, self.companies, self.only_company)
+
+    @cached_property
     def sops_rules(self) -> SopsRules:
         return self.parsed.get(SOPS_CONFIG, None, partial(read_rules, self.tree), self._common_problems)
 
@@ -168,7 +175,14 @@ class Reader:
         self.sops_rules  # noqa: B018 - its faults belong with these, whichever agent needs it first.
         shared = self._documents(self.layout.shared, self._common_problems)
         return Common(
-            self.settings, self.companies, links, schemas, shared, self._records(), self.only_company
+            self.settings,
+            self.companies,
+            links,
+            schemas,
+            shared,
+            self._records(),
+            self.only_company,
+            self._segments,
         )
 
     def _schema(self, links: SchemaLinks, path: str | None) -> Schema | None:
@@ -187,12 +201,17 @@ class Reader:
         self, name: str, problems: list[Problem], on_file: Callable[[], None] | None = None
     ) -> AgentSources:
         folder = self.layout.agents[name]
-        file, lost = AgentFile.model_construct(), frozenset[str]()
+        file, lost, own = AgentFile.model_construct(), frozenset[str](), None
         if folder.agent_file is not None:
             file, lost = self._typed(folder.agent_file, AgentFile, problems)
-        return AgentSources(
-            name, file, folder.agent_file, not lost, self._documents(folder, problems, on_file)
-        )
+            own = self._own_document(folder.agent_file, file, problems)
+        documents = self._documents(folder, problems, on_file)
+        return AgentSources(name, file, folder.agent_file, not lost, documents, own)
+
+    def _own_document(self, path: str, agent: AgentFile, problems: list[Problem]) -> Document:
+        file = ProfileFile.model_construct(overlays={**agent.overlays}, abstract=True)
+        files = named_values(path, file, None, self._file_value, problems)
+        return Document(path, AGENT_SLUG, file, _NO_SECRETS, None, None, False, frozenset(), files)
 
     def _typed(self, path: str, model: type[M], problems: list[Problem]) -> Typed[M]:
         return self.parsed.get(path, model, partial(read_typed, self.tree, path, model), problems)

@@ -36,6 +36,23 @@ class Companies:
         company = self._listed.get(name)
         return (company and company.id) or name
 
+    def labels_of(self, name: str | None) -> Mapping[str, str]:
+        company = self._listed.get(name or "")
+        return company.labels if company else {}
+
+    @cached_property
+    def label_values(self) -> Mapping[str, Collection[str]]:
+        """By label, the values that some company has."""
+        found: dict[str, dict[str, None]] = {}
+        for company in self._listed.values():
+            for label, value in company.labels.items():
+                found.setdefault(label, {})[value] = None
+        return found
+
+    @cached_property
+    def active_names(self) -> list[str]:
+        return [name for name in self.names if name not in self._listed or self._listed[name].active]
+
     def case_twin(self, written: str) -> str | None:
         """A name or id that this is not, but differs from only by case or outer spaces."""
         return None if self.find(written) else self._by_folded.get(fold(written))

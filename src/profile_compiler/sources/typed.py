@@ -4,7 +4,7 @@ import types
 from collections.abc import Mapping
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar, Union, get_args, get_origin
 
-from pydantic import ValidationError
+from pydantic import Tag, ValidationError
 
 from profile_compiler.diagnostics import KeyPath, Phrase, Place, Problem, Refusal, UserValue, closest
 from profile_compiler.sources.documents import read_document
@@ -80,13 +80,17 @@ def _remove(data: Any, path: KeyPath) -> None:
 
 
 def _path(error: Mapping[str, Any]) -> KeyPath:
-    """Without the name of the union's branch, which pydantic puts after `computed.NAME`."""
+    """Without the names of unions' branches, which pydantic puts in."""
     steps = error["loc"]
-    return tuple(
-        step
-        for index, step in enumerate(steps)
-        if step not in ("<expression>", "<function>") or index not in (2, 4) or steps[index - 2] != "computed"
-    )
+    return tuple(step for index, step in enumerate(steps) if not _is_branch(step, steps[:index]))
+
+
+def _is_branch(step: str | int, before: KeyPath) -> bool:
+    if step in ("<one>", "<any>"):
+        return before[-1:] in (("for",), ("not",)) or before[:-1] == ("segments",)
+    if step in ("<long>", "<short>"):
+        return before[:-1] == ("experiments",)
+    return step in ("<expression>", "<function>") and len(before) in (2, 4) and before[-2] == "computed"
 
 
 class _Fault(NamedTuple):
@@ -97,7 +101,7 @@ class _Fault(NamedTuple):
 def _fault(model: type[FileModel], place: Place, error: Mapping[str, Any]) -> _Fault:
     path = _path(error)
     if error["type"] == "extra_forbidden":
-        return _unknown_key(model, place, path)
+        return _unknown_key(_keys_at(model, error["loc"][:-1]), place, path)
     if error["type"] == "missing":
         return _Fault(
             place.key_of(*path[:-1]).error("missing-key.key", subject=path[:-1], key=path[-1]), path
@@ -135,8 +139,7 @@ def _requirement(error: Mapping[str, Any]) -> tuple[Phrase, Phrase | None]:
     return Phrase("must.be-allowed"), None
 
 
-def _unknown_key(model: type[FileModel], place: Place, path: KeyPath) -> _Fault:
-    known = _keys_at(model, path[:-1])
+def _unknown_key(known: list[str], place: Place, path: KeyPath) -> _Fault:
     match = closest(str(path[-1]), known) or ("params" if path[-1] == "parameters" else None)
     advice = Phrase("advice.under-params") if "params" in known else Phrase("advice.keys-here", keys=known)
     problem = place.key_of(*path).error(
@@ -148,12 +151,13 @@ def _unknown_key(model: type[FileModel], place: Place, path: KeyPath) -> _Fault:
 def _keys_at(annotation: Any, path: KeyPath) -> list[str]:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        return _keys_at(arguments[0], path)
+        branch = tuple(each.tag for each in arguments if isinstance(each, Tag))
+        return _keys_at(arguments[0], path[len(branch) :]) if path[: len(branch)] == branch else []
     if origin in (Union, types.UnionType):
         return [key for choice in arguments for key in _keys_at(choice, path)]
     if origin in (dict, list):
         return _keys_at(arguments[-1], path[1:])
-    fields = getattr(annotation, "model_fields", {})
+    fields = {field.alias or name: field for name, field in getattr(annotation, "model_fields", {}).items()}
     if not path:
-        return [field.alias or name for name, field in fields.items()]
+        return list(fields)
     return _keys_at(fields[path[0]].annotation, path[1:]) if path[0] in fields else []

@@ -4,6 +4,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import (
         admission,
+        audiences,
         calls,
         cel,
         channel,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
     __all__ = [
         "admission",
+        "audiences",
         "calls",
         "cel",
         "channel",

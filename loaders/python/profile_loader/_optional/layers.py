@@ -69,6 +69,7 @@ class Always:
     """What a profile itself says, where that must come after the layers before it."""
 
     __slots__ = ("_section",)
+    target = None
 
     def __init__(self, stored: dict[str, Any], contents: Contents) -> None:
         self._section = Section(stored, contents)
@@ -77,47 +78,60 @@ class Always:
         return self._section.lay_over_variants(data, trace)
 
 
-class Overlay:
-    __slots__ = ("_expires", "_name", "_section", "_starts", "_when")
+class _Aimed:
+    """Its `target` is for `audiences.Targeted` to decide, before it is laid."""
+
+    __slots__ = ("_expires", "_starts", "_unit", "target")
 
     def __init__(self, stored: dict[str, Any], contents: Contents) -> None:
-        self._name: str = stored["overlay"]
         self._starts = to_seconds(stored["starts"]) if "starts" in stored else -NEVER
         self._expires = to_seconds(stored["expires"]) if "expires" in stored else NEVER
+        self._unit: str | None = stored.get("unit")
+        self.target = _optional.audiences.target_of(stored, contents) if "for" in stored else None
+
+    def _unit_of(self, caller: Caller) -> str | None:
+        return _optional.audiences.unit_of(caller, self._unit) if self._unit else caller.default_unit
+
+
+class Overlay(_Aimed):
+    __slots__ = ("_name", "_section", "_share", "_when")
+
+    def __init__(self, stored: dict[str, Any], contents: Contents) -> None:
+        super().__init__(stored, contents)
+        self._name: str = stored["overlay"]
+        self._share = float(stored.get("share", 100))
         self._when: str | None = stored.get("when")
         self._section = Section(stored, contents)
 
     def lay(self, data: dict[str, Any], bundle: Bundle, caller: Caller, trace: Trace) -> dict[str, Any]:
-        if condition := self._unmet_condition(bundle, caller):
-            trace.skipped[self._name] = condition
+        if not self._applies(bundle, caller):
             return data
         trace.overlays.append(self._name)
         return self._section.lay_over_variants(data, trace)
 
-    def _unmet_condition(self, bundle: Bundle, caller: Caller) -> str | None:
-        if caller.now < self._starts:
-            return "starts"
-        if caller.now > self._expires:
-            return "expires"
+    def _applies(self, bundle: Bundle, caller: Caller) -> bool:
+        if not self._starts <= caller.now <= self._expires:
+            return False
+        if self._share < 100 and not _optional.shares.is_in(self._name, self._share, self._unit_of(caller)):
+            return False
         cel = bundle.evaluator
-        if self._when and cel and not cel.holds(self._name, self._when, caller.variables(bundle.env)):
-            return "when"
-        return None
+        return not (self._when and cel) or cel.holds(self._name, self._when, caller.variables(bundle.env))
 
 
-class Experiment:
+class Experiment(_Aimed):
     __slots__ = ("_name", "_shares", "_variants", "_varied")
 
     def __init__(self, stored: dict[str, Any], contents: Contents) -> None:
+        super().__init__(stored, contents)
         self._name: str = stored["experiment"]
         self._shares = {name: variant["share"] for name, variant in stored["variants"].items()}
         self._variants = {name: Section(variant, contents) for name, variant in stored["variants"].items()}
         self._varied = {path for section in self._variants.values() for path, _ in section.paths()}
 
     def lay(self, data: dict[str, Any], _bundle: Bundle, caller: Caller, trace: Trace) -> dict[str, Any]:
-        unit = caller.default_unit
-        if not unit:
+        unit = self._unit_of(caller)
+        if not unit or not self._starts <= caller.now <= self._expires:
             return data
         variant = trace.experiments[self._name] = _optional.shares.assign(self._name, self._shares, unit)
-        trace.varied[self._name] = self._varied
+        trace.varied[self._name], trace.units[self._name] = self._varied, unit
         return self._variants[variant].lay(data) if variant in self._variants else data

@@ -1,4 +1,4 @@
-"""Assigning a unit to a variant, by weighted rendezvous hashing. docs/experiments.md has the method."""
+"""Drawing a unit into an overlay's share, or a variant. docs/bundle-format.md has the methods."""
 
 from __future__ import annotations
 
@@ -14,7 +14,13 @@ def _draw(experiment: str, arm: str, unit: str) -> float:
     return ((int.from_bytes(digest[:8]) >> 12) + 0.5) / 2**52
 
 
+def is_in(overlay: str, share: float, unit: str | None) -> bool:
+    """A unit's number does not depend on the share, so to raise that drops nobody."""
+    return _draw(overlay, "", unit) < share / 100 if unit else share >= 100
+
+
 def assign(experiment: str, shares: dict[str, float], unit: str) -> str:
+    """By weighted rendezvous hashing."""
     arms = shares | {CONTROL: 100 - fsum(shares.values())}
     scores = [(-log(_draw(experiment, arm, unit)) / share, arm) for arm, share in arms.items() if share > 0]
     return min(scores)[1]

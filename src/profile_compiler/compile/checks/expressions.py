@@ -69,7 +69,7 @@ class Expressions:
             yield _at().error("limit-exceeded.expression-length")
         if not text.strip():
             yield _at().error("invalid-expression.empty")
-        code = _without_text(text)
+        code = without_text(text)
         if macro := _MACRO.search(code):
             yield _at(macro.start(1)).error("invalid-expression.macro", name=macro[1])
         if within_has := _IN_HAS.search(code):
@@ -132,7 +132,7 @@ class Expressions:
         )
 
 
-def _without_text(text: str) -> str:
+def without_text(text: str) -> str:
     """The expression with its strings and comments blanked, and every position kept."""
     return _TEXT.sub(lambda match: " " * len(match[0]), text)
 
@@ -146,13 +146,13 @@ def _paths_read(text: str, use: re.Match[str]) -> Iterator[str]:
 
 
 def reads(text: str) -> list[str]:
-    return sorted({use[1] for use in _PARAMS.finditer(_without_text(text)) if use[1]})
+    return sorted({use[1] for use in _PARAMS.finditer(without_text(text)) if use[1]})
 
 
 @lru_cache(maxsize=4096)
 def caller_reads(text: str) -> frozenset[str]:
     """The variables besides `params` that it reads."""
-    return frozenset(_CALLER.findall(_without_text(text)))
+    return frozenset(_CALLER.findall(without_text(text)))
 
 
 def _translate(text: str, error: str) -> Problem:

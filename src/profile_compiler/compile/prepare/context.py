@@ -6,10 +6,11 @@ from typing import Any
 
 from profile_compiler.compile.checks.expressions import Expressions
 from profile_compiler.compile.checks.rules import RuleMaker
-from profile_compiler.compile.inputs import Common, Document
+from profile_compiler.compile.inputs import AGENT_SLUG, Common, Document
 from profile_compiler.compile.paths import ParamPath
 from profile_compiler.compile.schema.parameters import Declarations, Schema
 from profile_compiler.compile.schema.shapes import Shape
+from profile_compiler.compile.targeting.context_keys import ContextKeys
 from profile_compiler.diagnostics import Phrase, Place, Problem, closest
 from profile_compiler.sources.layout import PACKS, secrets_beside
 from profile_loader._shared import Spot
@@ -30,6 +31,7 @@ class Context:
     shape: Shape
     # By file and by the path that it fills, so that a file is checked once.
     file_faults: dict[tuple[str, ParamPath], list[Problem]]
+    keys: ContextKeys
     # These are the file's own. `excused` gathers the names that a faulty line probably meant to set.
     document: Document
     excused: set[str]
@@ -70,9 +72,14 @@ class Context:
         return problem.with_fields(guess=match)
 
     def report_plaintext(self, name: str, place: Place, env: str | None) -> None:
-        arguments = None if self.is_in_pack else shlex.join([secrets_beside(self.document.path, env), name])
-        self.problems.append(place.error("plaintext-secret.parameter", subject=(name,), arguments=arguments))
+        self.problems.append(self._plaintext(name, place, env))
         self.excused.add(name)
+
+    def _plaintext(self, name: str, place: Place, env: str | None) -> Problem:
+        if self.document.slug == AGENT_SLUG:
+            return place.error("plaintext-secret.agents-overlay", subject=(name,))
+        arguments = None if self.is_in_pack else shlex.join([secrets_beside(self.document.path, env), name])
+        return place.error("plaintext-secret.parameter", subject=(name,), arguments=arguments)
 
     def report_nested_plaintext(self, path: ParamPath, place: Place, env: str | None) -> None:
         self.report_plaintext(".".join(path), place, env)

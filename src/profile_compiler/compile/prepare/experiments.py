@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import fsum
 
 from profile_compiler.compile.experiments import Experiment
+from profile_compiler.compile.prepare.audiences import percent, prepare_audience
 from profile_compiler.compile.prepare.context import Context
 from profile_compiler.compile.prepare.sections import prepare_patch
 from profile_compiler.compile.sections import Section
@@ -11,14 +12,17 @@ from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources import models
 
 
-def prepare_experiment(context: Context, name: str, variants: dict[str, models.Variant]) -> Experiment:
+def prepare_experiment(context: Context, name: str, either_form: models.WrittenExperiment) -> Experiment:
     place = Place(context.document.path, ("experiments", name))
-    shares = {label: int(v.share) if v.share.is_integer() else v.share for label, v in variants.items()}
-    context.problems += _check_shares(name, shares, place)
+    written, within = models.long_form(either_form)
+    shares = {label: percent(variant.share) for label, variant in written.variants.items()}
+    context.problems += _check_shares(name, shares, place.child(*within))
     sections: dict[str | None, Section] = {
-        label: prepare_patch(context, variant, place.child(label)) for label, variant in variants.items()
+        label: prepare_patch(context, variant, place.child(*within, label))
+        for label, variant in written.variants.items()
     }
-    return Experiment(name, place, sections, shares)
+    audience = prepare_audience(context, written, place, has_share=True)
+    return Experiment(name, place, sections, shares, written.starts, written.expires, audience)
 
 
 def _check_shares(name: str, shares: dict[str, float], place: Place) -> Iterator[Problem]:

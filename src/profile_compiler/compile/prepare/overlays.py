@@ -1,15 +1,15 @@
-"""An overlay's keys: its condition and its dates."""
+"""An overlay's keys: its condition and its share."""
 
 import re
 from collections.abc import Iterator
 
 from profile_compiler.compile.overlays import Overlay
+from profile_compiler.compile.prepare.audiences import percent, prepare_audience
 from profile_compiler.compile.prepare.context import Context
 from profile_compiler.compile.prepare.sections import prepare_patch
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources import models
 from profile_compiler.sources.layout import unknown_environment
-from profile_loader._shared import to_seconds
 
 _COMPARED_ENVIRONMENT = re.compile(r"""(?<![\w.])env\s*[=!]=\s*["']([\w-]*)["']""")
 
@@ -18,17 +18,26 @@ def prepare_overlay(context: Context, name: str, written: models.Overlay) -> Ove
     place = Place(context.document.path, ("overlays", name))
     if written.when is not None:
         context.problems += _check_condition(context, written.when, place.child("when"))
-    if written.starts and written.expires and to_seconds(written.starts) > to_seconds(written.expires):
-        context.problems.append(place.child("expires").error("invalid-value.overlay-dates", name=name))
+    share = percent(written.share) if written.share < 100 else None
+    audience = prepare_audience(context, written, place, has_share=share is not None)
     section = prepare_patch(context, written, place)
     return Overlay(
-        name, place, section, written.starts, written.expires, written.when and written.when.strip()
+        name,
+        place,
+        section,
+        written.starts,
+        written.expires,
+        written.when and written.when.strip(),
+        audience,
+        share,
     )
 
 
 def _check_condition(context: Context, when: str, place: Place) -> Iterator[Problem]:
     if problem := context.expressions.check(when, None, place):
         yield problem
+    else:
+        yield from context.keys.check_expression(when, place)
     declared = context.common.settings.environments
     for env in _COMPARED_ENVIRONMENT.findall(when[:1000]):
         if env not in declared and not context.is_in_pack:

@@ -17,6 +17,7 @@ from profile_compiler.compile.prepare.sections import prepare_section
 from profile_compiler.compile.schema.parameters import Declarations
 from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.compile.sections import Section
+from profile_compiler.compile.targeting.context_keys import ContextKeys
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources import models
 from profile_compiler.sources.layout import unknown_environment
@@ -40,14 +41,27 @@ class Preparer:
         problems: list[Problem],
         *,
         is_for_any_agent: bool = False,
+        keys: ContextKeys | None = None,
     ) -> None:
         expressions = Expressions(schema, inputs, is_for_any_agent=is_for_any_agent)
         rules = RuleMaker(common.links)
         schemas = schemas_meant(common, schema)
         shape = Shape(common.links, [each.parts for each in schemas])
         holders = {name for each in schemas for name in each.nesting.secret_holders}
+        keys = keys or ContextKeys(common.links, None)
         self._context = partial(
-            Context, common, schema, is_for_any_agent, problems, expressions, rules, set(), holders, shape, {}
+            Context,
+            common,
+            schema,
+            is_for_any_agent,
+            problems,
+            expressions,
+            rules,
+            set(),
+            holders,
+            shape,
+            {},
+            keys,
         )
 
     def prepare(self, document: Document) -> Node:
@@ -65,6 +79,7 @@ def _check_sections(context: Context, sections: list[Section]) -> None:
     schemas = context.schemas
     for section in sections:
         context.problems += check_written(section, schemas)
+        context.problems += context.keys.check_sources(section.sources.values()) if section.sources else ()
         for problem in check_section(section, schemas):
             context.problems.append(problem)
             context.excused.update([problem.fields["name"]] if problem.severity == "error" else ())
@@ -92,5 +107,5 @@ def _layers(context: Context) -> Iterator[tuple[tuple[str, str], Layer | None]]:
     file = context.document.file
     for name, overlay in file.overlays.items():
         yield ("overlay", name), None if overlay is None else prepare_overlay(context, name, overlay)
-    for name, variants in file.experiments.items():
-        yield ("experiment", name), None if variants is None else prepare_experiment(context, name, variants)
+    for name, written in file.experiments.items():
+        yield ("experiment", name), None if written is None else prepare_experiment(context, name, written)

@@ -6,8 +6,14 @@ from pydantic import Field
 
 from profile_compiler.diagnostics import KeyPath
 from profile_compiler.sources.models.base import Name, Names, list_field, map_field
-from profile_compiler.sources.models.layers import Overlay, Variant
-from profile_compiler.sources.models.sections import SECTION_TEXT, STEPS_TEXT, Section, Steps
+from profile_compiler.sources.models.layers import (
+    EXPERIMENT_TEXT,
+    OVERLAY_TEXT,
+    Overlay,
+    WrittenExperiment,
+    long_form,
+)
+from profile_compiler.sources.models.sections import SECTION_TEXT, Section, Steps
 from profile_compiler.sources.models.times import Expires
 
 
@@ -16,8 +22,8 @@ class ProfileFile(Section):
         **dict.fromkeys(("name", "id", "description", "tags", "company", "user", "expires", "extends"), True),
         **SECTION_TEXT,
         "environments": {"*": SECTION_TEXT},
-        "overlays": {"*": {"starts": True, "expires": True, "description": True, **STEPS_TEXT}},
-        "experiments": {"*": {"*": STEPS_TEXT}},
+        "overlays": {"*": OVERLAY_TEXT},
+        "experiments": {"*": EXPERIMENT_TEXT},
     }
     never_empty = ("company", "user")
     name: Name | None = Field(None, description="What callers and pickers call it. Default: the slug.")
@@ -34,9 +40,9 @@ class ProfileFile(Section):
     extends: Names = list_field("Parents, as slugs from the agent's folder. Later ones win.")
     environments: dict[str, Section] = map_field("What differs in one environment.")
     overlays: dict[str, Overlay | None] = map_field(
-        "Values for a time or a condition. null drops an inherited one."
+        "Values for some callers or some time. null drops an inherited one."
     )
-    experiments: dict[str, dict[str, Variant] | None] = map_field(
+    experiments: dict[str, WrittenExperiment | None] = map_field(
         "Variants by name, with percent shares; the rest is control. null drops an inherited one."
     )
 
@@ -45,5 +51,7 @@ class ProfileFile(Section):
         yield (), self
         yield from ((("environments", env), section) for env, section in self.environments.items())
         yield from ((("overlays", name), overlay) for name, overlay in self.overlays.items() if overlay)
-        for name, variants in self.experiments.items():
-            yield from ((("experiments", name, label), each) for label, each in (variants or {}).items())
+        for name, written in self.experiments.items():
+            experiment, within = long_form(written or {})
+            for label, variant in experiment.variants.items():
+                yield ("experiments", name, *within, label), variant

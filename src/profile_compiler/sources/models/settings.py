@@ -15,6 +15,7 @@ from profile_compiler.sources.models.base import (
     listed,
     map_field,
 )
+from profile_compiler.sources.models.targets import FOR_TEXT, For
 
 
 def _environment_name(name: str) -> str:
@@ -26,6 +27,7 @@ def _environment_name(name: str) -> str:
 class Company(FileModel):
     id: Name | None = Field(None, description="The application's id for the company.")
     active: bool = Field(True, description="false: its callers get ProfileUnavailable.")
+    labels: dict[str, Name] = map_field("Such as its plan or region. A `for` can aim at them.")
 
 
 class ExternalIntegration(FileModel):
@@ -45,7 +47,8 @@ class Settings(FileModel):
     as_text = {
         "environments": True,
         "ignore": True,
-        "companies": {"*": {"id": True}},
+        "companies": {"*": {"id": True, "labels": True}},
+        "segments": {"*": FOR_TEXT},
         "external_integrations": True,
     }
     environments: Annotated[
@@ -53,6 +56,7 @@ class Settings(FileModel):
     ] = list_field("Each gets its own bundles, in dist/ENV/.")
     companies: dict[str, Company] | None = Field(None, description="When present, every company is listed.")
     only_listed_companies: bool = Field(False, description="true: other companies get ProfileUnavailable.")
+    segments: dict[str, For] = map_field("Named groups of callers, each written as a `for`.")
     external_integrations: dict[str, ExternalIntegration] = map_field("Those that the application supplies.")
     loaders: Loaders = Field(
         default_factory=Loaders.model_construct, description="What the loaders in production can read."

@@ -8,6 +8,7 @@ import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
 from profile_compiler.diagnostics import Place, Problem, Refusal
+from profile_compiler.sources.tree import SETTINGS_FILES
 from profile_compiler.sources.yaml.errors import syntax_problem
 from profile_compiler.sources.yaml.events import events
 from profile_compiler.sources.yaml.scalars import (
@@ -21,6 +22,8 @@ from profile_loader._shared import has_type
 
 MAX_DEPTH = 64
 MAX_NODES = 100_000
+# They list every company.
+MAX_SETTINGS_NODES = 1_000_000
 MAX_CHARACTERS = 20 * 1024 * 1024
 
 # Which scalars stay as typed: True for all below here, or a map by key, where "*" is any key or item.
@@ -68,6 +71,7 @@ class _Reader:
         self._path = path
         self._next: Any = events(text)
         self._nodes = 0
+        self._max_nodes = MAX_SETTINGS_NODES if path in SETTINGS_FILES else MAX_NODES
         self._characters = len(text)
         # None while the anchored node is still open.
         self._anchors: dict[str, _Anchor | None] = {}
@@ -94,8 +98,8 @@ class _Reader:
 
     def _count(self, nodes: int, event: Any) -> None:
         self._nodes += nodes
-        if self._nodes > MAX_NODES:
-            raise self._place(event).refusal("limit-exceeded.yaml-nodes")
+        if self._nodes > self._max_nodes:
+            raise self._place(event).refusal("limit-exceeded.yaml-nodes", limit=f"{self._max_nodes:,}")
 
     def _node(self, event: Any, shape: Any, depth: int) -> Any:
         if type(event) is AliasEvent:
@@ -212,7 +216,7 @@ class _Reader:
                 is_text = event.style or text[:1] not in SPECIAL_STARTS
                 result[key] = text if is_text else self._scalar(event, shape and _narrow(shape, key))
                 self._nodes += 1
-                if self._nodes > MAX_NODES:
+                if self._nodes > self._max_nodes:
                     self._count(0, event)
             else:
                 result[key] = self._node(event, shape and _narrow(shape, key), depth + 1)

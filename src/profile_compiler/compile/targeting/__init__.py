@@ -1,0 +1,1 @@
+"""Who gets what: `for`, segments, shares and `context`. Its `Target` is the loader's own."""

@@ -1,0 +1,120 @@
+"""Which companies a layer reaches, by `for` and by share. The time is linear in the companies."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from profile_compiler.compile.experiments import Experiment
+from profile_compiler.compile.layers import Layer
+from profile_compiler.compile.overlays import Overlay
+from profile_compiler.compile.targeting.audience import in_environment, structure
+from profile_compiler.sources.companies import Companies
+from profile_loader._shared import shares
+from profile_loader._shared import targets as t
+
+# Stands for the draw of a company that is outside an overlay's share.
+_OUT = object()
+
+
+class Reached(NamedTuple):
+    """A layer that some of a company's runs can get. Its dates and its `when` are not looked at."""
+
+    layer: Layer
+    # What is left of its `for`, on users and context. EVERYONE if nothing is.
+    rest: t.Target
+    # Whether it is still drawn for each run: it has a share, and the company does not settle it.
+    is_drawn: bool
+    # The company's arm, which may be `control`, in an experiment that is not drawn for each run.
+    variant: str | None = None
+
+    @property
+    def is_for_all(self) -> bool:
+        """Whether all the company's callers get the same of it."""
+        return self.rest is t.EVERYONE and not self.is_drawn
+
+
+class CompanyClass(NamedTuple):
+    """Companies that get the same layers. None among them stands for callers without a company."""
+
+    companies: list[str | None]
+    # In the order that they are laid down.
+    layers: tuple[Reached, ...]
+
+
+class Reach:
+    """For one environment. Keep it while asking of many profiles: it remembers each draw."""
+
+    def __init__(self, companies: Companies, env: str | None) -> None:
+        self._companies, self._env = companies, env
+        self._draws: dict[Hashable, dict[str | None, object]] = {}
+
+    def companies_of(self, layer: Layer, among: Iterable[str] | None = None) -> list[str]:
+        """Those with a caller who can get it, if only as `control`; in order of name."""
+        reached = (each.companies for each in self.classes([layer], among) if each.layers)
+        return sorted(name for names in reached for name in names if name)
+
+    def classes(
+        self, layers: Sequence[Layer], among: Iterable[str | None] | None = None, *, by_share: bool = True
+    ) -> list[CompanyClass]:
+        """Of `among`, or else of every known company that is switched on.
+
+        `among` may have None, and names that are not listed. Without `by_share`, no company is drawn: the
+        classes are fewer, and each has all that it would get in any draw.
+        """
+        targets = [layer.audience.given(in_environment(self._env)).target for layer in layers]
+        found: dict[Hashable, CompanyClass] = {}
+        for alike in self._alike(targets, self._companies.active_names if among is None else among):
+            facts = t.company_facts(alike[0], self._companies.labels_of(alike[0]))
+            rests = zip(layers, (target.given(facts) for target in targets), strict=True)
+            open_to = [
+                Reached(layer, rest, has_share(layer)) for layer, rest in rests if _is_open(layer, rest)
+            ]
+            for companies, reached in self._drawn(alike, open_to) if by_share else [(alike, tuple(open_to))]:
+                key = tuple((each.layer, structure(each.rest), each.variant) for each in reached)
+                found.setdefault(key, CompanyClass([], reached)).companies.extend(companies)
+        return list(found.values())
+
+    def _alike(self, targets: list[t.Target], among: Iterable[str | None]) -> Iterable[list[str | None]]:
+        likeness, labels_of = t.Likeness(targets), self._companies.labels_of
+        groups: dict[Hashable, list[str | None]] = {}
+        for company in among:
+            groups.setdefault(likeness.key(company, labels_of(company)), []).append(company)
+        return groups.values()
+
+    def _drawn(self, alike: list[str | None], open_to: list[Reached]) -> Iterable[CompanyClass]:
+        settled = [each.layer for each in open_to if each.is_drawn and each.layer.audience.unit == "company"]
+        columns = [self._draws_of(layer, alike) for layer in settled]
+        groups: dict[tuple[object, ...], list[str | None]] = {}
+        for row in zip(alike, *columns, strict=True):
+            groups.setdefault(row[1:], []).append(row[0])
+        for draws, companies in groups.items():
+            yield CompanyClass(companies, _after(open_to, dict(zip(settled, draws, strict=True))))
+
+    def _draws_of(self, layer: Layer, companies: list[str | None]) -> list[object]:
+        sizes = layer.share if isinstance(layer, Overlay) else tuple(layer.shares.items())
+        known = self._draws.setdefault((layer.name, sizes), {})
+        known |= {company: _draw(layer, company) for company in companies if company not in known}
+        return [known[company] for company in companies]
+
+
+def has_share(layer: Layer) -> bool:
+    return isinstance(layer, Experiment) or layer.share is not None
+
+
+def _is_open(layer: Layer, rest: t.Target) -> bool:
+    return rest is not t.NOBODY and not (isinstance(layer, Overlay) and layer.share == 0)
+
+
+def _draw(layer: Layer, company: str | None) -> object:
+    if isinstance(layer, Overlay):
+        return None if shares.is_in(layer.name, layer.share or 0, company) else _OUT
+    return shares.assign(layer.name, layer.shares, company) if company else _OUT
+
+
+def _after(open_to: list[Reached], draws: dict[Layer, object]) -> tuple[Reached, ...]:
+    return tuple(
+        each._replace(is_drawn=False, variant=draw if isinstance(draw, str) else None)
+        if each.layer in draws
+        else each
+        for each in open_to
+        if (draw := draws.get(each.layer)) is not _OUT
+    )
