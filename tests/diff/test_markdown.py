@@ -84,7 +84,8 @@ PIECES = [
 @example("a\\|b")
 @example("\n```\n@u-123")
 def test_users_text_changes_nothing_but_code(text):
-    page, plain = Page(as_markdown(diff_full_of(text))), Page(as_markdown(diff_full_of("word")))
+    harmless = "two\nlines" if "\n" in text else "word"
+    page, plain = Page(as_markdown(diff_full_of(text))), Page(as_markdown(diff_full_of(harmless)))
     assert (page.tags, page.prose) == (plain.tags, plain.prose)
 
 

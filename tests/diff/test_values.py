@@ -142,7 +142,7 @@ def test_a_refactoring_says_just_that(bot, files):
 
 def test_computed_values_and_what_feeds_them(bot):
     append(bot, BASE, "computed:\n  monthly: params.budget / 12.0\n")
-    assert summaries(bot) == ["computed monthly: (not set) → params.budget / 12.0"]
+    assert summaries(bot, kind="computed") == ["computed monthly: (not set) → params.budget / 12.0"]
     bot.commit()
     edit(bot, GLOBEX, "300", "360")
     assert [change["feeds"] for change in changes(bot)] == [["monthly"]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from profile_compiler.diff.before_after import Pair, Sides
+from profile_compiler.diff.before_after import EnvPair, Pair, Sides
 from profile_compiler.diff.causes import Causes
 from profile_compiler.diff.findings import Finding, Findings
 from profile_compiler.diff.layers import compare_layers
@@ -10,9 +10,6 @@ from profile_compiler.diff.profiles import Match, roster_findings
 from profile_compiler.diff.records import compare_records
 from profile_compiler.diff.safeguards import compare_rules, lock_findings, schema_findings
 from profile_compiler.diff.values import compare_values
-
-# An environment of the base, and the one that it is compared with.
-EnvPair = tuple[str | None, str | None]
 
 
 def compare_profiles(

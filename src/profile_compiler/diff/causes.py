@@ -3,11 +3,13 @@
 from functools import cached_property
 
 from profile_compiler.compile.model import Node, ParamPath, Resolved
-from profile_compiler.compile.origins import Origin, last_origin, origins
-from profile_compiler.compile.paths import ABSENT, value_at
+from profile_compiler.compile.origins import Origin, origins
+from profile_compiler.compile.paths import value_at
+from profile_compiler.compile.steps import Effect
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.before_after import Pair, Sides, is_same
 from profile_compiler.diff.findings import Cause
+from profile_compiler.diff.line_diff import first_edited_line
 from profile_compiler.diff.model import Blocker
 from profile_compiler.sources.layout import stem_of
 
@@ -37,11 +39,19 @@ def _mentions(node: Node, name: str) -> bool:
     return any(name in section.names for section in node.sections.values())
 
 
-def _is_alike(one: Origin, other: Origin) -> bool:
-    if one.action != other.action:
-        return False
-    is_same_section = one.node is None or one.place.path[:1] == other.place.path[:1]
-    return is_same_section and is_same(one.value, other.value) and is_same(one.source, other.source)
+def _holding(found: list[Origin]) -> list[Origin]:
+    """From the last, back to the one that the later ones only edit."""
+    wholes = (index for index, origin in enumerate(found) if origin.action not in ("append", "remove"))
+    return found[max(wholes, default=0) :][::-1]
+
+
+def edit_in_file(old: Origin | Effect | None, new: Origin | Effect) -> Place | None:
+    """Where a file that both sides name is edited."""
+    if not (old and old.in_file and new.in_file and old.in_file.file == new.in_file.file):
+        return None
+    if new.in_file.file.endswith(".json"):
+        return new.in_file
+    return Place(new.in_file.file, at=(first_edited_line(old.value, new.value), 1))
 
 
 class Causes:
@@ -65,14 +75,36 @@ class Causes:
     def _find(self, pair: Pair, path: ParamPath) -> Cause | None:
         olds = list(origins(pair.old, path, self._old_schema))
         news = list(origins(pair.new, path, self._new_schema))
-        if news and _was_edited(news[-1], pair.new, olds, pair.old):
-            return Cause(news[-1].place)
-        if olds and _was_edited(olds[-1], pair.old, news, pair.new):
-            return Cause(olds[-1].place, is_old=True)
-        for origin in (*news[-1:], *olds[-1:]):
+        for origin in _holding(news):
+            if self._was_edited(origin, pair.new, olds, pair.old):
+                return Cause(origin.place, in_file=edit_in_file([None, *_holding(olds)][-1], origin))
+        for origin in _holding(olds):
+            if self._was_edited(origin, pair.old, news, pair.new):
+                return Cause(origin.place, is_old=True)
+        for origin in (*_holding(news), *_holding(olds)):
             if origin.node and (cause := changed_ancestry(pair, origin.node.document.path)):
                 return cause
         return Cause(news[-1].place) if news else Cause(olds[-1].place, is_old=True) if olds else None
+
+    def _was_edited(self, origin: Origin, profile: Resolved, others: list[Origin], other: Resolved) -> bool:
+        """Whether the same file, on the other side, is in the ancestry but does not say this."""
+        twin = None
+        if origin.node is profile.node:
+            twin = other.node
+        elif origin.node is not None:
+            slug = origin.node.document.slug
+            twin = next((node for node in other.node.ancestors if node.document.slug == slug), None)
+            if twin is None:
+                return False
+        return not any(each.node is twin and self._is_alike(origin, each) for each in others)
+
+    def _is_alike(self, one: Origin, other: Origin) -> bool:
+        is_same_step = one.action == other.action and (
+            one.node is None or one.place.path[:1] == other.place.path[:1]
+        )
+        return (
+            is_same_step and self._sides.is_same(one.value, other.value) and is_same(one.source, other.source)
+        )
 
     @cached_property
     def _heirs(self) -> dict[str, list[Resolved]]:
@@ -90,26 +122,13 @@ class Causes:
         for profile in (pair.new for pair in self._pairs) if is_default else self._heirs.get(stem, ()):
             if profile.slug in reached:
                 continue
-            last = last_origin(profile, path, self._new_schema)
+            last = [None, *_holding(list(origins(profile, path, self._new_schema)))][-1]
             if last is None or last.node is None:
                 continue
             lineage = profile.node.lineage
             if is_default or any(
                 stem_of(n.document.path) == stem for n in lineage[: lineage.index(last.node)]
             ):
-                held = last.source or (ABSENT if last.action != "set" else value_at(profile.params, path))
+                held = last.source or value_at(profile.params, path)
                 blockers.append(Blocker(profile.slug, last.node.document.slug, self._sides.shown(path, held)))
         return tuple(blockers)
-
-
-def _was_edited(origin: Origin, profile: Resolved, others: list[Origin], other_profile: Resolved) -> bool:
-    """Whether the same file, on the other side, is in the ancestry but does not say this."""
-    twin = None
-    if origin.node is profile.node:
-        twin = other_profile.node
-    elif origin.node is not None:
-        slug = origin.node.document.slug
-        twin = next((node for node in other_profile.node.ancestors if node.document.slug == slug), None)
-        if twin is None:
-            return False
-    return not any(other.node is twin and _is_alike(origin, other) for other in others)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, Problem
-from profile_compiler.diff.agent_diff import EnvPair, compare_profiles
-from profile_compiler.diff.before_after import Sides
+from profile_compiler.diff.agent_diff import compare_profiles
+from profile_compiler.diff.before_after import EnvPair, Sides
 from profile_compiler.diff.captured_names import shadow_findings
 from profile_compiler.diff.defaults import compare_defaults
 from profile_compiler.diff.findings import Findings
 from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff
+from profile_compiler.diff.needs import compare_needs
 from profile_compiler.diff.profiles import match_profiles
 from profile_compiler.diff.prompts import compare_prompts
 from profile_compiler.diff.repository import recipient_findings, settings_findings
@@ -97,6 +98,7 @@ class _Job:
         matches = match_profiles(old, new)
         pairs = compare_profiles(sides, matches, self.environments, findings)
         compare_defaults(sides, matches, self.environments, findings)
+        compare_needs(sides, lambda: self.edits.before.resolved(name), self.environments, findings)
         for finding in shadow_findings(matches):
             findings.add_everywhere(finding, [finding.subject])
         templates = read_prompts(before.tree, old, old.problems), read_prompts(after.tree, new)

@@ -5,9 +5,11 @@ from time import time
 
 from profile_compiler.compile.checks.scopes import Scope, scopes_of
 from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.model import Resolved
 from profile_compiler.diagnostics import Place, dotted
-from profile_compiler.diff.before_after import Sides, holdings
+from profile_compiler.diff.before_after import Delta, EnvPair, Sides, holdings
 from profile_compiler.diff.findings import Cause, Finding, Findings, action_between
+from profile_compiler.diff.hazards import key_hazard
 from profile_compiler.diff.model import Value
 from profile_compiler.diff.profiles import Match
 from profile_compiler.diff.value_text import value_text
@@ -35,7 +37,7 @@ def _audience(company: str | None, user: str | None) -> str:
 def compare_defaults(
     sides: Sides,
     matches: list[Match],
-    environments: Sequence[tuple[str | None, str | None]],
+    environments: Sequence[EnvPair],
     findings: Findings,
 ) -> None:
     now = time()
@@ -61,8 +63,9 @@ def compare_defaults(
             others=_without_their_own(sides, olds, news) if scope == (None, None) else (),
         )
         for old_env, env in environments:
-            details = tuple(_consequences(sides, before, after, old_env, env))
-            findings.add(finding._replace(details=details), env)
+            old = sides.old.profiles.get(old_env, {}).get(before.slug) if before else None
+            new = sides.new.profiles[env][after.slug] if after else None
+            findings.add(_with_values(sides, finding, old, new), env)
 
 
 def _decided_by_company(scope: Scope, olds: _Defaults, news: _Defaults) -> str:
@@ -103,13 +106,16 @@ def _deciding_key(old: Document, new: Document) -> str:
     return next((key for key in keys if getattr(old.file, key) != getattr(new.file, key)), "default")
 
 
-def _consequences(
-    sides: Sides, before: Document | None, after: Document | None, old_env: str | None, env: str | None
-) -> Iterator[str]:
+def _with_values(sides: Sides, finding: Finding, old: Resolved | None, new: Resolved | None) -> Finding:
     """How the values of these callers differ."""
-    old = sides.old.profiles.get(old_env, {}).get(before.slug) if before else None
-    if old is None or after is None or not old.node.is_whole:
-        return
-    deltas = sides.between(holdings(old), holdings(sides.new.profiles[env][after.slug]))
-    for path, was, now in sorted(deltas, key=lambda delta: delta.path):
-        yield from (f"{sign} {dotted(path)} = {value_text(v)}" for sign, v in (("-", was), ("+", now)) if v)
+    if old is None or new is None or not old.node.is_whole:
+        return finding
+    deltas = sorted(sides.between(holdings(old), holdings(new)), key=lambda delta: delta.path)
+    hazard = next(filter(None, (key_hazard(old, new, name) for name in new.sources)), None)
+    return finding._replace(details=tuple(line for delta in deltas for line in _lines(delta))).marked(hazard)
+
+
+def _lines(delta: Delta) -> Iterator[str]:
+    name = f"the keys of {dotted(delta.path)}" if delta.is_order else dotted(delta.path)
+    sides = ("-", delta.before), ("+", delta.after)
+    return (f"{sign} {name} = {value_text(value)}" for sign, value in sides if value)

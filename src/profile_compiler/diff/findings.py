@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, get_args
 
 from profile_compiler.diagnostics import Place
-from profile_compiler.diff.model import Action, Blocker, Change, Kind, Line, Value
+from profile_compiler.diff.model import Action, Blocker, Change, Hazard, Items, Kind, Line, Value
 from profile_compiler.project.project import Project
 
 _KIND_ORDER = {kind: index for index, kind in enumerate(get_args(Kind))}
@@ -14,6 +14,12 @@ _KIND_ORDER = {kind: index for index, kind in enumerate(get_args(Kind))}
 class Cause(NamedTuple):
     place: Place
     is_old: bool = False
+    # The edited line of the file that `place` names, if the edit is there.
+    in_file: Place | None = None
+
+    @property
+    def shown(self) -> "Cause":
+        return Cause(self.in_file) if self.in_file else self
 
 
 class Finding(NamedTuple):
@@ -29,6 +35,11 @@ class Finding(NamedTuple):
     is_risky: bool = False
     others: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
+    hazard: Hazard | None = None
+    items: Items | None = None
+
+    def marked(self, hazard: Hazard | None) -> "Finding":
+        return self._replace(is_risky=True, hazard=hazard) if hazard else self
 
 
 @dataclass(slots=True)

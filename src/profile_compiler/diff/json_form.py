@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from profile_compiler.diff.model import Change, Diff, Value
+from profile_compiler.diff.model import Change, Diff, Items, Value
 from profile_compiler.diff.wording import headline
 
 
@@ -42,6 +42,18 @@ def change_json(change: Change) -> dict[str, Any]:
         "others": list(change.others),
         "details": list(change.details),
         "risky": change.is_risky,
+        "hazard": change.hazard,
+        "items": change.items and _items(change.items),
+    }
+
+
+def _items(items: Items) -> dict[str, Any]:
+    sides = [(_value(before), _value(after)) for before, after in items.changed]
+    return {
+        "added": [after for before, after in sides if not before],
+        "removed": [before for before, after in sides if not after],
+        "changed": [{"before": before, "after": after} for before, after in sides if before and after],
+        "reordered": items.is_reordered,
     }
 
 

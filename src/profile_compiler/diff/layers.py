@@ -9,14 +9,14 @@ from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.layers import Layer, Patch, names_in
 from profile_compiler.compile.model import Node, ParamPath, Resolved
 from profile_compiler.compile.overlays import Overlay
-from profile_compiler.compile.paths import ABSENT, value_at
+from profile_compiler.compile.paths import ABSENT
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.stack import Always
-from profile_compiler.compile.steps import ListEdit
+from profile_compiler.compile.steps import Effect, ListEdit
 from profile_compiler.diagnostics import Place, dotted
 from profile_compiler.diff.before_after import Pair, Sides, is_same
-from profile_compiler.diff.causes import Causes, changed_ancestry, files_of
-from profile_compiler.diff.findings import Cause, Finding, Findings, action_between
+from profile_compiler.diff.causes import Causes, changed_ancestry, edit_in_file, files_of
+from profile_compiler.diff.findings import Cause, Finding, Findings
 from profile_compiler.diff.model import Value
 from profile_compiler.diff.value_text import value_text
 from profile_compiler.sources.models import as_written
@@ -111,9 +111,10 @@ def _edits(sections: Iterable[Section]) -> dict[ParamPath, tuple[Any, Place]]:
     return found
 
 
-def _unnarrowed(profile: Resolved, layer: Layer) -> Layer:
-    """Before descendants took their own values out of it."""
-    return _last_word(profile, layer)[1] or layer
+def _effect(profile: Resolved, layer: Layer, variant: str | None, path: ParamPath) -> Effect | None:
+    """As it is written, before descendants took their own values out of it."""
+    section = (_last_word(profile, layer)[1] or layer).sections.get(variant)
+    return [None, *section.effects_at(path)][-1] if section else None
 
 
 def _last_word(profile: Resolved, layer: Layer) -> tuple[Node | None, Layer | None]:
@@ -179,11 +180,11 @@ class _LayerComparison:
 
     def _patches(self, old: Layer, new: Layer) -> Iterator[Finding]:
         for variant, section in new.sections.items():
-            for path, before, after in self._sides.between(_params(old, variant), section.params):
-                aspect = dotted([*([] if variant is None else [variant]), "params", *path])
-                cause = self._patch_cause(old, new, variant, path)
-                yield Finding(new.kind, action_between(before, after), new.name, aspect, before, after, cause)
-
+            for delta in self._sides.between(_params(old, variant), section.params):
+                aspect = dotted([*([] if variant is None else [variant]), "params", *delta.path])
+                yield delta.finding(
+                    new.kind, new.name, aspect, self._patch_cause(old, new, variant, delta.path)
+                )
             sections = [old.sections[variant]] if variant in old.sections else [], [section]
             yield from self._edits(new, [] if variant is None else [variant], *sections)
 
@@ -193,11 +194,11 @@ class _LayerComparison:
         olds, news = _edits(old), _edits(new)
         for key in news | olds:
             was, now = (side[key][0] if key in side else ABSENT for side in (olds, news))
-            if not is_same(was, now):
-                before, after = self._sides.shown(key[1:], was), self._sides.shown(key[1:], now)
+            if not self._sides.is_same(was, now):
                 cause = Cause((news.get(key) or olds[key])[1], key not in news)
-                action = action_between(before, after)
-                yield Finding(layer.kind, action, layer.name, dotted([*prefix, *key]), before, after, cause)
+                yield self._sides.delta(key[1:], was, now).finding(
+                    layer.kind, layer.name, dotted([*prefix, *key]), cause
+                )
 
     def _waiting_steps(self, layer: Layer) -> Iterator[Finding]:
         """What the profile's ancestry does after a layer, where only that layer's runs get another value."""
@@ -207,9 +208,11 @@ class _LayerComparison:
             yield from self._edits(layer, ["then"], _waiting(old, names), _waiting(new, names))
 
     def _patch_cause(self, old: Layer, new: Layer, variant: str | None, path: ParamPath) -> Cause | None:
-        was = value_at(_params(_unnarrowed(self._pair.old, old), variant), path)
-        now = value_at(_params(_unnarrowed(self._pair.new, new), variant), path)
-        if is_same(was, now):
+        was, now = _effect(self._pair.old, old, variant, path), _effect(self._pair.new, new, variant, path)
+        if self._sides.is_same(*(effect.value if effect else ABSENT for effect in (was, now))):
             return self._causes.of(self._pair, path)
-        is_gone = now is ABSENT and old.place.file == new.place.file
-        return Cause(Patch(old if is_gone else new, variant).place.child(*path), is_gone)
+        if now is not None:
+            return Cause(now.place, in_file=edit_in_file(was, now))
+        if was is not None and old.place.file == new.place.file:
+            return Cause(was.place, is_old=True)
+        return Cause(Patch(new, variant).place)

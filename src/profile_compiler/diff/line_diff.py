@@ -45,6 +45,11 @@ def word_hunks(hunk: Hunk) -> tuple[Hunk, ...]:
     return hunks(*(_WORD.findall("\n".join(lines)) for lines in hunk))
 
 
+def first_edited_line(old: str, new: str) -> int:
+    lines = enumerate(zip(old.split("\n"), new.split("\n"), strict=False), 1)
+    return next((n for n, (was, now) in lines if was != now), min(old.count("\n"), new.count("\n")) + 1)
+
+
 def as_lines(found: Sequence[Hunk]) -> tuple[str, ...]:
     return tuple(
         f"{sign} {line}" for hunk in found for sign, side in zip("-+", hunk, strict=True) for line in side

@@ -59,6 +59,7 @@ def _within_limit(blocks: Iterator[str]) -> str | None:
 
 
 def _page(diff: Diff, sections: list[_Section], room: _Room) -> Iterator[str]:
+    texts = wording.ShownTexts()
     yield "## What changes for whom"
     yield wording.summary(diff) if diff.is_empty else f"**{wording.summary(diff)}**"
     if warning := wording.base_warning(diff):
@@ -68,26 +69,26 @@ def _page(diff: Diff, sections: list[_Section], room: _Room) -> Iterator[str]:
         section = sections[index]
         if place < _OPEN_SECTIONS:
             yield f"### {_inline(section.title)}"
-            yield from _section(section.changes, room)
+            yield from _section(section.changes, room, texts)
         else:
             mark = "⚠️ " if any(change.is_risky for change in section.changes) else ""
-            yield from _folded([mark, *section.title], _section(section.changes, room))
+            yield from _folded([mark, *section.title], _section(section.changes, room, texts))
     if rest := [sections[index] for index in ranked[room.sections :]]:
         names = [part for section in rest[:20] for part in (", ", section.title[0])][1:]
         yield f"And {counted(len(rest), 'more agent')}: {_inline(names)}{', …' if len(rest) > 20 else '.'}"
         yield _left_out([change for section in rest for change in section.changes])
 
 
-def _section(changes: Sequence[Change], room: _Room) -> Iterator[str]:
+def _section(changes: Sequence[Change], room: _Room, texts: wording.ShownTexts) -> Iterator[str]:
     """What needs a close look comes first; when room is short, what reaches the fewest is left out."""
     if len(changes) > _OPEN_ROWS or len(changes) > room.rows:
         changes = sorted(changes, key=lambda change: -len(change.profiles))
     changes = sorted(changes, key=lambda change: not change.is_risky)
     shown = changes[: room.rows]
-    yield from _table(shown[:_OPEN_ROWS], room)
+    yield from _table(shown[:_OPEN_ROWS], room, texts)
     if folded := shown[_OPEN_ROWS:]:
         yield from _folded(
-            [f"{counted(len(folded), 'more change')}: {wording.tally(folded)}"], _table(folded, room)
+            [f"{counted(len(folded), 'more change')}: {wording.tally(folded)}"], _table(folded, room, texts)
         )
     if rest := changes[room.rows :]:
         yield _left_out(rest)
@@ -101,12 +102,12 @@ def _left_out(changes: Sequence[Change]) -> str:
     )
 
 
-def _table(changes: Sequence[Change], room: _Room) -> Iterator[str]:
+def _table(changes: Sequence[Change], room: _Room, texts: wording.ShownTexts) -> Iterator[str]:
     """A changed prompt has no row: its lines say it all."""
     if rows := [_row(change) for change in changes if not _is_prompt_text(change)]:
         yield "\n".join(["| Change | For whom | Caused by |", "|---|---|---|", *rows])
     for change in changes:
-        if lines := wording.detail_lines(change, room.lines):
+        if lines := texts.lines(change, room.lines):
             yield from _details(change, [printable(line.replace("\t", "    ")) for line in lines])
 
 
@@ -127,7 +128,8 @@ def _details(change: Change, lines: list[str]) -> Iterator[str]:
         remarks = list(wording.remark_phrases(change, with_reach=len(change.profiles) > 1))
         remarks += [["at ", *wording.place_phrase(change.cause)]] if change.cause else []
         blocks += ["<br>".join(map(_inline, remarks))] if remarks else []
-    yield from _folded(title, iter(blocks), is_open=_is_prompt_text(change) and len(lines) <= 10)
+    is_the_change = _is_prompt_text(change) or wording.is_text_edit(change) or change.items is not None
+    yield from _folded(title, iter(blocks), is_open=is_the_change and len(lines) <= 10)
 
 
 def _row(change: Change) -> str:

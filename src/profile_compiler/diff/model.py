@@ -11,7 +11,10 @@ Kind = Literal[
     "environment",
     "company",
     "setting",
+    "segment",
+    "policy",
     "recipient",
+    "loader",
     "profile",
     "default",
     "lock",
@@ -39,6 +42,10 @@ Action = Literal[
 ]
 # `hidden` is plain text that is, or once was, a secret. `invalid` is a source that did not compile.
 Form = Literal["value", "profile", "secret", "hidden", "expression", "function", "integration", "invalid"]
+# Why a change is marked, where its kind and action do not say.
+Hazard = Literal[
+    "breaks-applications", "stops-loaders", "drops-inherited-items", "platform-key", "company-key"
+]
 
 
 class Value(NamedTuple):
@@ -58,6 +65,21 @@ class Value(NamedTuple):
 
 SECRET = Value("secret")
 HIDDEN = Value("hidden")
+
+
+class Item(NamedTuple):
+    """One that a list gains, loses, or has with other content under the same `x-key`."""
+
+    before: Value | None
+    after: Value | None
+
+
+class Items(NamedTuple):
+    changed: tuple[Item, ...]
+    # Whether those that both lists have are in another order.
+    is_reordered: bool
+    has_kept: bool
+    key: str | None
 
 
 class Line(NamedTuple):
@@ -107,6 +129,9 @@ class Change:
     details: tuple[str, ...] = ()
     # It takes a safeguard away, lets someone new in, or makes a caller's request fail.
     is_risky: bool = False
+    hazard: Hazard | None = None
+    # Profiles whose lists differ otherwise share the change. `before` and `after` are the first one's.
+    items: Items | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Place, dotted
 from profile_compiler.diff.before_after import Sides, holdings
 from profile_compiler.diff.findings import Cause, Finding
+from profile_compiler.diff.hazards import replaced_lists
 from profile_compiler.diff.model import Value
 from profile_compiler.diff.value_text import value_text
 from profile_compiler.sources.models import as_written
@@ -132,13 +133,25 @@ def roster_findings(sides: Sides, match: Match, environments: Sequence[str | Non
         abstract = sides.old.sources.documents.get(new.slug)
         cause = _cause(abstract, new, "abstract") if abstract else _top(new)
         details = _portrait(sides, new, environments)
-        yield Finding("profile", "added", new.slug, cause=cause, details=details)
+        yield _with_dropped(
+            sides, new, environments, Finding("profile", "added", new.slug, cause=cause, details=details)
+        )
     elif old is not None and new is None:
         abstract = sides.new.sources.documents.get(old.slug)
         cause = _cause(old, abstract, "abstract") if abstract else _top(old, is_old=True)
         yield Finding("profile", "removed", old.slug, cause=cause, is_risky=old.file.active)
     elif old is not None and new is not None and old is not new:
         yield from _differences(sides, old, new, environments)
+
+
+def _with_dropped(
+    sides: Sides, document: Document, environments: Sequence[str | None], finding: Finding
+) -> Finding:
+    """A customer's first file may well replace a list that it meant to add to."""
+    is_owned = document.file.active and (document.company or document.user)
+    profiles = (sides.new.profiles[env][document.slug] for env in environments if is_owned)
+    lists = sorted({dotted(path) for profile in profiles for path in replaced_lists(sides, profile)})
+    return finding._replace(others=tuple(lists)).marked("drops-inherited-items") if lists else finding
 
 
 def _differences(

@@ -8,7 +8,7 @@ from profile_compiler.compile.prompts.template import Template
 from profile_compiler.diagnostics import Place, Refusal
 from profile_compiler.diff.before_after import Pair, Sides
 from profile_compiler.diff.findings import Cause, Finding, Findings, widest_first
-from profile_compiler.diff.line_diff import Hunk, as_lines, hunks, word_hunks
+from profile_compiler.diff.line_diff import Hunk, as_lines, first_edited_line, hunks, word_hunks
 from profile_compiler.diff.prompt_data import PromptData, varying_names
 from profile_compiler.diff.prompt_edits import unseen_edits
 
@@ -123,7 +123,5 @@ def _edited_line(old: Template, new: Template) -> Cause | None:
     for path, text in new.sources.items():
         was = old.sources.get(old.path if path == new.path else path)
         if was is not None and was != text:
-            lines = enumerate(zip(was.split("\n"), text.split("\n"), strict=False), 1)
-            line = next((n for n, (a, b) in lines if a != b), min(was.count("\n"), text.count("\n")) + 1)
-            return Cause(Place(path, at=(line, 1)))
+            return Cause(Place(path, at=(first_edited_line(was, text), 1)))
     return None

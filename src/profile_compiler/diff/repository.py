@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
+from pydantic import BaseModel
+
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.findings import Cause, Finding, action_between
 from profile_compiler.diff.model import Action, Value
@@ -19,6 +21,10 @@ def _setting(project: Project, *path: str | int, is_old: bool = False) -> Cause:
     return Cause(Place(project.reader.settings_path or "", path, key=True), is_old)
 
 
+def _plain(setting: object) -> object:
+    return setting.model_dump(exclude_none=True) if isinstance(setting, BaseModel) else setting
+
+
 def settings_findings(before: Project, after: Project) -> Iterator[Finding]:
     old, new = before.settings, after.settings
     for index, name in enumerate(new.environments):
@@ -30,17 +36,21 @@ def settings_findings(before: Project, after: Project) -> Iterator[Finding]:
             yield Finding("environment", "removed", name, cause=cause, is_risky=True)
     for name in (new.companies or {}) | (old.companies or {}):
         yield from company_findings(before, after, name)
-    if old.only_listed_companies != new.only_listed_companies:
-        key, is_on = "only_listed_companies", new.only_listed_companies
-        cause = _setting(after, key) if key in new.model_fields_set else _setting(before, key, is_old=True)
-        yield Finding("setting", "changed", key, "", Value.of(not is_on), Value.of(is_on), cause, True)
+    for key in ("only_listed_companies", "key_order", "loaders"):
+        if len(set(values := [Value.of(_plain(getattr(each, key))) for each in (old, new)])) > 1:
+            cause = (
+                _setting(after, key) if key in new.model_fields_set else _setting(before, key, is_old=True)
+            )
+            yield Finding(
+                "setting", "changed", key, "", values[0], values[1], cause, key == "only_listed_companies"
+            )
     for name, integration in new.external_integrations.items():
         if (was := old.external_integrations.get(name)) and set(was.public) != set(integration.public):
             is_looser = not set(integration.public) <= set(was.public)
-            values = Value.of(was.public), Value.of(integration.public)
+            fields = Value.of(was.public), Value.of(integration.public)
             cause = _setting(after, "external_integrations", name, "public")
             subject = f"external_integrations.{name}.public"
-            yield Finding("setting", "changed", subject, "", *values, cause, is_looser)
+            yield Finding("setting", "changed", subject, "", *fields, cause, is_looser)
 
 
 def company_findings(before: Project, after: Project, name: str) -> Iterator[Finding]:

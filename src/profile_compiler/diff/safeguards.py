@@ -72,14 +72,27 @@ def schema_findings(sides: Sides, old: Schema, new: Schema) -> Iterator[Finding]
         if not any(path[:depth] in came_or_went for depth in range(len(path))):
             is_added = (path, DECLARED) in now
             cause = Cause((now if is_added else was)[path, DECLARED].places[0], is_old=not is_added)
-            yield Finding("schema", "added" if is_added else "removed", _path_text(path), cause=cause)
+            finding = Finding("schema", "added" if is_added else "removed", _path_text(path), cause=cause)
+            yield finding.marked(
+                None if is_added or not _is_relied_on(old, path, was) else "breaks-applications"
+            )
 
     def is_kept(path: ParamPath) -> bool:
         return not any(path[: depth + 1] in came_or_went for depth in range(len(path)))
 
     for key in now | was:
         if is_kept(key[0]) and (finding := _finding(sides, "schema", key, was, now, lambda place, _: place)):
-            yield finding
+            yield finding.marked("breaks-applications" if _is_retyped(key, was, now) else None)
+
+
+def _is_relied_on(schema: Schema, path: ParamPath, demands: Constraints) -> bool:
+    """Whether an application could count on it: it was required, or had a default."""
+    return (path, "required") in demands or (len(path) == 1 and path[0] in schema.defaults)
+
+
+def _is_retyped(key: tuple[ParamPath, str], was: Constraints, now: Constraints) -> bool:
+    """No value of the old type is of the new one."""
+    return key[1] == "type" and key in was and key in now and was[key].value.isdisjoint(now[key].value)
 
 
 def compare_rules(sides: Sides, pairs: list[Pair], findings: Findings) -> None:

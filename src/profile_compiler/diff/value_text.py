@@ -1,8 +1,9 @@
-"""One side of a change, as words on one line."""
+"""One side of a change, as words on one line; and a list's changed item."""
 
 import json
+from collections.abc import Iterator
 
-from profile_compiler.diff.model import Value
+from profile_compiler.diff.model import Item, Value
 
 _WORDS = {"secret": "(secret)", "hidden": "(hidden)", "invalid": "(invalid)"}
 
@@ -24,3 +25,20 @@ def value_text(value: Value | None) -> str:
         flags = [flag for flag in ("external", "optional") if data.get(flag)]
         return f"{data['integration']}.{data['field']}" + (f" ({', '.join(flags)})" if flags else "")
     return str(data) if value.form == "profile" else json.dumps(data, ensure_ascii=False)
+
+
+def item_lines(item: Item, key: str | None) -> Iterator[str]:
+    """One that keeps its `x-key` shows only the fields that differ."""
+    maps = [side.data for side in item if side and isinstance(side.data, dict) and key in side.data]
+    if len(maps) < 2:
+        yield from (f"{sign} {value_text(side)}" for sign, side in zip("-+", item, strict=True) if side)
+        return
+    olds, news = ({field: Value.of(value) for field, value in each.items()} for each in maps)
+    name = value_text(news[key])
+    for field in (field for field in news | olds if olds.get(field) != news.get(field)):
+        sides = zip("-+", (olds, news), strict=True)
+        yield from (
+            f"{sign} {name}: {field} = {value_text(side[field])}" for sign, side in sides if field in side
+        )
+    if olds == news:
+        yield f"  {name}: the order of its keys, or a hidden part"

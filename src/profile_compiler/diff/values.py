@@ -4,8 +4,9 @@ from profile_compiler.compile.model import ParamPath, Resolved
 from profile_compiler.diagnostics import dotted
 from profile_compiler.diff.before_after import Delta, Pair, Sides, holdings
 from profile_compiler.diff.causes import Causes
-from profile_compiler.diff.findings import Cause, Finding, Findings, Reach, action_between
-from profile_compiler.diff.model import Kind
+from profile_compiler.diff.findings import Cause, Finding, Findings, Reach, widest_first
+from profile_compiler.diff.hazards import hazard_of
+from profile_compiler.diff.model import Hazard, Kind
 
 _KINDS: dict[str, Kind] = {
     "secret": "secret",
@@ -17,33 +18,39 @@ _KINDS: dict[str, Kind] = {
 
 
 def compare_values(sides: Sides, pairs: list[Pair], causes: Causes, findings: Findings) -> None:
-    reaches: dict[tuple[Delta, Cause | None], Reach] = {}
+    reaches: dict[tuple[Delta, Cause | None, Hazard | None], Reach] = {}
     readers: dict[tuple[int, str], set[str]] = {}
-    for pair in pairs:
+    for pair in sorted(pairs, key=lambda pair: widest_first(pair.new.slug)):
         profile = pair.new
         for delta in sides.between(holdings(pair.old), holdings(profile)):
-            key = delta, causes.of(pair, delta.path)
-            if key not in reaches:
-                reaches[key] = findings.add(_finding(*key), profile.env)
+            cause, hazard = causes.of(pair, delta.path), hazard_of(sides, pair, delta)
+            if (key := (_gist(delta), cause, hazard)) not in reaches:
+                reaches[key] = findings.add(value_finding(delta, cause).marked(hazard), profile.env)
             reaches[key].profiles.add(profile.slug)
             if (read := (id(profile.sources), delta.path[0])) not in readers:
                 readers[read] = readers_of(profile, delta.path[0])
             reaches[key].feeds |= readers[read]
     by_line: dict[tuple[Cause, ParamPath], list[Reach]] = {}
-    for (delta, cause), reach in reaches.items():
+    for (delta, cause, _), reach in reaches.items():
         sides.moved |= {delta.path[0], *reach.feeds}
         if cause is not None:
             by_line.setdefault((cause, delta.path), []).append(reach)
     for (cause, path), group in by_line.items():
         reached = set[str]().union(*(reach.profiles for reach in group))
-        max(group, key=lambda reach: len(reach.profiles)).blocked = causes.blockers(cause, path, reached)
+        max(group, key=lambda reach: len(reach.profiles)).blocked += causes.blockers(cause, path, reached)
 
 
-def _finding(delta: Delta, cause: Cause | None) -> Finding:
+def _gist(delta: Delta) -> Delta:
+    """An item that a parent adds is one change, whatever else each descendant's list holds."""
+    if delta.items and delta.items.changed:
+        return Delta(delta.path, None, None, delta.items._replace(has_kept=True))
+    return delta
+
+
+def value_finding(delta: Delta, cause: Cause | None, aspect: str = "") -> Finding:
     forms = [side.form for side in (delta.after, delta.before) if side]
     kind: Kind = next((_KINDS[form] for form in forms if form in _KINDS), "value")
-    action = action_between(delta.before, delta.after)
-    return Finding(kind, action, dotted(delta.path), "", delta.before, delta.after, cause)
+    return delta.finding(kind, dotted(delta.path), aspect, cause)
 
 
 def readers_of(profile: Resolved, name: str) -> set[str]:

@@ -1,5 +1,6 @@
 """Changes in words, for every rendering. Users' own text is kept apart, so that each can make it safe."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,9 +8,10 @@ from os.path import commonprefix
 
 from profile_compiler.diagnostics import counted
 from profile_compiler.diff.constraints import DECLARED
+from profile_compiler.diff.findings import action_between
 from profile_compiler.diff.line_diff import as_lines, hunks
-from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff, Line, Value
-from profile_compiler.diff.value_text import value_text
+from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff, Hazard, Items, Line, Value
+from profile_compiler.diff.value_text import item_lines, value_text
 
 NO_CHANGE = "No behaviour changes."
 _FEW = 5
@@ -18,6 +20,14 @@ _WIDEST_LINE = 200
 _MOST_LINES = 40
 # Two values that differ only in one of these would look the same.
 _INVISIBLE = re.compile("[\u00a0\u00ad\u200b\u202f\u2060\ufeff]")
+_HAZARDS: dict[Hazard, str] = {
+    "breaks-applications": "running applications that read it will break",
+    "stops-loaders": "running applications whose loader lacks it will break: no reload, and no start",
+    "drops-inherited-items": "does not get all of its parent's items; `append` adds, and `params` replaces",
+    "platform-key": "its own key is gone: it now runs on the platform's key",
+    "company-key": "its own key is gone: it now runs on the company's key",
+}
+_NEEDS = {"cel": "CEL, from `profile-loader[cel]`", "jinja": "Jinja, from `profile-loader[jinja]`"}
 
 
 class Quoted(str):
@@ -38,7 +48,15 @@ def _clipped(text: str, width: int, start: int = 0) -> str:
 
 
 def _is_long(change: Change) -> bool:
-    return any(len(value_text(value)) > _WIDEST_VALUE for value in (change.before, change.after))
+    texts = [value_text(value) for value in (change.before, change.after)]
+    return any(len(text) > _WIDEST_VALUE for text in texts) or is_text_edit(change)
+
+
+def is_text_edit(change: Change) -> bool:
+    """Both sides are text, and one has a line break."""
+    texts = [side.text for side in (change.before, change.after) if side and side.form == "value"]
+    is_text = len(texts) == 2 and all(text.startswith('"') for text in texts)
+    return is_text and any("\n" in json.loads(text) for text in texts)
 
 
 def _value(value: Value | None) -> str:
@@ -46,7 +64,15 @@ def _value(value: Value | None) -> str:
     return text if value is None or value.form in ("secret", "hidden", "invalid") else Quoted(text)
 
 
+def _item_counts(items: Items) -> str:
+    counts = Counter(action_between(*item) for item in items.changed)
+    parts = [f"{counted(count, 'item')} {action}" for action, count in sorted(counts.items())]
+    return ", ".join(parts + ["the order changes"] * items.is_reordered)
+
+
 def _transition(change: Change) -> Phrase:
+    if change.items and change.items.changed and (change.items.has_kept or _is_long(change)):
+        return [f": {_item_counts(change.items)}"]
     if _is_long(change):
         return [f" is {change.action}" if change.action in ("added", "removed") else " changes"]
     return [": ", _value(change.before), " → ", _value(change.after)]
@@ -157,7 +183,12 @@ def _other(change: Change) -> Phrase:
     return [*start, *([", ", Quoted(change.aspect)] if change.aspect else []), *_transition(change)]
 
 
+def _loader(change: Change) -> Phrase:
+    return [f"the bundle now needs a loader with {_NEEDS.get(change.subject, change.subject)}"]
+
+
 _HEADLINES = {
+    "loader": _loader,
     "profile": _profile,
     "default": _default,
     "secret": _secret,
@@ -176,17 +207,24 @@ def remark_phrases(change: Change, *, with_reach: bool = True) -> Iterator[Phras
     """Whom a change reaches, and what else follows from it."""
     if with_reach and change.profiles and (change.kind != "profile" or change.action == "not-compared"):
         yield [f"reaches {counted(len(change.profiles), 'profile')}: ", *_names(change.profiles)]
+    if change.hazard:
+        yield [*([*_names(change.others), ": "] if change.kind == "profile" else []), _HAZARDS[change.hazard]]
     if change.blocked:
         yield _blocked(change)
     if change.feeds:
         yield ["feeds the computed ", *_names(change.feeds)]
     if change.others and change.kind == "default":
         yield ["reaches the companies with no default of their own: ", *_names(change.others)]
-    elif change.others:
+    elif change.others and change.kind != "profile":
         yield [f"in {counted(len(change.others), 'secrets file')}: ", *_names(change.others, 3)]
     elif change.kind == "recipient":
         yield ["in .sops.yaml only; no secrets file changes its keys"]
-    if change.kind == "profile" and change.is_risky and change.aspect not in ("company", "user"):
+    if (
+        change.kind == "profile"
+        and change.is_risky
+        and not change.hazard
+        and change.aspect not in ("company", "user")
+    ):
         asked = (
             "for it"
             if change.action in ("removed", "switched-off") or change.aspect == "expires"
@@ -222,6 +260,8 @@ def headline(change: Change) -> str:
 def detail_lines(change: Change, most: int = _MOST_LINES) -> list[str]:
     """Each starts with "+", "-" or " ". Long lines are cut to the part where they differ."""
     lines = list(change.details)
+    if change.items and change.items.changed:
+        lines = [line for item in change.items.changed for line in item_lines(item, change.items.key)]
     if not lines and _is_long(change) and change.kind != "default" and change.action != "renamed":
         lines = list(as_lines(hunks(_as_lines(change.before), _as_lines(change.after))))
         if not lines:  # They differ only in kind, as 1 does from "1".
@@ -229,6 +269,20 @@ def detail_lines(change: Change, most: int = _MOST_LINES) -> list[str]:
     if len(lines) > most + 1:
         lines[most:] = [f"  … and {len(lines) - most:,} more lines"]
     return [_around_the_difference(line, lines) for line in lines]
+
+
+class ShownTexts:
+    """A file that several agents, parameters or overlays name has its edited lines shown once."""
+
+    def __init__(self) -> None:
+        self._seen: set[object] = set()
+
+    def lines(self, change: Change, most: int = _MOST_LINES) -> list[str]:
+        edit = change.cause, change.before, change.after
+        if is_text_edit(change) and change.cause and edit in self._seen:
+            return ["  (the same lines as above)"]
+        self._seen.add(edit)
+        return detail_lines(change, most)
 
 
 def _as_lines(value: Value | None) -> list[str]:
