@@ -10,8 +10,11 @@ from helpers.two_customers import (
     changes,
     edit,
     schema_with,
+    summaries,
     with_two_customers,
 )
+
+ANN = "profiles/bot/companies/acme/ann.yaml"
 
 
 @pytest.fixture
@@ -72,3 +75,39 @@ def test_an_extra_that_production_is_said_to_have_is_not_marked(bot):
     bot.commit()
     append(bot, ACME, "overlays: {o: {when: context.x, params: {tone: a}}}\n")
     assert [change["risky"] for change in changes(bot, kind="loader")] == [False]
+
+
+def set_key(repo, profile):
+    owner = {} if profile == BASE else {"_company": "acme"}
+    repo.encrypt(profile.replace(".yaml", ".sops.yaml"), {"apiKey": "CANARY"} | owner)
+
+
+@pytest.fixture
+def with_keys(bot, age_key):
+    bot.write(schema_with(apiKey={"type": "string", "x-secret": "shared"})).allow(age_key.public)
+    bot.write({ANN: "default: true\nuser: ann\nextends: companies/acme/default\n"})
+    for profile in (BASE, ACME, ANN):
+        set_key(bot, profile)
+    bot.commit()
+    return bot
+
+
+@pytest.mark.parametrize(
+    ("deleted", "words"),
+    [
+        (["default.sops.yaml"], "it now runs on the platform's key"),
+        (["default.sops.yaml", "default.yaml", "ann.sops.yaml", "ann.yaml"], "runs on the platform's key"),
+        (["ann.sops.yaml"], "it now runs on the company's key"),
+    ],
+)
+def test_one_whose_own_key_is_deleted_runs_on_a_wider_one(with_keys, deleted, words):
+    for name in deleted:
+        (with_keys.root / ACME).with_name(name).unlink()
+    assert words in with_keys.ok("diff", "HEAD")
+    assert any(hazard in ("platform-key", "company-key") for _, hazard in hazards(with_keys))
+
+
+def test_a_key_that_is_only_replaced_is_not_marked(with_keys):
+    set_key(with_keys, ACME)
+    assert summaries(with_keys) == ["secret apiKey is changed, or encrypted again"]
+    assert hazards(with_keys) == []

@@ -90,12 +90,26 @@ def test_an_edited_file_is_shown_once_as_lines(bot):
 
 
 def test_order_counts_only_where_it_is_kept(bot):
-    bot.write({"prompts/x.json": '{"what": 2,\n"why": 1}'})
+    edit(bot, BASE, "url: a, tries: 1", "tries: 1, url: a")
     assert changes(bot) == []
     append(bot, SETTINGS, "key_order: written\n")
-    assert [change["subject"] for change in changes(bot)] == ["key_order", "format 2", "tools"]
+    assert [change["subject"] for change in changes(bot)] == ["key_order"]
     bot.commit()
-    bot.write({"prompts/x.json": '{"why": 1,\n"what": 2}'})
+    edit(bot, BASE, "tries: 1, url: a", "url: a, tries: 1")
+    assert [change["summary"] for change in changes(bot)] == ["tools: 1 item changed"]
+
+
+def test_a_json_file_always_keeps_its_order(bot):
+    bot.write({"prompts/x.json": '{"what": 2,\n"why": 1}'})
     (change,) = changes(bot)
-    assert change["summary"] == 'answer, key order: ["what", "why"] → ["why", "what"]'
+    assert change["summary"] == 'answer, key order: ["why", "what"] → ["what", "why"]'
     assert change["cause"]["file"] == "prompts/x.json"
+
+
+def test_log_follows_a_file_in_another_agents_folder(bot):
+    bot.write({"schemas/desk.schema.json": SCHEMA, "profiles/desk/a.yaml": "", "profiles/desk/x.md": "Old"})
+    edit(bot, BASE, "/prompts/x.md", "../desk/x.md")
+    bot.commit("Borrow")
+    bot.write({"profiles/desk/x.md": "New"}).commit("Reword")
+    newest = bot.json("log", "bot", "base")["commits"][0]
+    assert (newest["subject"], newest["changes"][0]["summary"]) == ("Reword", 'prompt: "Old" → "New"')

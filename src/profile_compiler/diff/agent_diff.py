@@ -6,9 +6,10 @@ from profile_compiler.diff.before_after import EnvPair, Pair, Sides
 from profile_compiler.diff.causes import Causes
 from profile_compiler.diff.findings import Finding, Findings
 from profile_compiler.diff.layers import compare_layers
+from profile_compiler.diff.locks import lock_findings
 from profile_compiler.diff.profiles import Match, roster_findings
 from profile_compiler.diff.records import compare_records
-from profile_compiler.diff.safeguards import compare_rules, lock_findings, schema_findings
+from profile_compiler.diff.safeguards import compare_rules, schema_findings
 from profile_compiler.diff.values import compare_values
 
 

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any, NamedTuple, assert_never
 
 from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.layers import patches_of
 from profile_compiler.compile.model import ParamPath, Resolved
 from profile_compiler.compile.paths import ABSENT
 from profile_compiler.compile.schema.shapes import Shape
@@ -25,6 +27,8 @@ from profile_loader._shared import Placeholder, canonical, fold
 
 # An environment of the base, and the one that it is compared with.
 EnvPair = tuple[str | None, str | None]
+# For each side, whether maps are served with their keys in the order written.
+Order = tuple[bool, bool]
 KEY_ORDER = "key order"
 
 
@@ -58,27 +62,29 @@ class Sides:
         # The parameters whose value changed for some profile, gathered as they are compared.
         self.moved: set[str] = set()
         # By identity, as profiles share their ancestors' values. Each is kept, so that its id stays its own.
-        self._deltas: dict[tuple[str, int, int], tuple[list[Delta], Any, Any]] = {}
-        self._as_written = [agent.common.settings.key_order == "written" for agent in (old, new)]
-        self.reorders_all = len(set(self._as_written)) > 1
+        self._deltas: dict[tuple[str, int, int, Order], tuple[list[Delta], Any, Any]] = {}
+        self._order: Order = _keeps_order(old), _keeps_order(new)
+        self.reorders_all = len(set(self._order)) > 1
+        self._ordered_names = cache(_ordered_names)
         self._shape = Shape(new.schema.links, [new.schema.parts]) if new.schema else None
 
     def item_key(self, path: ParamPath) -> str | None:
         return self._shape.at(path).item_key if self._shape else None
 
-    def is_same(self, old: Any, new: Any) -> bool:
+    def is_same(self, old: Any, new: Any, order: Order | None = None) -> bool:
         """As they are served, so with the order of their keys where that is kept."""
+        was_kept, is_kept = order or self._order
         if not is_same(old, new):
             return False
-        if (
-            not any(self._as_written)
-            or not isinstance(old, dict | list)
-            or (old is new and all(self._as_written))
-        ):
+        if not (was_kept or is_kept) or not isinstance(old, dict | list):
             return True
-        return json.dumps(old, sort_keys=not self._as_written[0]) == json.dumps(
-            new, sort_keys=not self._as_written[1]
-        )
+        if old is new and was_kept and is_kept:
+            return True
+        return json.dumps(old, sort_keys=not was_kept) == json.dumps(new, sort_keys=not is_kept)
+
+    def order_of(self, pair: Pair, name: str) -> Order:
+        was, now = (name in self._ordered_names(profile) for profile in pair)
+        return was or self._order[0], now or self._order[1]
 
     def hides_field(self, source: IntegrationSource, company: str) -> bool:
         """Whether the field that a source reads is a secret of the company's record, on either side."""
@@ -112,56 +118,74 @@ class Sides:
             case _:
                 assert_never(source)
 
-    def deltas(self, name: str, old: Any, new: Any) -> list[Delta]:
+    def deltas(self, name: str, old: Any, new: Any, pair: Pair | None = None) -> list[Delta]:
         """Where two values of a parameter differ, leaf by leaf."""
-        key = name, id(old), id(new)
+        order = self.order_of(pair, name) if pair and isinstance(new, dict | list) else self._order
+        key = name, id(old), id(new), order
         if key not in self._deltas:
-            found = list(self._leaves((name,), old, new))
-            if found and self.redaction.hides_name(name):  # Its keys are part of the secret.
-                found = [Delta((name,), self.shown((name,), old), self.shown((name,), new))]
+            found = list(self._leaves((name,), old, new, order))
+            if found and self.redaction.hides_name(name):
+                found = [self.delta((name,), old, new)]
             self._deltas[key] = found, old, new
         return self._deltas[key][0]
 
-    def _leaves(self, path: ParamPath, old: Any, new: Any) -> Iterator[Delta]:
-        if self.is_same(old, new):
+    def _leaves(self, path: ParamPath, old: Any, new: Any, order: Order) -> Iterator[Delta]:
+        if self.is_same(old, new, order):
             return
         olds: Any = {} if old is ABSENT else old
         news: Any = {} if new is ABSENT else new
-        if isinstance(olds, dict) and isinstance(news, dict) and (olds or news):
+        are_maps = isinstance(olds, dict) and isinstance(news, dict) and (olds or news)
+        if are_maps and not self.redaction.is_in_nested_secret(path):  # A secret's keys are part of it.
             for key in news | olds:
-                yield from self._leaves((*path, key), olds.get(key, ABSENT), news.get(key, ABSENT))
-            yield from self._order(path, olds, news)
+                yield from self._leaves((*path, key), olds.get(key, ABSENT), news.get(key, ABSENT), order)
+            yield from self._reordered(path, olds, news, order)
         else:
-            yield self.delta(path, old, new)
+            yield self.delta(path, old, new, order)
 
-    def _order(self, path: ParamPath, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Delta]:
+    def _reordered(
+        self, path: ParamPath, old: dict[str, Any], new: dict[str, Any], order: Order
+    ) -> Iterator[Delta]:
         was, now = (
-            list(keys) if kept else sorted(keys)
-            for keys, kept in zip((old, new), self._as_written, strict=True)
+            list(keys) if kept else sorted(keys) for keys, kept in zip((old, new), order, strict=True)
         )
         if [key for key in was if key in new] != [key for key in now if key in old]:
             yield Delta(path, self.shown(path, was), self.shown(path, now), is_order=True)
 
-    def delta(self, path: ParamPath, old: Any, new: Any) -> Delta:
+    def delta(self, path: ParamPath, old: Any, new: Any, order: Order | None = None) -> Delta:
         before, after = self.shown(path, old), self.shown(path, new)
         are_lists = isinstance(old, list) and isinstance(new, list) and HIDDEN not in (before, after)
-        return Delta(path, before, after, self._items(path, old, new) if are_lists else None)
+        return Delta(path, before, after, self._items(path, old, new, order) if are_lists else None)
 
-    def _items(self, path: ParamPath, old: list[Any], new: list[Any]) -> Items:
+    def _items(self, path: ParamPath, old: list[Any], new: list[Any], order: Order | None) -> Items:
         def item(items: list[Any], index: int | None) -> Value | None:
             return None if index is None else self.shown((*path, index), items[index])
 
         key = self.item_key(path)
-        slots, is_reordered = changed_items(old, new, key, self.is_same)
+        slots, is_reordered = changed_items(old, new, key, partial(self.is_same, order=order))
         changed = tuple(Item(item(old, was), item(new, now)) for was, now in slots)
         return Items(changed, is_reordered, len(old) > sum(now is None for _, now in slots), key)
 
-    def between(self, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Delta]:
+    def between(self, old: dict[str, Any], new: dict[str, Any], pair: Pair | None = None) -> Iterator[Delta]:
+        """`pair` has the profiles that they belong to."""
         for name, held in new.items():
             if (was := old.get(name, ABSENT)) is not held or self.reorders_all:
-                yield from self.deltas(name, was, held)
+                yield from self.deltas(name, was, held, pair)
         for name in sorted(old.keys() - new.keys()):
             yield from self.deltas(name, old[name], ABSENT)
+
+    def of_pair(self, pair: Pair) -> Iterator[Delta]:
+        """For a run that gets no overlay or variant."""
+        return self.between(holdings(pair.old), holdings(pair.new), pair)
+
+
+def _keeps_order(agent: CompiledAgent) -> bool:
+    return agent.common.settings.key_order == "written"
+
+
+def _ordered_names(profile: Resolved) -> frozenset[str]:
+    """Those that a JSON file feeds, in any run."""
+    files = (step for patch in patches_of(profile.layers) for step in patch.section.files)
+    return profile.ordered_names().union(step.path[0] for step in files if step.file.has_order)
 
 
 def holdings(profile: Resolved) -> dict[str, Any]:

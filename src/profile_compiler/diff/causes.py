@@ -102,9 +102,8 @@ class Causes:
         is_same_step = one.action == other.action and (
             one.node is None or one.place.path[:1] == other.place.path[:1]
         )
-        return (
-            is_same_step and self._sides.is_same(one.value, other.value) and is_same(one.source, other.source)
-        )
+        is_same_value = self._sides.is_same(one.value, other.value, (True, True) if one.in_file else None)
+        return is_same_step and is_same_value and is_same(one.source, other.source)
 
     @cached_property
     def _heirs(self) -> dict[str, list[Resolved]]:

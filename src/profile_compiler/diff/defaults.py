@@ -7,7 +7,7 @@ from profile_compiler.compile.checks.scopes import Scope, scopes_of
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Resolved
 from profile_compiler.diagnostics import Place, dotted
-from profile_compiler.diff.before_after import Delta, EnvPair, Sides, holdings
+from profile_compiler.diff.before_after import Delta, EnvPair, Pair, Sides
 from profile_compiler.diff.findings import Cause, Finding, Findings, action_between
 from profile_compiler.diff.hazards import key_hazard
 from profile_compiler.diff.model import Value
@@ -110,7 +110,7 @@ def _with_values(sides: Sides, finding: Finding, old: Resolved | None, new: Reso
     """How the values of these callers differ."""
     if old is None or new is None or not old.node.is_whole:
         return finding
-    deltas = sorted(sides.between(holdings(old), holdings(new)), key=lambda delta: delta.path)
+    deltas = sorted(sides.of_pair(Pair(old, new)), key=lambda delta: delta.path)
     hazard = next(filter(None, (key_hazard(old, new, name) for name in new.sources)), None)
     return finding._replace(details=tuple(line for delta in deltas for line in _lines(delta))).marked(hazard)
 

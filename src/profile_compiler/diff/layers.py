@@ -194,9 +194,10 @@ class _LayerComparison:
         olds, news = _edits(old), _edits(new)
         for key in news | olds:
             was, now = (side[key][0] if key in side else ABSENT for side in (olds, news))
-            if not self._sides.is_same(was, now):
+            order = self._sides.order_of(self._pair, key[1])
+            if not self._sides.is_same(was, now, order):
                 cause = Cause((news.get(key) or olds[key])[1], key not in news)
-                yield self._sides.delta(key[1:], was, now).finding(
+                yield self._sides.delta(key[1:], was, now, order).finding(
                     layer.kind, layer.name, dotted([*prefix, *key]), cause
                 )
 

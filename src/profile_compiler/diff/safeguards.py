@@ -4,8 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 
 from profile_compiler.compile.model import ParamPath, Resolved, Rule
-from profile_compiler.compile.schema.parameters import Parameter, Schema
-from profile_compiler.compile.schema.templates import template_flags
+from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.before_after import Pair, Sides
 from profile_compiler.diff.causes import changed_ancestry, files_of
@@ -18,51 +17,9 @@ from profile_compiler.diff.constraints import (
     direction,
 )
 from profile_compiler.diff.findings import Cause, Finding, Findings
-from profile_compiler.diff.model import HIDDEN, Action, Kind, Value
+from profile_compiler.diff.model import HIDDEN, Kind, Value
 
-# From the loosest to the strictest.
-_LEVELS: dict[str, list[object]] = {"x-locked": [False, True], "x-secret": [False, "shared", True]}
 _FOR_OTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
-
-
-def lock_findings(old: Schema, new: Schema) -> Iterator[Finding]:
-    yield from _template_findings(old, new)
-    for name in new.parameters | old.parameters:
-        was, now = _flags(old.parameters.get(name)), _flags(new.parameters.get(name))
-        for flag, levels in _LEVELS.items():
-            # A caller can pass a parameter that is no longer declared, so its lock is lost too.
-            is_compared = flag == "x-locked" or (name in old.parameters and name in new.parameters)
-            if was[flag] != now[flag] and is_compared:
-                is_looser = levels.index(now[flag]) < levels.index(was[flag])
-                schema = new if now[flag] else old
-                node = next(
-                    n for n in schema.parameters[name].described_by if schema.links.keywords(n).get(flag)
-                )
-                cause = Cause(node.key_of(flag), is_old=schema is old)
-                values = Value.of(was[flag]), Value.of(now[flag])
-                yield Finding(
-                    "lock", "loosened" if is_looser else "tightened", name, flag, *values, cause, is_looser
-                )
-
-
-def _template_findings(old: Schema, new: Schema) -> Iterator[Finding]:
-    """A template is locked, and its syntax decides what its text means."""
-    olds, news = template_flags(old), template_flags(new)
-    for name, flag in (olds | news).items():
-        was, now = (name in flags and flags[name].syntax for flags in (olds, news))
-        if was != now:
-            action: Action = "changed" if was and now else "tightened" if now else "loosened"
-            cause = Cause(flag.place, is_old=not now)
-            yield Finding("lock", action, name, "x-template", Value.of(was), Value.of(now), cause, bool(was))
-
-
-def _flags(parameter: Parameter | None) -> dict[str, object]:
-    if parameter is None:
-        return dict.fromkeys(_LEVELS, False)
-    return {
-        "x-locked": parameter.is_locked,
-        "x-secret": "shared" if parameter.is_shared_secret else parameter.is_secret,
-    }
 
 
 def schema_findings(sides: Sides, old: Schema, new: Schema) -> Iterator[Finding]:
@@ -72,10 +29,9 @@ def schema_findings(sides: Sides, old: Schema, new: Schema) -> Iterator[Finding]
         if not any(path[:depth] in came_or_went for depth in range(len(path))):
             is_added = (path, DECLARED) in now
             cause = Cause((now if is_added else was)[path, DECLARED].places[0], is_old=not is_added)
-            finding = Finding("schema", "added" if is_added else "removed", _path_text(path), cause=cause)
-            yield finding.marked(
-                None if is_added or not _is_relied_on(old, path, was) else "breaks-applications"
-            )
+            declared = Finding("schema", "added" if is_added else "removed", _path_text(path), cause=cause)
+            is_missed = not is_added and _is_relied_on(old, path, was)
+            yield declared.marked("breaks-applications" if is_missed else None)
 
     def is_kept(path: ParamPath) -> bool:
         return not any(path[: depth + 1] in came_or_went for depth in range(len(path)))

@@ -2,7 +2,7 @@
 
 from profile_compiler.compile.model import ParamPath, Resolved
 from profile_compiler.diagnostics import dotted
-from profile_compiler.diff.before_after import Delta, Pair, Sides, holdings
+from profile_compiler.diff.before_after import Delta, Pair, Sides
 from profile_compiler.diff.causes import Causes
 from profile_compiler.diff.findings import Cause, Finding, Findings, Reach, widest_first
 from profile_compiler.diff.hazards import hazard_of
@@ -22,7 +22,7 @@ def compare_values(sides: Sides, pairs: list[Pair], causes: Causes, findings: Fi
     readers: dict[tuple[int, str], set[str]] = {}
     for pair in sorted(pairs, key=lambda pair: widest_first(pair.new.slug)):
         profile = pair.new
-        for delta in sides.between(holdings(pair.old), holdings(profile)):
+        for delta in sides.of_pair(pair):
             cause, hazard = causes.of(pair, delta.path), hazard_of(sides, pair, delta)
             if (key := (_gist(delta), cause, hazard)) not in reaches:
                 reaches[key] = findings.add(value_finding(delta, cause).marked(hazard), profile.env)

@@ -10,6 +10,7 @@ from profile_compiler.diagnostics import counted
 from profile_compiler.diff.constraints import DECLARED
 from profile_compiler.diff.findings import action_between
 from profile_compiler.diff.line_diff import as_lines, hunks
+from profile_compiler.diff.locks import FROM_PARENT, UNDECLARED
 from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff, Hazard, Items, Line, Value
 from profile_compiler.diff.value_text import item_lines, value_text
 
@@ -148,6 +149,9 @@ def _lock(change: Change) -> Phrase:
             " is locked: callers can no longer set it" if is_on else " is unlocked: callers can now set it",
         ]
     was, now = (value and value.data for value in (change.before, change.after))
+    if change.aspect == FROM_PARENT:
+        what = "what the schema does not declare" if change.subject == UNDECLARED else name
+        return [f"a parent run's data can {'now' if now else 'no longer'} set ", what]
     if change.aspect == "x-template":
         return [
             name,

@@ -1,6 +1,6 @@
 """The commits that changed one resolved profile, through its parents, schema and settings too."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -36,6 +36,7 @@ from profile_compiler.sources.tree import PROMPTS, SETTINGS_FILES, EditedTree, W
 
 # A profile's values do not depend on .sops.yaml, so it is not read.
 _ABOUT_KEYS = "recipient-drift"
+_ALWAYS_READ = (SHARED, PACKS, INTEGRATIONS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,10 +116,25 @@ class Histories:
         self.tip = git.commit(revision)
         self._is_shallow = git.is_shallow()
         self._redaction = redaction or Project(WorkingTree(root)).redaction(agent)
-        self._commits = Commits(git, self.tip, _paths_of([agent]))
-        if former := _former_agents(self._commits, agent):
-            self._commits = Commits(git, self.tip, _paths_of([agent, *former]))
-        self._slicers = {name: Slicer(self._commits, name) for name in (agent, *former)}
+        self._git, self._folders = git, {agent}
+        self._commits = Commits(git, self.tip, _paths_of(self._folders))
+        self._agents = [agent, *_former_agents(self._commits, agent)]
+        self._read_also(self._agents)
+
+    def _read_also(self, folders: Collection[str]) -> None:
+        if not self._folders.issuperset(folders):
+            self._folders.update(folders)
+            self._commits = Commits(self._git, self.tip, _paths_of(self._folders))
+        self._slicers = {name: Slicer(self._commits, name) for name in self._agents}
+
+    def _slices(self, slug: str) -> dict[str, Slice | None]:
+        """`files` may name one in another agent's folder, which is known only once the profile is read."""
+        slices = _slices(self._commits, self._slicers, _Name(self.agent, slug))
+        named = {folder for slicer in self._slicers.values() for folder in slicer.named_folders}
+        if not (unread := named - self._folders - set(_ALWAYS_READ)):
+            return slices
+        self._read_also(unread)
+        return self._slices(slug)
 
     def has(self, slug: str) -> bool:
         return self._slicers[self.agent].find(self._commits.at_tip(), slug) is not None
@@ -127,7 +143,7 @@ class Histories:
         return self._commits.ever_had(f"profiles/{self.agent}/{slug}")
 
     def of(self, slug: str, env: str | None = None, limit: int | None = None) -> History:
-        slices = _slices(self._commits, self._slicers, _Name(self.agent, slug))
+        slices = self._slices(slug)
         newest = next(filter(None, map(slices.get, self._commits.by_id)), None)
         if newest is None:
             if slug.startswith(("_shared/", "_packs/")):
@@ -140,10 +156,10 @@ class Histories:
         return History(self.agent, newest.slug, env, tuple(islice(entries, limit)), self._is_shallow)
 
 
-def _paths_of(agents: list[str]) -> list[str]:
-    names = (name for name in agents if name.isprintable() and "/" not in name and name.strip("."))
+def _paths_of(folders: set[str]) -> list[str]:
+    names = (name for name in sorted(folders) if name.isprintable() and "/" not in name and name.strip("."))
     return [
-        *(f"profiles/{name}" for name in (*names, SHARED, PACKS, INTEGRATIONS)),
+        *(f"profiles/{name}" for name in (*names, *_ALWAYS_READ)),
         "schemas",
         PROMPTS,
         *SETTINGS_FILES,

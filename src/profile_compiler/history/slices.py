@@ -63,6 +63,8 @@ class Slicer:
         self._documents: dict[tuple[str, Entry], Document] = {}
         self._refs: dict[Entry, set[str]] = {}
         self._settings: dict[tuple[Entry, frozenset[str]], bytes | None] = {}
+        # Those under profiles/ from which a slice wanted a file.
+        self.named_folders: set[str] = set()
 
     def _only(self, path: str, entry: Entry) -> Slice:
         return Slice("", "", None, frozenset([(path, entry)]), None, self._commits, {})
@@ -125,7 +127,8 @@ class Slicer:
         company = own.company and _folder_name(own.company, settings)
         paths = files_needed(self._agent, lineage, company)
         entries = dict(item for path in paths for item in self._family(listing, path).items())
-        named = (path for document in lineage for path in named_files(document))
+        named = [path for document in lineage for path in named_files(document)]
+        self.named_folders.update(path.split("/")[1] for path in named if path.startswith("profiles/"))
         entries |= {path: entry for path in named if (entry := listing.family(path).get(path))}
         entries |= self._schemas(listing, {each.path: entries[each.path] for each in lineage})
         whole = frozenset((entries | ({} if settings else settings_entries)).items())
