@@ -9,7 +9,7 @@ from helpers.bundles import ACME_ID
 from helpers.repository import PROJECT
 from profile_loader import ProfileError, ProfileUnavailable, load
 from profile_loader._bundle import Templates
-from profile_loader._optional.shares import _draw, assign
+from profile_loader._optional.shares import _draw, assign, is_in
 from profile_loader._optional.steps import lay_step
 from profile_loader._optional.templates.filling import render
 
@@ -126,3 +126,16 @@ def test_nested(tmp_path, case):
     if "error" not in found:
         found["with_secrets"] = profiles.resolve(**given).with_secrets()
     assert {key: found.get(key) for key in case["expect"]} == case["expect"]
+
+
+@pytest.mark.parametrize("case", VECTORS["targeting"]["shares"])
+def test_shares(case):
+    assert {unit: is_in(case["overlay"], case["share"], unit) for unit in case["units"]} == case["units"]
+
+
+def test_targeting(tmp_path):
+    (tmp_path / "bundle.json").write_text(json.dumps(VECTORS["targeting"]["bundle"]))
+    profiles = load(tmp_path / "bundle.json")
+    for case in VECTORS["targeting"]["cases"]:
+        found = outcome(profiles, case["given"])
+        assert {key: found.get(key) for key in case["expect"]} == case["expect"], case["name"]
