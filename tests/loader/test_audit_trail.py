@@ -39,6 +39,7 @@ def test_the_record_of_a_run(repo):
         "version": run.profile.version,
         "overlays": ["sale"],
         "experiments": {"trial": "all"},
+        "units": {"trial": "u-1"},
         "overridden": ["tone"],
     }
 

@@ -67,8 +67,19 @@ def mismatches(expect: Expect, result: Run | ProfileError) -> Iterator[Mismatch]
     for name, expected in expect.data.items():
         yield from _differences(("data", name), expected, result.data.get(name, ABSENT))
     yield from _present(expect, result)
+    yield from _layers(expect, result.record)
     if expect.secrets is not None and set(expect.secrets) != set(secret_names(result)):
         yield Mismatch("secrets", ("secrets",), sorted(expect.secrets), secret_names(result))
+
+
+def _layers(expect: Expect, record: dict[str, Any]) -> Iterator[Mismatch]:
+    if isinstance(expect.overlays, dict):
+        for name, applies in expect.overlays.items():
+            yield from _differences(("overlays", name), applies, name in record["overlays"])
+    elif expect.overlays is not None:
+        yield from _differences(("overlays",), expect.overlays, record["overlays"])
+    for name, variant in expect.experiments.items():
+        yield from _differences(("experiments", name), variant, record["experiments"].get(name))
 
 
 def _is_called(run: Run, name: str) -> bool:

@@ -8,8 +8,8 @@ from profile_compiler.cases.expectations import Mismatch, mismatches
 from profile_compiler.cases.texts import text_mismatches
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.paths import ABSENT, spelt_in
-from profile_compiler.diagnostics import Note, Problem
-from profile_compiler.explain import origin_in_run
+from profile_compiler.diagnostics import Note, Phrase, Problem
+from profile_compiler.explain import origin_in_run, run_verdicts
 from profile_compiler.project.case_files import WrittenCase, read_cases
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.project.project import Project
@@ -91,10 +91,18 @@ def _failure(
 ) -> Failure:
     place = written.place.child("expect", *mismatch.path) if mismatch.path else written.place.key_of("expect")
     notes = tuple(_origin(mismatch, agent, result)) if isinstance(result, Run) else ()
+    advice = mismatch.advice or (_why(mismatch, agent, result) if isinstance(result, Run) else None)
     problem = place.error(
-        "test-failed.case", *notes, name=written.name, mismatch=mismatch.phrase, advice=mismatch.advice
+        "test-failed.case", *notes, name=written.name, mismatch=mismatch.phrase, advice=advice
     )
     return Failure(mismatch, replace(problem, env=env))
+
+
+def _why(mismatch: Mismatch, agent: CompiledAgent, run: Run) -> Phrase | None:
+    """Of the one overlay or experiment that it is about."""
+    verdicts = run_verdicts(agent, run) if mismatch.path[:1] in (("overlays",), ("experiments",)) else ()
+    reasons = [each.why for each in verdicts if mismatch.path == (f"{each.kind}s", each.name)]
+    return Phrase("case.text", text=reasons[-1]) if reasons else None
 
 
 def _origin(mismatch: Mismatch, agent: CompiledAgent, run: Run) -> Iterator[Note]:

@@ -31,6 +31,13 @@ def _or_empty(schema: Json) -> Json:
     return schema
 
 
+def _not_empty(schema: Json) -> Json:
+    if "type" not in schema:
+        return schema | {"not": {"type": "null"}}
+    types = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
+    return schema | {"type": [kind for kind in types if kind != "null"]}
+
+
 def _may_be_empty(model: type[FileModel], name: str) -> bool:
     try:
         model.model_validate({name: None})
@@ -65,7 +72,7 @@ class _AsTyped(GenerateJsonSchema):
             if field.get("default", ...) is None:
                 del field["default"]
             if name in schema["cls"].never_empty and not _may_be_empty(schema["cls"], name):
-                field["type"] = [kind for kind in field["type"] if kind != "null"]
+                made["properties"][name] = _not_empty(field)
             elif name not in made.get("required", ()):
                 made["properties"][name] = _or_empty(field)
         return made if "required" in made else _or_empty(made)

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from profile_compiler.sources.models import FileModel, Name, Names, Starts
+from profile_compiler.diagnostics import Phrase
+from profile_compiler.sources.models import FileModel, Name, Names, Starts, Unacceptable
 from profile_compiler.sources.models.base import listed
 from profile_compiler.sources.yaml.values import TextShape
 
@@ -12,11 +13,25 @@ Reason = Literal["explicit", "user-default", "company-default", "agent-default",
 Error = Literal["ProfileNotFound", "ProfileUnavailable", "DataError", "IntegrationError", "ComputedError"]
 Texts = Annotated[list[str], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 
+
+def _overlays(value: Any) -> Any:
+    if isinstance(value, dict) and all(isinstance(each, bool) for each in value.values()):
+        return value
+    names = value if isinstance(value, list) else [value]
+    if not all(isinstance(each, str | int) for each in names):
+        raise Unacceptable(Phrase("must.be", what="a list of names, or a map from names to true or false"))
+    return list(map(str, names))
+
+
+Overlays = Annotated[
+    list[str] | dict[str, bool], BeforeValidator(_overlays, json_schema_input_type=Names | dict[str, bool])
+]
+
 CASES_AS_TEXT: TextShape = {
     "*": {
         "name": True,
         "given": dict.fromkeys(("profile", "user", "company", "env", "now", "unit"), True),
-        "expect": dict.fromkeys(("profile", "absent", "secrets", "render"), True),
+        "expect": dict.fromkeys(("profile", "absent", "secrets", "render", "experiments"), True),
     }
 }
 
@@ -58,6 +73,12 @@ class Expect(FileModel):
     )
     absent: Names = Field(default_factory=list, description="Parameters or dotted paths that the run lacks.")
     secrets: Names | None = Field(None, description="The names of all the run's secrets; never their values.")
+    overlays: Overlays | None = Field(
+        None, description="All that apply, in order; or a map that says of some whether they do."
+    )
+    experiments: dict[str, Name | None] = Field(
+        default_factory=dict, description="The variant of some, or control; null if the run takes no part."
+    )
     render: dict[str, ExpectedText] = Field(
         default_factory=dict,
         description="By a template's dotted path, or a prompt's file: its text, filled in.",
