@@ -55,6 +55,21 @@ def test_rewrites_of_equal_size_within_one_clock_tick_are_seen(path, versions):
         assert served(profiles) == name
 
 
+@pytest.mark.parametrize("reload_every", [0, None])
+def test_a_file_that_was_touched_but_not_changed_is_not_parsed_again(
+    path, versions, monkeypatch, reload_every
+):
+    profiles, parse, parsed = load(path, reload_every=reload_every), _bundle.parse_document, []
+    monkeypatch.setattr(_bundle, "parse_document", lambda *given: parsed.append(given[0]) or parse(*given))
+    path.touch()
+    assert not profiles.refresh()
+    for content in (versions["one"], b"{", versions["one"], versions["two"], versions["two"]):
+        replace_file(path, content)
+        profiles.refresh()
+        assert (profiles.status.error is None) == (content != b"{")
+    assert (parsed, served(profiles)) == ([b"{", versions["two"]], "two")
+
+
 def test_a_swapped_link_is_followed_from_any_working_folder(tmp_path, versions, monkeypatch):
     for name, content in versions.items():
         (tmp_path / name).mkdir()
@@ -121,11 +136,9 @@ def test_eight_threads_resolve_through_a_thousand_swaps(path, versions):
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_worker_forked_during_a_reload_keeps_reloading(path, versions, monkeypatch):
-    profiles, read = load(path, reload_every=0), _bundle.read_document
+    profiles, read = load(path, reload_every=0), reload.read_content
     reading, finish = threading.Event(), threading.Event()
-    monkeypatch.setattr(
-        _bundle, "read_document", lambda name: reading.set() or (finish.wait() and read(name))
-    )
+    monkeypatch.setattr(reload, "read_content", lambda name: reading.set() or (finish.wait() and read(name)))
     replace_file(path, versions["two"])
     with ThreadPoolExecutor(1) as pool:
         pending = pool.submit(served, profiles)
@@ -134,7 +147,7 @@ def test_a_worker_forked_during_a_reload_keeps_reloading(path, versions, monkeyp
         if (worker := os.fork()) == 0:
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(30)
-            _bundle.read_document = read
+            reload.read_content = read
             try:
                 os._exit(0 if served(profiles) == "two" else 1)
             finally:

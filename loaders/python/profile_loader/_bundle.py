@@ -8,7 +8,7 @@ from time import time
 from . import _optional
 from ._contents import Contents
 from ._errors import BundleError
-from ._format import read_document
+from ._format import parse_document, read_content
 from ._names import fold, identity
 from ._time import to_seconds
 
@@ -131,7 +131,8 @@ NO_TEMPLATES = Templates({}, set())
 class Bundle:
     """What the stages of `resolve` read. They never see how the document stores it."""
 
-    def __init__(self, document: dict[str, Any]) -> None:
+    def __init__(self, document: dict[str, Any], file_hash: int | None = None) -> None:
+        self._file_hash = file_hash
         try:
             self._read_header(document)
             self._read_profiles(document)
@@ -141,6 +142,9 @@ class Bundle:
         self.loaded_at = time()
         # The `serial` and `commit`, when it came from a channel.
         self.release: dict[str, Any] = {}
+
+    def is_from(self, content: bytes) -> bool:
+        return hash(content) == self._file_hash
 
     def _read_header(self, document: dict[str, Any]) -> None:
         self.agent: str = document["agent"]
@@ -231,10 +235,14 @@ def owner_of(company: str | None) -> str:
     return "every company" if company is None else f"the company {company!r} alone"
 
 
+def parse_bundle(content: bytes, path: str) -> Bundle:
+    return Bundle(parse_document(content, path), hash(content))
+
+
 def read_bundle(
     path: str, agent: str | None = None, env: str | None = None, company: str | None = None
 ) -> Bundle:
-    bundle = Bundle(read_document(path))
+    bundle = parse_bundle(read_content(path), path)
     if agent is not None and bundle.agent != agent:
         raise BundleError(f"{path} was built for the agent {bundle.agent!r}, not for {agent!r}")
     if company is not None and bundle.only_company != company:

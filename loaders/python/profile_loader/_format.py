@@ -88,12 +88,16 @@ def _unzipped(content: bytes) -> bytes:
     return content
 
 
-def read_document(path: str) -> dict[str, Any]:
+def read_content(path: str) -> bytes:
     try:
         with open(path, "rb") as file:
-            return parse_document(file.read(), path)
+            return file.read()
     except OSError as error:
         raise Unreadable(f"cannot read the bundle {path}: {error.strerror}") from None
+
+
+def read_document(path: str) -> dict[str, Any]:
+    return parse_document(read_content(path), path)
 
 
 def parse_document(content: bytes, path: str) -> dict[str, Any]:

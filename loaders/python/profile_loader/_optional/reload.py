@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from time import monotonic, time, time_ns
 
-from .._bundle import NEVER, owner_of, read_bundle
+from .._bundle import NEVER, owner_of, parse_bundle
 from .._errors import BundleError
-from .._format import Unreadable
+from .._format import Unreadable, read_content
 from .log import logger
 
 TYPE_CHECKING = False
@@ -87,7 +87,8 @@ class BundleFile:
 
     def _read(self, is_news: bool) -> bool:
         try:
-            fresh = read_bundle(self._path)
+            content = read_content(self._path)
+            fresh = self.bundle if self.bundle.is_from(content) else parse_bundle(content, self._path)
             self._check_callers(fresh)
         except BundleError as error:
             self._refuse(error, is_news)
