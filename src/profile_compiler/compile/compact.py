@@ -1,18 +1,18 @@
 """What format 2 does with profiles: each is a base and steps, and each company's are in a part of its own."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from profile_compiler.compile.bundle_text import Entry, Tables
 from profile_compiler.compile.difference import Difference
 from profile_compiler.compile.model import Node, Resolved
 from profile_compiler.compile.pool import Pool
 from profile_compiler.compile.stack import Stack
 from profile_loader._shared import canonical
 
-_VALUES = ("params", "long", "order", "layers")
 _SOURCES = ("secrets", "integrations", "computed")
+_IN_STEPS = frozenset(["params", "long", "order", "layers", *_SOURCES])
 _KEY = re.compile(r'"([0-9a-f]{32})"')
 Stored = dict[str, Any]
 
@@ -37,7 +37,8 @@ class Compactor:
     def __init__(self, pool: Pool, layer_keys: Callable[[Stack], list[str]]) -> None:
         self._pool, self._layer_keys, self._difference = pool, layer_keys, Difference(pool)
         self._bases: dict[tuple[Node, ...], _Base] = {}
-        self._profiles: dict[str | None, list[Stored]] = defaultdict(list, {None: []})
+        self._profiles: dict[str, Entry] = {}
+        self._bases_named: set[str] = set()
 
     def add_bases(self, profiles: Mapping[str, Resolved]) -> None:
         """Parents must come before their children."""
@@ -64,7 +65,7 @@ class Compactor:
     def _ordered(self, profiles: list[Resolved]) -> frozenset[str]:
         if self._pool.in_order is self._pool:
             return frozenset()
-        return frozenset().union(*(profile.ordered_names() for profile in profiles))
+        return frozenset([step.path[0] for profile in profiles for step in profile.ordered_files])
 
     def _whole(self, content: _Content) -> Stored:
         packed = self._pool.pack_profile(content.params, content.ordered)
@@ -86,50 +87,45 @@ class Compactor:
     def add(self, profile: Resolved, whole: Stored) -> None:
         """`whole` is the profile as format 1 has it."""
         company = whole.pop("company", None)
-        self._profiles[company].append(self._compact(profile, whole) if whole.get("active", True) else whole)
+        stored = self._compact(profile, whole) if whole.get("active", True) else whole
+        self._profiles[profile.slug] = company, canonical(stored)
+        self._bases_named.add(stored.get("base", ""))
 
     def _compact(self, profile: Resolved, whole: Stored) -> Stored:
         content = _Content(profile.stack.base.params, whole.get("layers", []), self._ordered([profile]))
         stored = self._from(self._bases[profile.node.parents], content)
         if "base" not in stored:
             return whole
-        stored["steps"] += (
+        stored["steps"] += [
             self._difference.setting((name,), whole[name]) for name in _SOURCES if name in whole
-        )
-        return stored | {name: fact for name, fact in whole.items() if name not in _VALUES + _SOURCES}
+        ]
+        return stored | {name: fact for name, fact in whole.items() if name not in _IN_STEPS}
 
-    def content(self, layers: Stored) -> Stored:
+    def tables(self, layers: dict[str, str]) -> Tables:
         """What only one company uses goes into its part, and what none uses is dropped."""
-        parts: dict[str | None, Stored] = {owner: {"profiles": own} for owner, own in self._profiles.items()}
-        for base in self._used_bases():
-            parts[base.company].setdefault("bases", {})[base.name] = base.stored
-        tables = {"layers": layers, "values": self._pool.values}
-        texts = {owner: canonical(part) for owner, part in parts.items()}
-        for key, owner in _owners(texts, tables["layers"] | tables["values"]).items():
-            table = "layers" if key in layers else "values"
-            parts[owner].setdefault(table, {})[key] = tables[table][key]
-            texts.pop(owner, None)
-        common: Stored = {"layers": {}, "values": {}} | parts.pop(None)
-        return common | {
-            "parts": {owner: texts.get(owner) or canonical(part) for owner, part in parts.items()}
-        }
+        bases = {base.name: (base.company, canonical(base.stored)) for base in self._used_bases()}
+        tables: Tables = {"profiles": self._profiles, "bases": bases, "layers": {}, "values": {}}
+        pooled = layers | self._pool.texts
+        for key, owner in _owners([*self._profiles.values(), *bases.values()], pooled).items():
+            tables["layers" if key in layers else "values"][key] = owner, pooled[key]
+        return tables
 
     def _used_bases(self) -> Iterator[_Base]:
         unseen = {base.name: base for base in self._bases.values()}
-        for stored in (stored for own in self._profiles.values() for stored in own):
-            while base := unseen.pop(stored.get("base", ""), None):
+        for name in self._bases_named:
+            while base := unseen.pop(name, None):
                 yield base
-                stored = base.stored
+                name = base.stored.get("base", "")
 
 
-def _owners(texts: Mapping[str | None, str], pooled: Stored) -> dict[str, str | None]:
-    """Of each key that the texts lead to. None where they are several, or everyone is one."""
+def _owners(entries: Iterable[Entry], pooled: dict[str, str]) -> dict[str, str | None]:
+    """Of each key that the entries lead to. None where they are several, or everyone is one."""
     owners: dict[str, str | None] = {}
-    pending = list(texts.items())
+    pending = list(entries)
     while pending:
         owner, text = pending.pop()
         for key in _KEY.findall(text):
             if key in pooled and (key not in owners or owners[key] not in (None, owner)):
                 owners[key] = None if key in owners else owner
-                pending.append((owners[key], canonical(pooled[key])))
+                pending.append((owners[key], pooled[key]))
     return owners

@@ -38,6 +38,15 @@ class Difference:
         return {"op": "set", "path": path, **self._pool.hold(value)}
 
     def _of_maps(self, old: dict[str, Any], new: dict[str, Any], path: ParamPath) -> Steps:
+        """Most profiles only change a few values, and no key comes, goes or moves."""
+        if list(old) == list(new):
+            changed = {name: value for name, value in new.items() if value is not old[name]}
+            if self._pool.are_long_alike({name: old[name] for name in changed}, changed):
+                names = self._pool.served_order(changed, are_parameters=len(path) == 1)
+                return [step for name in names for step in self.of(old[name], new[name], (*path, name))]
+        return self._of_other_keys(old, new, path)
+
+    def _of_other_keys(self, old: dict[str, Any], new: dict[str, Any], path: ParamPath) -> Steps:
         before = self._order_of_base(old, path)
         after = self._pool.served_order(new, are_parameters=len(path) == 1)
         gaps = list(_gaps(before, after))

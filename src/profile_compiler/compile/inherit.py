@@ -10,7 +10,7 @@ from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Node, Resolved
 from profile_compiler.compile.sections import Rule, Section, section_of
 from profile_compiler.compile.stack import Stack
-from profile_compiler.compile.steps import SetParams, SetSources, Step, Values
+from profile_compiler.compile.steps import SetFile, SetParams, SetSources, Step, Values
 from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sources.layout import PACKS
@@ -20,6 +20,7 @@ from profile_loader._shared import targets
 class _Laid(NamedTuple):
     stack: Stack
     rules: tuple[Rule, ...] = ()
+    ordered_files: tuple[SetFile, ...] = ()
 
 
 class Inheritance:
@@ -52,12 +53,15 @@ class Inheritance:
         return laid
 
     def _lay(self, below: _Laid, node: Node, *, is_own: bool) -> _Laid:
-        stack, rules = below
+        stack, rules, ordered = below
         for section in node.sections_in(self._env):
             rules += section.rules
+            if section.files:
+                ordered += tuple(step for step in section.files if step.file.has_order)
             for step in section.steps():
-                stack = reduce(Stack.lay, self._settled(step, stack, node, is_own), stack)
-        return _Laid(self.with_layers(stack, node, is_own) if node.layers else stack, rules)
+                for settled in self._settled(step, stack, node, is_own):
+                    stack = stack.lay(settled)
+        return _Laid(self.with_layers(stack, node, is_own) if node.layers else stack, rules, ordered)
 
     def with_layers(self, stack: Stack, node: Node, is_own: bool) -> Stack:
         if is_own:

@@ -51,6 +51,8 @@ class Resolved:
     env: str | None
     stack: Stack
     rules: tuple[Rule, ...] = ()
+    # The parameters that these feed keep their keys in the order written, whatever the settings say.
+    ordered_files: tuple[SetFile, ...] = ()
     # What its parents give it.
     inherited: Stack = _NOTHING
     # The agent's _agent.yaml, if overlays of that are laid over this.
@@ -87,13 +89,8 @@ class Resolved:
         """All that made its values, each with its author, in the order that they were laid down."""
         return ((node, section) for node in self.node.lineage for section in node.sections_in(self.env))
 
-    def ordered_files(self) -> list[SetFile]:
-        """The parameters that these feed keep their keys in the order written, whatever the settings say."""
-        sections = (section for node in self.node.lineage for section in node.sections_in(self.env))
-        return [step for section in sections for step in section.files if step.file.has_order]
-
     def ordered_names(self) -> frozenset[str]:
-        return frozenset(step.path[0] for step in self.ordered_files())
+        return frozenset([step.path[0] for step in self.ordered_files])
 
     def values_with(self, patches: Iterable[Patch]) -> Values:
         """Those of a run to which these overlays and variants apply."""

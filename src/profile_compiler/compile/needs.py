@@ -11,7 +11,7 @@ from profile_compiler.compile.schema.from_parent import withheld_from_parents
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.compile.source_kinds import ExpressionSource
-from profile_compiler.compile.stack import Always
+from profile_compiler.compile.stack import Always, distinct_layers
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources.models.settings import Loaders, Settings
 
@@ -39,13 +39,13 @@ class Need(NamedTuple):
 def needs_of(profiles: Iterable[Resolved], schema: Schema) -> list[Need]:
     """Of the bundle that holds these profiles; each once."""
     served = [profile for profile in profiles if profile.document.file.active]
-    layers = dict.fromkeys(layer for profile in served for layer in profile.stack.layers)
+    layers = distinct_layers(profile.stack for profile in served)
     sources = (source for profile in served for source in profile.sources.values())
     needs = [need for layer in layers for need in _layer_needs(layer)]
     needs += (
         Need("computed", each.place, extra="cel") for each in sources if isinstance(each, ExpressionSource)
     )
-    needs += (Need("order", step.place, format=2) for profile in served for step in profile.ordered_files())
+    needs += (Need("order", step.place, format=2) for profile in served for step in profile.ordered_files)
     needs += (
         Need("template", flag.place, format=2, extra="jinja" if flag.syntax == "jinja" else None)
         for flag in template_flags(schema).values()

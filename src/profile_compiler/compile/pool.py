@@ -19,13 +19,20 @@ def key_of(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:32]
 
 
+def add_text(table: dict[str, str], text: str) -> str:
+    key = key_of(text)
+    table[key] = text
+    return key
+
+
 class Pool:
     def __init__(self, keeps_order: bool) -> None:
-        self.values: dict[str, Any] = {}
+        # Canonical JSON, by key.
+        self.texts: dict[str, str] = {}
         self._keeps_order = keeps_order
-        # Stores into the same `values`, and keeps order.
+        # Stores into the same `texts`, and keeps order.
         self.in_order: Pool = self if keeps_order else Pool(keeps_order=True)
-        self.in_order.values = self.values
+        self.in_order.texts = self.texts
         # By identity, since profiles share their ancestors' objects. Each is kept, so that no id comes twice.
         self._keys: dict[int, tuple[str | None, Any]] = {}
 
@@ -58,6 +65,9 @@ class Pool:
             return list(members)
         return _unpacked_order(members, self._long_members(members))
 
+    def are_long_alike(self, old: dict[str, Any], new: dict[str, Any]) -> bool:
+        return self._long_members(old).keys() == self._long_members(new).keys()
+
     def _long_members(self, members: dict[str, Any]) -> dict[str, str]:
         return {
             name: key
@@ -68,18 +78,14 @@ class Pool:
 
     def _long_key(self, value: Any) -> str | None:
         if id(value) not in self._keys:
-            self._keys[id(value)] = None if len(repr(value)) < _SURELY_SHORT else self._add(value), value
+            self._keys[id(value)] = None if _is_surely_short(value) else self._add(value), value
         return self._keys[id(value)][0]
 
     def _add(self, value: Any) -> str | None:
         # A map goes by its parts, so that a long part is kept once though its neighbours vary.
         stored = self._map(value) if type(value) is dict else self._whole(value)
         text = canonical(stored)
-        if len(text) <= LONG and "long" not in stored:
-            return None
-        key = key_of(text)
-        self.values[key] = stored
-        return key
+        return add_text(self.texts, text) if len(text) > LONG or "long" in stored else None
 
     def _map(self, members: dict[str, Any]) -> dict[str, Any]:
         packed = self.pack(members)
@@ -90,6 +96,11 @@ class Pool:
     def _whole(self, value: Any) -> dict[str, Any]:
         order = list(_unsorted(value, ())) if self._keeps_order else ()
         return {"value": value, "order": order} if order else {"value": value}
+
+
+def _is_surely_short(value: Any) -> bool:
+    has_many_parts = type(value) in (dict, list) and len(value) > _SURELY_SHORT // 3
+    return not has_many_parts and len(repr(value)) < _SURELY_SHORT
 
 
 def _unpacked_order(members: dict[str, Any], long: dict[str, str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.layers import Layer, Patch, patches_of
@@ -96,8 +96,20 @@ class Stack(NamedTuple):
         return [self.values, *(self.values_with([patch]) for patch in touching)]
 
 
+def distinct_layers(stacks: Iterable[Stack]) -> list[Layer | Always]:
+    rows = dict.fromkeys(stack.layers for stack in stacks)
+    return list(dict.fromkeys(layer for layers in rows for layer in layers))
+
+
+@lru_cache(maxsize=64)  # Thousands of profiles inherit the same layers.
+def _names_in(layers: tuple[Layer | Always, ...]) -> frozenset[str]:
+    return frozenset().union(*(section.names for layer in layers for section in layer.sections.values()))
+
+
 def _narrowed(layers: tuple[Layer | Always, ...], later: Step) -> tuple[Layer | Always, ...] | None:
     """A layer with nothing left to change is dropped. The same tuple if none is touched."""
+    if _names_in(layers).isdisjoint(later.names):
+        return layers
     rests = []
     for layer in layers:
         if (rest := _under(layer, later)) is None:

@@ -1,13 +1,16 @@
-"""Compiling many agents, holding only one at a time."""
+"""Compiling many agents, or one large one, on every core. Each core holds one share at a time."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
-from profile_compiler.compile.bundle import bundle_bytes
+from profile_compiler.compile.bundle import Piece, bundle_of, emit
 from profile_compiler.diagnostics import Diagnostic, Problem
 from profile_compiler.project.project import Project
-from profile_compiler.project.workers import collector_paused, map_agents, worker_count
+from profile_compiler.project.shares import Share, joined_problems, shares_of, whole
+from profile_compiler.project.workers import collector_paused, core_count, map_agents
 
 # Reading, checking and emitting take about as long as each other.
 _STEPS_PER_FILE = 3
@@ -19,6 +22,12 @@ class AgentOutput(NamedTuple):
     profile_count: int
     # By environment. Empty if the agent has errors.
     bundles: dict[str | None, bytes]
+
+
+class _ShareOutput(NamedTuple):
+    problems: list[Problem]
+    profile_count: int
+    pieces: dict[str | None, Piece]
 
 
 class Compilation(NamedTuple):
@@ -53,25 +62,64 @@ def compile_all(
     with collector_paused():
         is_one_of_many = len(names) == 1 < len(project.agent_names)
         problems = project.common_problems_of(names[0]) if is_one_of_many else list(project.common_problems)
-        envs = () if any(problem.severity == "error" for problem in problems) else bundle_envs
-        files = file_count(project, names)
-        is_pooled = worker_count(len(names), files) > 1
-        work = partial(_output, project, envs, _unwatched if is_pooled else advance)
-        outputs = []
-        for output in map_agents(work, names, files):
-            outputs.append(output)
-            problems += output.problems
-            advance(step_count(project, [output.name]) if is_pooled else 0)
+        outputs = list(_Job(project, () if _has_errors(problems) else bundle_envs, advance).outputs(names))
+        problems += (problem for output in outputs for problem in output.problems)
         return Compilation(project.diagnose(problems), outputs)
 
 
-def _output(
-    project: Project, envs: Sequence[str | None], advance: Callable[[int], None], name: str
-) -> AgentOutput:
-    agent = project.compile(name, on_file=lambda: advance(1))
-    advance(file_count(project, [name]))
-    is_valid = not any(problem.severity == "error" for problem in agent.problems)
-    bundles = {env: bundle_bytes(agent, env) for env in envs if is_valid}
-    advance(file_count(project, [name]))
-    count = sum(not document.is_abstract for document in agent.sources.documents.values())
-    return AgentOutput(name, agent.problems, count, bundles)
+def _has_errors(problems: list[Problem]) -> bool:
+    return any(problem.severity == "error" for problem in problems)
+
+
+@dataclass(frozen=True)
+class _Job:
+    project: Project
+    envs: Sequence[str | None]
+    advance: Callable[[int], None]
+
+    def outputs(self, names: Sequence[str]) -> Iterator[AgentOutput]:
+        files = file_count(self.project, names)
+        divided = [self._shares(name, files) for name in names]
+        results = self._results([share for shares in divided for share in shares], files)
+        with closing(results):
+            for name, shares in zip(names, divided, strict=True):
+                yield self._joined(name, list(islice(results, len(shares))))
+
+    def _shares(self, name: str, files: int) -> list[Share]:
+        """Two for each core that the agent would keep busy, so that they end at about the same time."""
+        folder, cores = self.project.layout.agents[name], core_count(files)
+        return shares_of(name, folder, 2 * cores * len(folder.documents) // files if cores > 1 else 1)
+
+    def _results(self, shares: list[Share], files: int) -> Generator[_ShareOutput, None, None]:
+        if min(core_count(files), len(shares)) < 2:
+            yield from (self._compiled(share, self.advance) for share in shares)
+            return
+        for share, result in zip(shares, map_agents(self._compiled, shares, files), strict=True):
+            self.advance(_STEPS_PER_FILE * len(share.own))
+            yield result
+
+    def _compiled(self, share: Share, advance: Callable[[int], None] = _unwatched) -> _ShareOutput:
+        agent, own = self.project.compile(share, on_file=lambda: advance(1)), set(share.own)
+        advance(len(own))
+        pieces = {env: emit(agent, env, own) for env in (() if _has_errors(agent.problems) else self.envs)}
+        advance(len(own))
+        count = sum(not each.is_abstract for slug, each in agent.sources.documents.items() if slug in own)
+        return _ShareOutput(agent.problems, count, pieces)
+
+    def _joined(self, name: str, results: list[_ShareOutput]) -> AgentOutput:
+        folder = self.project.layout.agents[name]
+        if len(results) > 1 and not _can_be_joined(results):
+            results = [self._compiled(whole(name, folder))]
+        problems = joined_problems([each.problems for each in results], folder.agent_file)
+        bundles = {
+            env: bundle_of(self.project.common, name, env, [each.pieces[env] for each in results])
+            for env in (() if _has_errors(problems) else self.envs)
+        }
+        return AgentOutput(name, problems, sum(each.profile_count for each in results), bundles)
+
+
+def _can_be_joined(results: list[_ShareOutput]) -> bool:
+    """Not if only some shares need format 2, or if one lacks a parent, which may be in another."""
+    formats = {(env, piece.uses.format) for each in results for env, piece in each.pieces.items()}
+    lacks_parent = any(problem.code == "unknown-parent" for each in results for problem in each.problems)
+    return len(formats) == len(dict(formats)) and not lacks_parent

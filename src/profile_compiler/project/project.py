@@ -30,6 +30,7 @@ from profile_compiler.project.pack_lock import check_packs
 from profile_compiler.project.parsed import Parsed
 from profile_compiler.project.prompts import check_prompts
 from profile_compiler.project.reading import Reader
+from profile_compiler.project.shares import Share, whole
 from profile_compiler.project.subset import bears_on, is_anothers, part_of
 from profile_compiler.redaction import Redaction
 from profile_compiler.sources.differences import differences
@@ -157,12 +158,14 @@ class Project:
             self._redactions[agent] = Redaction(newest).with_earlier(*own)
         return self._redactions[agent]
 
-    def compile(self, name: str, on_file: Callable[[], None] | None = None) -> CompiledAgent:
-        """Compiles afresh and keeps nothing, so that a build holds one agent at a time."""
+    def compile(self, share: Share, on_file: Callable[[], None] | None = None) -> CompiledAgent:
+        """Compiles afresh and keeps nothing, so that a build holds one share at a time."""
         problems: list[Problem] = []
         common, reader = self.common, copy(self.reader)
-        reader.parsed = Parsed()
-        return self._checked(self._resolve(common, reader.agent(name, problems, on_file), problems))
+        reader.parsed, reader.layout = Parsed(), replace(self.layout, agents={share.agent: share.folder})
+        return self._checked(
+            self._resolve(common, reader.agent(share.agent, problems, on_file), problems), share
+        )
 
     def resolved(self, name: str, only_company: str | None = None) -> CompiledAgent:
         """Its prompts and test files are not read. An agent that does not exist has no profiles.
@@ -187,16 +190,16 @@ class Project:
         agent.problems += check_needs(agent, Place(self.reader.settings_path or ""))
         return agent
 
-    def _checked(self, agent: CompiledAgent) -> CompiledAgent:
-        agent.problems += check_prompts(self.tree, agent)
-        agent.problems += check_case_files(self.tree, self.layout.agents[agent.name], agent)
+    def _checked(self, agent: CompiledAgent, share: Share) -> CompiledAgent:
+        agent.problems += check_prompts(self.tree, agent, with_trial=share.is_first)
+        agent.problems += check_case_files(self.tree, share.folder, agent)
         return agent
 
     def agent(self, name: str) -> CompiledAgent:
         """It may have errors. Raises RequestError if there is no such agent."""
         name = self.agent_named(name)
         if name not in self._agents:
-            self._agents[name] = self._checked(self.resolved(name))
+            self._agents[name] = self._checked(self.resolved(name), whole(name, self.layout.agents[name]))
         return self._agents[name]
 
     def valid_agent(self, name: str) -> CompiledAgent:

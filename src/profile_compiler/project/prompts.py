@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.compile.prompts.coverage import check_template
+from profile_compiler.compile.prompts.coverage import check_template, trial
 from profile_compiler.compile.prompts.parsing import parse
 from profile_compiler.compile.prompts.proof import check_templates
 from profile_compiler.compile.prompts.template import MAX_CHARACTERS, Template
@@ -21,12 +21,13 @@ _OUTSIDE = re.compile(
 )
 
 
-def check_prompts(tree: Tree, agent: CompiledAgent) -> list[Problem]:
+def check_prompts(tree: Tree, agent: CompiledAgent, *, with_trial: bool) -> list[Problem]:
     problems: list[Problem] = []
     for template in read_prompts(tree, agent, problems):
         problems += template.warnings
         if agent.schema is not None:
             problems += check_template(template, agent, agent.schema)
+            problems += trial(template, agent) if with_trial and agent.sources.is_whole else ()
     return [*problems, *check_templates(agent)]
 
 

@@ -1,4 +1,4 @@
-"""Work on many agents at once: on every core, when there is enough of it to pay for starting them."""
+"""Work on many things at once: on every core, when there is enough of it to pay for starting them."""
 
 import gc
 import os
@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 
 from profile_compiler.diagnostics import OutsideError
 
+S = TypeVar("S")
 T = TypeVar("T")
 _FILES_WORTH_A_POOL = 1000
 # In a worker, the work to do. It arrives by fork, so nothing is read twice or pickled.
-_inherited: list[Callable[[str], Any]] = []
+_inherited: list[Callable[[int], Any]] = []
 
 
 @contextmanager
@@ -28,31 +29,32 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def worker_count(agent_count: int, file_count: int) -> int:
-    if sys.platform != "linux" or file_count < _FILES_WORTH_A_POOL:
-        return 1
-    return min(len(os.sched_getaffinity(0)), agent_count)
+def core_count(file_count: int) -> int:
+    is_worth_it = sys.platform == "linux" and file_count >= _FILES_WORTH_A_POOL
+    return len(os.sched_getaffinity(0)) if is_worth_it else 1
 
 
-def map_agents(work: Callable[[str], T], names: Sequence[str], file_count: int) -> Iterator[T]:
-    """The results, in the order of `names`."""
-    workers = worker_count(len(names), file_count)
+def map_agents(work: Callable[[S], T], items: Sequence[S], file_count: int) -> Iterator[T]:
+    """The results, in the order of `items`."""
+    workers = min(core_count(file_count), len(items))
     if workers < 2:
-        yield from map(work, names)
+        yield from map(work, items)
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (work,))
+    pool = ProcessPoolExecutor(
+        workers, get_context("fork"), _start_worker, (lambda index: work(items[index]),)
+    )
     try:
-        yield from pool.map(_work, names)
+        yield from pool.map(_work, range(len(items)))
     except BrokenProcessPool:
         raise OutsideError("a worker process died, perhaps for lack of memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(work: Callable[[str], Any]) -> None:
+def _start_worker(work: Callable[[int], Any]) -> None:
     from threading import Thread
 
     _inherited.append(work)
@@ -69,5 +71,5 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _work(name: str) -> Any:
-    return _inherited[0](name)
+def _work(index: int) -> Any:
+    return _inherited[0](index)

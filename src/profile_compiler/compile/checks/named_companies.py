@@ -7,6 +7,7 @@ from profile_compiler.compile.inputs import Common
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.source_kinds import ExpressionSource
+from profile_compiler.compile.stack import distinct_layers
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources.layout import PACKS
 
@@ -26,16 +27,16 @@ def companies_in(expression: str) -> list[str]:
 
 
 def check_named_companies(shipped: Iterable[Resolved], common: Common) -> Iterator[Problem]:
-    for place, expression in dict(pair for profile in shipped for pair in _expressions(profile)).items():
+    for place, expression in dict(_expressions(list(shipped))).items():
         for name in companies_in(expression):
             yield from _faults(name, place, common)
 
 
-def _expressions(profile: Resolved) -> Iterator[tuple[Place, str]]:
-    for layer in profile.layers:
+def _expressions(profiles: list[Resolved]) -> Iterator[tuple[Place, str]]:
+    for layer in distinct_layers(profile.stack for profile in profiles):
         if isinstance(layer, Overlay) and layer.when:
             yield layer.place.child("when"), layer.when
-    for source in profile.sources.values():
+    for source in (source for profile in profiles for source in profile.sources.values()):
         if isinstance(source, ExpressionSource):
             yield source.place, source.expression
 

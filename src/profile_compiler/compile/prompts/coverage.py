@@ -36,7 +36,6 @@ def check_template(template: Template, agent: CompiledAgent, schema: Schema) -> 
                 if not is_reported_already(name := fault.fields["variable"], profile, schema):
                     fault = explained(fault, name, profile)
                     yield replace(fault, profile=profile.slug, agent=agent.name, env=env)
-    yield from _trial(template, agent)
 
 
 def secret_reads(template: Template, schema: Schema) -> Iterator[Problem]:
@@ -132,7 +131,7 @@ def _holds(values: dict[str, Any], path: KeyPath) -> bool:
     return isinstance(holder, list | str) and (step == "length" or step in range(len(holder)))
 
 
-def _trial(template: Template, agent: CompiledAgent) -> Iterator[Problem]:
+def trial(template: Template, agent: CompiledAgent) -> Iterator[Problem]:
     """Fills the prompt in for one profile, to find a template that would run away for all of them."""
     profiles = (p for by_slug in agent.profiles.values() for p in by_slug.values())
     profile = next((p for p in profiles if not p.document.is_abstract), None)
