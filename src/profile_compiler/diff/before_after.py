@@ -123,9 +123,10 @@ class Sides:
         order = self.order_of(pair, name) if pair and isinstance(new, dict | list) else self._order
         key = name, id(old), id(new), order
         if key not in self._deltas:
-            found = list(self._leaves((name,), old, new, order))
-            if found and self.redaction.hides_name(name):
-                found = [self.delta((name,), old, new)]
+            path = next((held.path for held in (new, old) if isinstance(held, Source)), (name,))
+            found = list(self._leaves(path, old, new, order))
+            if found and self.redaction.hides_name(name):  # Its keys are part of the secret.
+                found = [self.delta(path, old, new)]
             self._deltas[key] = found, old, new
         return self._deltas[key][0]
 
@@ -135,7 +136,7 @@ class Sides:
         olds: Any = {} if old is ABSENT else old
         news: Any = {} if new is ABSENT else new
         are_maps = isinstance(olds, dict) and isinstance(news, dict) and (olds or news)
-        if are_maps and not self.redaction.is_in_nested_secret(path):  # A secret's keys are part of it.
+        if are_maps and not self.redaction.is_in_nested_secret(path):
             for key in news | olds:
                 yield from self._leaves((*path, key), olds.get(key, ABSENT), news.get(key, ABSENT), order)
             yield from self._reordered(path, olds, news, order)

@@ -18,7 +18,7 @@ def hazard_of(sides: Sides, pair: Pair, delta: Delta) -> Hazard | None:
         ancestors = {*pair.old.node.ancestors, *pair.new.node.ancestors}
         if _lacks_items(sides, pair, delta.path, ancestors):
             return "drops-inherited-items"
-    return key_hazard(*pair, name)
+    return key_hazard(*pair, ".".join(delta.path))
 
 
 def _was_required(sides: Sides, name: str) -> bool:
