@@ -5,6 +5,7 @@ It shares no code with the compiler or the loader, and works nothing out ahead o
 
 import json
 from copy import deepcopy
+from hashlib import sha256
 
 
 class Interpreter:
@@ -35,7 +36,7 @@ class Interpreter:
             for name, overlay in standing("overlays", file, files[index + 1 :]):
                 yield overlay if name in overlays else {}
             for name, experiment in standing("experiments", file, files[index + 1 :]):
-                yield experiment.get(variants[name], {})
+                yield experiment.get("variants", experiment).get(variants.get(name), {})
 
     def lay(self, data, section):
         for path in section.get("unset", ()):
@@ -79,7 +80,9 @@ def standing(kind, file, later):
     """A later file replaces a layer of the same name, or drops it."""
     layers = file.get(kind, {}).items()
     return [
-        (name, layer) for name, layer in layers if layer and not any(name in f.get(kind, {}) for f in later)
+        (name, layer)
+        for name, layer in layers
+        if layer is not None and not any(name in f.get(kind, {}) for f in later)
     ]
 
 
@@ -92,3 +95,42 @@ def find(data, path, is_made=False):
 
 def is_among(item, items):
     return json.dumps(item, sort_keys=True) in [json.dumps(other, sort_keys=True) for other in items]
+
+
+class Targeting:
+    """Who gets a layer, read straight from the sources. A caller is `resolve`'s arguments, and `env`."""
+
+    def __init__(self, settings):
+        self.companies, self.segments = settings["companies"], settings["segments"]
+
+    def applies(self, name, overlay, caller):
+        unit, share = self.unit(overlay, caller), overlay.get("share", 100)
+        bits = int(sha256(f"{name}\0\0{unit}".encode()).hexdigest()[:13], 16)
+        return self.reaches(overlay, caller) and (share == 100 or bool(unit) and bits / 2**52 < share / 100)
+
+    def reaches(self, layer, caller):
+        is_in_time = layer.get("starts", "0") <= caller["now"] <= layer.get("expires", "9")
+        return is_in_time and ("for" not in layer or self.matches(layer["for"], caller))
+
+    def unit(self, layer, caller):
+        if "unit" not in layer:
+            return caller.get("unit") or caller.get("user") or caller.get("company")
+        holder, key = find(caller, layer["unit"])
+        return holder.get(key)
+
+    def matches(self, written, caller):
+        return any(all(self.holds(*item, caller) for item in each.items()) for each in listed(written))
+
+    def holds(self, key, wanted, caller):
+        if key == "not":
+            return not self.matches(wanted, caller)
+        if key == "segment":
+            return any(self.matches(self.segments[name], caller) for name in listed(wanted))
+        if key in ("labels", "context"):
+            own = (self.companies.get(caller.get("company"), {}) if key == "labels" else caller).get(key, {})
+            return all(is_among(own.get(name), listed(values)) for name, values in wanted.items())
+        return caller.get(key) in listed(wanted)
+
+
+def listed(value):
+    return value if isinstance(value, list) else [value]

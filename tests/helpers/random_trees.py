@@ -101,11 +101,14 @@ def sources(family):
     return files | {"schemas/a.schema.json": SCHEMA, "profile-compiler.yaml": {"environments": ENVIRONMENTS}}
 
 
-def valid_family(random):
+def valid_family(random, alter=None, settings=None):
+    """`alter` may change each file first."""
     family = {}
     for index in range(random.randint(2, 5)):
         family[f"p{index}"] = profile(random, list(family))
-    while errors_of(project := project_of(sources(family))):
+        if alter:
+            alter(family[f"p{index}"])
+    while errors_of(project := project_of(sources(family) | (settings or {}))):
         problems = [problem for problem in project.agent("a").problems if problem.severity == "error"]
         assert {problem.code for problem in problems} <= {"nothing-to-unset", "conflicting-source"}
         for place in sorted({problem.place for problem in problems}, reverse=True):

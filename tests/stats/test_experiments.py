@@ -161,6 +161,9 @@ def test_assigning_whole_companies_is_noticed(repo):
     profiles = with_experiment(repo, p=50).load("a", on_event=events.append)
     for number in range(200):
         profiles.resolve("p", user=number, company=f"c{number % 40}", unit=f"c{number % 40}")
+    followed = experiment(repo, events)
+    assert (sum(arm["units"] for arm in followed["arms"]), followed["warnings"]) == (40, [])
+    events = [{key: value for key, value in event.items() if key != "units"} for event in events]
     assert "use --unit company" in experiment(repo, events)["warnings"][-1]
     by_company = experiment(repo, events, "--unit", "company")
     assert (sum(arm["units"] for arm in by_company["arms"]), by_company["warnings"]) == (40, [])
@@ -192,3 +195,15 @@ def test_the_text(repo):
         "the units, not 10%). If the shares changed, start after that with --since; if not, events are being "
         "lost and the results are biased",
     ]
+
+
+def test_each_experiment_is_counted_by_the_unit_in_the_record(repo):
+    events = [
+        run(n, user=f"u{n}", company=f"c{n % 2}", experiments={"a/~b": "new", "x": "new", "old": "new"})
+        | {"units": {"a/~b": f"team{n % 4}", "x": f"u{n}"}}
+        for n in range(12)
+    ]
+    events.append(run("before units", user="u0", company="c0", experiments={"x": "new"}))
+    for arguments, expected in (((), [4, 12, 12]), (("--unit", "company"), [2, 2, 2])):
+        found = stats(repo, events, *arguments)["experiments"]
+        assert [sum(arm["units"] for arm in each["arms"]) for each in found] == expected

@@ -59,7 +59,7 @@ def _as_typed(context: click.Context, parameter: click.Parameter, name: str | No
     "--unit",
     type=click.Choice(["user", "company"]),
     default="user",
-    help="What experiments count. Default: the user, else the company.",
+    help="`company` counts by company. Default: each record's own unit.",
 )
 @format_option()
 @click.pass_obj

@@ -215,5 +215,8 @@ def _omitted_from_agent(agent: CompiledAgent, env: str | None) -> Iterator[tuple
         "the names of companies, whose records have only their ids",
         (name for name, company in (settings.companies or {}).items() if company.id and name in owners),
     )
+    yield "companies' labels", iter(agent.common.companies.label_values)
+    yield "segments", iter(settings.segments)
+    yield "the agent's `context`", iter(agent.sources.file.context or ())
     yield "settings", ["only_listed_companies"] if settings.only_listed_companies else []
     yield "prompts", (prompt.path for prompt in agent.sources.file.prompts)

@@ -139,20 +139,30 @@ def _experiments(events: Events) -> dict[ExperimentKey, ExperimentTally]:
 
 
 def _make_units(events: Events) -> None:
-    """One row for each experiment and unit, with the mean of each metric over the unit's runs."""
+    """One row for each experiment and unit, with the mean of each metric over the unit's runs.
+
+    The unit is the one in the record's `units`; an older record has only the user and the company.
+    """
     each = events.per_metric
     events.rows(
         f"""
         CREATE TABLE units AS
         WITH alike AS (
-            SELECT agent, env, experiments, profile, company, unit, count(*) AS runs
+            SELECT agent, env, experiments, profile, company, unit, unit_ids, count(*) AS runs
                 {each("sum(m#) AS sum#, count(m#) AS count#")}
             FROM runs WHERE starts_with(experiments, '{{') AND experiments <> '{{}}' GROUP BY ALL
         ),
-        exposures AS (
+        named AS (
             SELECT *, unnest(json_keys(experiments)) AS name,
                 unnest(json_extract_string(experiments, '$.*')) AS given
             FROM alike
+        ),
+        exposures AS (
+            SELECT * REPLACE (CASE WHEN id IS NULL THEN unit ELSE hash(id) END AS unit)
+            FROM (
+                SELECT *, unit_ids ->> ('/' || replace(replace(name, '~', '~0'), '/', '~1')) AS id
+                FROM named
+            )
         )
         SELECT agent, env, name, min(given) AS arm, min(profile) AS profile, min(company) AS company,
             unit IS NOT NULL AS has_unit, unit IS NOT NULL AND min(given) = max(given) AS counts,

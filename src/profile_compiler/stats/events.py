@@ -36,7 +36,8 @@ SELECT
         AND ($agent::VARCHAR IS NULL OR lower(agent) = lower($agent::VARCHAR))
         AND ($env::VARCHAR IS NULL OR env = $env::VARCHAR) AS is_selected,
     CASE WHEN unit IS NOT NULL THEN hash(unit) END AS unit,
-    hash(run) AS run, moment, agent, env, company, reason, profile, version, experiments, metrics
+    hash(run) AS run, moment, agent, env, company, reason, profile, version, experiments, metrics,
+    CASE WHEN $by_user THEN units END AS unit_ids
 FROM (
     SELECT *,
         CASE WHEN ends_with(time, 'Z') THEN try_cast(time AS TIMESTAMP)
@@ -48,7 +49,7 @@ FROM (
         columns = {
             event: 'VARCHAR', run: 'VARCHAR', time: 'VARCHAR', agent: 'VARCHAR', env: 'VARCHAR',
             "user": 'VARCHAR', company: 'VARCHAR', reason: 'VARCHAR', profile: 'VARCHAR',
-            version: 'VARCHAR', experiments: 'JSON', metrics: 'JSON'
+            version: 'VARCHAR', experiments: 'JSON', units: 'JSON', metrics: 'JSON'
         }
     )
 )

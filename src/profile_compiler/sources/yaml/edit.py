@@ -53,8 +53,8 @@ def edit_yaml(path: str, content: bytes, changes: Mapping[KeyPath, Any], as_text
     if fingerprint(wanted) == before:
         return content
     mark, encoding = _encoding_of(content)
-    for text in _attempts(content[len(mark) :].decode(encoding), wanted, as_text):
-        if _holds(text, wanted, as_text):
+    for text in _attempts(path, content[len(mark) :].decode(encoding), wanted, as_text):
+        if _holds(path, text, wanted, as_text):
             return mark + text.encode(encoding)
     raise RequestError(
         f"{path} cannot be changed in this way without harming the rest of it; edit it by hand"
@@ -123,11 +123,11 @@ def _encoding_of(content: bytes) -> tuple[bytes, str]:
     return b"", json.detect_encoding(content)
 
 
-def _attempts(text: str, wanted: Any, as_text: TextShape) -> Iterator[str]:
+def _attempts(path: str, text: str, wanted: Any, as_text: TextShape) -> Iterator[str]:
     """A `|` block can swallow a comment below it, or need the last line break; hence the second tries."""
     newline = newline_of(text)
     ended = text if not text or text.endswith(("\n", "\r")) else text + newline
-    old = parse_yaml("", ended, as_text)[0]
+    old = parse_yaml(path, ended, as_text)[0]
     for literals in (True, False):
         edited = splice(ended, old, wanted, literals=literals)
         if ended != text:
@@ -135,9 +135,9 @@ def _attempts(text: str, wanted: Any, as_text: TextShape) -> Iterator[str]:
         yield edited
 
 
-def _holds(text: str, wanted: Any, as_text: TextShape) -> bool:
+def _holds(path: str, text: str, wanted: Any, as_text: TextShape) -> bool:
     try:
-        value, problems = parse_yaml("", decode("", text.encode()), as_text)
+        value, problems = parse_yaml(path, decode(path, text.encode()), as_text)
     except Refusal:
         return False
     return not problems and fingerprint({} if value is None and wanted == {} else value) == fingerprint(

@@ -1,0 +1,74 @@
+"""Aimed layers in the commands around the compiler."""
+
+import pytest
+
+from helpers.in_memory import project_of
+from helpers.plans import FILES, SETTINGS, base_with, with_overlay, with_plans
+from profile_compiler.project.compilation import compile_all
+
+CASES = "profiles/support/plans.test.yaml"
+TRIAL = {"tone": {"unit": "company", "variants": {"warm": {"share": 100, "params": {"tone": "warm"}}}}}
+LAYERS = base_with(overlays={"o": {"for": {"segment": "early"}, "params": {"model": "m"}}}, experiments=TRIAL)
+
+
+def case(company, **expect):
+    return {CASES: [{"given": {"company": company} if company else {}, "expect": expect}]}
+
+
+@pytest.mark.parametrize(
+    ("company", "expect", "failure"),
+    [
+        ("acme", {"overlays": ["o"], "experiments": {"tone": "warm"}}, None),
+        ("acme", {"overlays": "o"}, None),
+        (None, {"overlays": {"o": False}, "experiments": {"tone": None}}, None),
+        ("acme", {"overlays": []}, 'overlays: expected [], got ["o"]'),
+        ("globex", {"overlays": {"o": True}}, "and the caller has `company = globex`"),
+        ("acme", {"experiments": {"tone": "control"}}, "acme is in `warm`"),
+        ("acme", {"experiments": {"tone": None}}, 'expected null, got "warm"'),
+    ],
+)
+def test_a_case_says_which_layers_apply(repo, company, expect, failure):
+    result = with_plans(repo, LAYERS | case(company, **expect)).run("test")
+    assert result.exit_code == (1 if failure else 0)
+    assert (failure or "Passed") in result.output
+
+
+@pytest.mark.parametrize(
+    ("expect", "kind"),
+    [
+        ({"overlays": {"p": False}}, "unknown-target.layer"),
+        ({"overlays": ["o", "p"]}, "unknown-target.layer"),
+        ({"experiments": {"tune": None}}, "unknown-target.layer"),
+        ({"experiments": {"tone": "wram"}}, "unknown-target.variant"),
+        ({"overlays": {"o": "yes"}}, "invalid-value.entry"),
+        ({"overlays": {}}, "invalid-value.expects-nothing"),
+    ],
+)
+def test_a_misspelt_layer_in_a_case_is_an_error(expect, kind):
+    found = compile_all(project_of(FILES | LAYERS | case("acme", **expect))).diagnostics
+    assert [each.problem.kind for each in found] == [kind]
+
+
+@pytest.mark.parametrize(
+    ("files", "key"),
+    [
+        (with_overlay(**{"for": {"user": "u"}}), "for"),
+        (with_overlay(share=5), "share"),
+        (base_with(experiments=TRIAL), "unit"),
+        (base_with(experiments={"e": {"expires": "2099-01-01", "variants": {}}}), "expires"),
+    ],
+)
+def test_an_old_loader_is_too_old_at_the_key(files, key):
+    settings = {"profile-compiler.yaml": SETTINGS + "loaders: {format: 1}"}
+    (found,) = compile_all(project_of(FILES | files | settings)).diagnostics
+    assert (found.code, found.problem.place.path[-1]) == ("loader-too-old", key)
+
+
+def test_explain_says_that_a_layer_is_for_another_environment(repo):
+    verdicts = with_plans(repo).json("explain", "support", "base", "--env", "dev")["verdicts"]
+    assert {each["name"]: each["why"] for each in verdicts}["new-prompt"] == "it is for nobody in dev"
+
+
+def test_export_says_what_it_left_out(repo):
+    output = with_plans(repo).run("export", "support").stderr
+    assert [word for word in ("enterprise", "labels", "region", "early") if word not in output] == []
