@@ -66,6 +66,13 @@ class _Checks:
         return {document.user for document in self._agent.sources.documents.values() if not document.company}
 
     @cached_property
+    def _knows_every_layer(self) -> bool:
+        """A build for one company has not read the others' profiles."""
+        sources, common = self._agent.sources, self._agent.common
+        documents = (*sources.documents.values(), *common.shared.values())
+        return sources.is_whole and not common.only_company and not any(each.lost for each in documents)
+
+    @cached_property
     def _layers(self) -> dict[str, dict[str, set[str | None]]]:
         """By kind and name, with an experiment's variants."""
         profiles = (each for by_slug in self._agent.profiles.values() for each in by_slug.values())
@@ -110,8 +117,7 @@ class _Checks:
             yield from _plaintext(case, place, self._agent.schema)
             if self._agent.sources.is_whole:
                 yield from self._names(case, place.child("expect"), self._agent.schema)
-            # A build for one company has not read the others' profiles.
-            if self._agent.sources.is_whole and not self._agent.common.only_company:
+            if self._knows_every_layer:
                 yield from self._layer_names(case.expect, place.child("expect"))
 
     def _isolation(self, case: Case, place: Place, owner: str) -> Iterator[Problem]:

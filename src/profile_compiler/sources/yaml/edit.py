@@ -29,7 +29,7 @@ def dump_yaml(value: Any, comment: str = "") -> bytes:
     value = _as_json(value)
     lines = block_lines(value, Style()) if value and isinstance(value, dict | list) else [inline(value)]
     text = "".join(f"{line}\n" for line in [*comment_lines(comment), *lines])
-    if not _holds(text, value, None):
+    if not _holds("", text, value, None):
         raise RequestError("the value is too large or too deeply nested to be written as YAML")
     return text.encode()
 
