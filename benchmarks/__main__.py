@@ -10,7 +10,7 @@ from benchmarks.setting import FULL, SMALL, Setting
 from benchmarks.table import HEADER, hardware
 
 # Each is a module of benchmarks/sections/.
-SECTIONS = ("build", "scale", "tenants", "validate", "loader", "review", "stats", "ui")
+SECTIONS = ("build", "scale", "tenants", "validate", "proof", "loader", "review", "stats", "ui")
 
 
 @click.command()

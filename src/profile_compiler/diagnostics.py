@@ -89,8 +89,8 @@ class Problem:
 
     @property
     def gist(self) -> Hashable:
-        """Equal for problems that say the same, wherever they are and whatever they advise."""
-        unsaid = ("advice", "guess", "made_from")
+        """Equal for problems that say the same, whatever their place, their advice and their caller."""
+        unsaid = ("advice", "guess", "made_from", "caller")
         return self.kind, repr([item for item in self.fields.items() if item[0] not in unsaid])
 
     @property

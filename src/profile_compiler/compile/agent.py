@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from profile_compiler.compile.agent_overlays import AgentOverlays
 from profile_compiler.compile.ancestry import Ancestry
-from profile_compiler.compile.checks.derived_values import DerivedValues
 from profile_compiler.compile.checks.expressions import check_dependencies
 from profile_compiler.compile.checks.named_companies import check_named_companies
 from profile_compiler.compile.checks.nested_secrets import check_holders
+from profile_compiler.compile.checks.runs import RunChecks
 from profile_compiler.compile.checks.scopes import check_inherited_secrets, check_scopes
-from profile_compiler.compile.checks.values import check_values
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
 from profile_compiler.compile.inputs import AgentSources, Common, Document
 from profile_compiler.compile.integrations import check_own_records
@@ -62,12 +61,10 @@ def compile_agent(
         sources.documents.values()
     )
     if schema is not None:
-        derived = DerivedValues(common, schema, sources.file.inputs)
+        runs = RunChecks(common, sources, schema)
         own = sources.own_document
         last = AgentOverlays(preparer.prepare(own) if own and own.file.overlays else None)
-        passes = [
-            _compile_environment(agent, schema, derived, nodes, last, env) for env in common.environments
-        ]
+        passes = [_compile_environment(agent, schema, runs, nodes, last, env) for env in common.environments]
         agent.problems += last.faults(nodes, sees_all=everyone is None and not common.only_company)
         served = (each for env in common.environments for each in agent.shipped(env))
         agent.problems += check_named_companies((p for p in served if p.document.file.active), common)
@@ -81,7 +78,7 @@ def compile_agent(
 def _compile_environment(
     agent: CompiledAgent,
     schema: Schema,
-    derived: DerivedValues,
+    runs: RunChecks,
     nodes: list[Node],
     last: AgentOverlays,
     env: str | None,
@@ -92,7 +89,7 @@ def _compile_environment(
     for node in nodes:
         profile = profiles[node.document.slug] = last.lay_over(inheritance.resolve(node))
         slug = None if node.document.is_abstract else node.document.slug
-        for problem in _check(agent, schema, derived, profile):
+        for problem in _check(agent, schema, runs, profile):
             if is_lack(problem) and "cause" not in problem.fields and "unset" not in problem.place.path:
                 # When a served ancestor lacks it too, that is the one file to mend.
                 gist = problem.gist
@@ -103,16 +100,15 @@ def _compile_environment(
     return inheritance
 
 
-def _check(agent: CompiledAgent, schema: Schema, derived: DerivedValues, profile: Resolved) -> list[Problem]:
-    problems = check_values(profile, schema)
+def _check(agent: CompiledAgent, schema: Schema, runs: RunChecks, profile: Resolved) -> list[Problem]:
+    problems = runs.written(profile)
     document = profile.document
     if profile.sources and profile.node.is_whole and not document.is_abstract:
         problems += check_holders(profile)
         if agent.sources.is_whole:
             problems += check_dependencies(profile, agent.sources.file.inputs)
-            is_served = document.file.active and not agent.common.is_switched_off(document.company)
-            if is_served and not problems:
-                problems += derived.check_profile(profile)
+            if not any(problem.severity == "error" for problem in problems):
+                problems += runs.derived(profile)
         if document.company is not None:
             problems += check_inherited_secrets(profile, schema)
             problems += check_own_records(profile, agent.common)

@@ -39,6 +39,12 @@ class Deriver:
             and not (source.is_external or source.name in self._schema.secret_names)
         ]
 
+    def depends_on_owner(self, source: Source) -> bool:
+        """Whether two companies or users may get different values from it, and these be known."""
+        if isinstance(source, ExpressionSource):
+            return not caller_reads(source.expression).isdisjoint(("company", "user"))
+        return source.may_give_nothing or bool(self.fed_from_git({source.name: source}))
+
     def fields(self, profile: Resolved, fed: list[IntegrationSource]) -> dict[str, dict[str, Field]]:
         """By each company that can call the profile, and then by parameter."""
         found: dict[str, dict[str, Field]] = {}

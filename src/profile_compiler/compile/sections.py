@@ -32,7 +32,8 @@ S = TypeVar("S", bound=Step)
 class Rule:
     path: ParamPath
     place: Place
-    document: Document
+    # None for a policy's.
+    document: Document | None
     # As written, and the same schema among the linked ones.
     schema: Any
     node: Place

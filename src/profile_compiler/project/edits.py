@@ -122,7 +122,8 @@ class Edits:
             return False
         tree, layout = self.after.tree, self.after.layout
         schemas = changed | {path for path in tree.files if path.startswith("schemas/")}
-        profiles = (*layout.shared.documents.values(), *layout.agents[agent].documents.values())
+        with_rules = (*layout.shared.documents.values(), *layout.agents[agent].documents.values())
+        profiles = (*with_rules, *filter(tree.files.__contains__, SETTINGS_FILES))
         names_in = partial(dependencies.referred_names, tree)
         return not changed.isdisjoint(dependencies.schema_files(agent, profiles, schemas, names_in))
 

@@ -25,7 +25,8 @@ class Locator:
     def diagnose(self, problems: Iterable[Problem], environments: Sequence[str]) -> list[Diagnostic]:
         groups: dict[tuple[str, str, Place], list[Problem]] = {}
         for problem in problems:
-            groups.setdefault((problem.code, wording.message(problem), problem.place), []).append(problem)
+            said = wording.message(problem.with_fields(caller=None))
+            groups.setdefault((problem.code, said, problem.place), []).append(problem)
         ordered = sorted(map(_gravest, groups.values()), key=lambda group: group[0].place.file)
         exposed = (group[0].place for group in ordered if group[0].code == "plaintext-secret")
         secret_lines = {(place.file, self.span(place).line) for place in exposed}
@@ -35,7 +36,7 @@ class Locator:
     def _diagnostic(
         self, group: list[Problem], environments: Sequence[str], secret_lines: set[tuple[str, int]]
     ) -> Diagnostic:
-        first = group[0]
+        first = next((problem for problem in group if "caller" in problem.fields), group[0])
         if first.place.at and first.code == "limit-exceeded" and not first.profile:
             # Reading the file again for its line would double the wait for the refusal.
             return wording.unquoted(first)

@@ -4,7 +4,7 @@ The kind `code.name` is the entry `name` of the table `[code]`: one sentence, or
 sentence, `{field}` or `{field:form}` is a field, `{field?}` one that may be absent, and `{table.name}`
 another entry. Of a list of sentences, the first that has all its fields is used; None and what redaction
 removed are absent. Any problem may also have a `guess` (a name) or else `advice` (a Phrase), in the
-place of its hint, and a `cause` (a Phrase), which follows its message.
+place of its hint, and a `cause` and a `caller` (Phrases), which follow its message.
 """
 
 import tomllib

@@ -5,13 +5,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from profile_compiler.compile.checks.values import check_combinations, check_run
+from profile_compiler.compile.checks.values import check_run
 from profile_compiler.compile.derived import Deriver, inputs_of
 from profile_compiler.compile.inputs import Common
 from profile_compiler.compile.integrations import Field, field_in, records_for
 from profile_compiler.compile.layers import Patch
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.origins import Origin, last_origin
+from profile_compiler.compile.proof.changes import Part, Tie
+from profile_compiler.compile.proof.check import RunCheck
 from profile_compiler.compile.schema.links import IN_PLACE
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.source_kinds import ExpressionSource, FaultySource, IntegrationSource, Source
@@ -19,6 +21,7 @@ from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import KeyPath, Note, Problem, UserValue
 
 _BY_NAME = ("dependentSchemas", "dependentRequired", "dependencies")
+_DERIVABLE = ExpressionSource, IntegrationSource
 
 
 class _Case(NamedTuple):
@@ -30,35 +33,44 @@ class _Case(NamedTuple):
     fields: Mapping[str, Field]
 
 
-class DerivedValues:
+class DerivedValues(RunCheck):
     """For one agent. The profile must be whole, and have no error in what is written."""
+
+    is_thorough = True
 
     def __init__(self, common: Common, schema: Schema, inputs: Iterable[str]) -> None:
         self._common, self._schema, self._inputs = common, schema, frozenset(inputs)
         self._deriver = Deriver(common, schema, self._inputs)
-        self._tried_with_records: set[Hashable] = set()
+        self._faulty_records: dict[Hashable, list[dict[str, Field]]] = {}
 
-    def check(self, profile: Resolved, patches: tuple[Patch, ...]) -> list[Problem]:
-        """What can be worked out from the values of a run that gets these overlays and variants.
-
-        A record's fault that several global profiles share is given only for the first.
-        """
-        case = _Case(profile, patches, profile.values_with(patches), {})
+    def problems(self, profile: Resolved, patches: tuple[Patch, ...], values: Values) -> list[Problem]:
+        case = _Case(profile, patches, values, {})
         found = [problem for each in self._with_records(case) for problem in self._faults(each)]
         found += self._without_optional(case)
         return list({(problem.gist, problem.place): problem for problem in found}.values())
 
-    def check_profile(self, profile: Resolved) -> list[Problem]:
-        read = (name for source in profile.sources.values() for name in source.reads)
-        involved = {*profile.sources, *read, *self._named_in_conditions}
+    def ties(self, profile: Resolved, root: Part) -> Iterator[Tie]:
+        conditions, sources = self._named_in_conditions, profile.sources
+        for source in self._derivable(profile):
+            is_tied = source.name in conditions or source.may_give_nothing
+            names = {source.path[0], *(conditions if is_tied else ())}
+            yield frozenset((read,) for name in names for read in inputs_of(name, sources))
 
-        def check_if_changed(profile: Resolved, patches: tuple[Patch, ...]) -> list[Problem]:
-            is_idle = patches and all(involved.isdisjoint(patch.section.names) for patch in patches)
-            return [] if is_idle else self.check(profile, patches)
+    def kind_of(self, profile: Resolved) -> Hashable:
+        return tuple((source.name, source.identity) for source in self._derivable(profile))
 
-        return [*check_combinations(profile, check_if_changed), *self._unchecked_rules(profile)]
+    def bearing_on(self, profile: Resolved) -> Hashable:
+        is_personal = any(map(self._deriver.depends_on_owner, self._derivable(profile)))
+        owner = is_personal and (profile.document.company, profile.document.user)
+        return profile.env, profile.rules, owner, self.kind_of(profile)
 
-    def _unchecked_rules(self, profile: Resolved) -> Iterator[Problem]:
+    def applies_to(self, profile: Resolved) -> bool:
+        return any(self._derivable(profile))
+
+    def _derivable(self, profile: Resolved) -> Iterator[Source]:
+        return (each for each in profile.sources.values() if isinstance(each, _DERIVABLE))
+
+    def unchecked_rules(self, profile: Resolved) -> Iterator[Problem]:
         knowable = self._deriver.knowable(profile) if profile.rules else ()
         for rule in profile.rules:
             source = profile.sources.get(rule.path[0])
@@ -68,13 +80,15 @@ class DerivedValues:
 
     def _with_records(self, case: _Case) -> list[_Case]:
         fed = self._deriver.fed_from_git(case.values.sources)
-        if case.profile.document.company:
+        if case.profile.document.company or not fed:
             own = self._deriver.fields(case.profile, fed).values()
             return [case._replace(fields=fields) for fields in own] or [case]
-        if not fed or (key := self._all_that_records_meet(case, fed)) in self._tried_with_records:
-            return [case]
-        self._tried_with_records.add(key)
-        return [case, *(case._replace(fields=f) for f in self._deriver.fields(case.profile, fed).values())]
+        if (key := self._all_that_records_meet(case, fed)) not in self._faulty_records:
+            every = self._deriver.fields(case.profile, fed).values()
+            self._faulty_records[key] = [
+                each for each in every if any(self._faults(case._replace(fields=each)))
+            ]
+        return [case, *(case._replace(fields=fields) for fields in self._faulty_records[key])]
 
     def _all_that_records_meet(self, case: _Case, fed: list[IntegrationSource]) -> Hashable:
         """Every company can call a global profile, so their records are gone through once for all like it."""

@@ -13,6 +13,8 @@ from profile_compiler.compile.layers import Patch
 from profile_compiler.compile.model import ParamPath, Resolved, Rule
 from profile_compiler.compile.origins import file_notes, last_origin, origins
 from profile_compiler.compile.paths import ABSENT, spellings, value_at
+from profile_compiler.compile.proof.changes import Part, Tie
+from profile_compiler.compile.proof.ties import SchemaTies
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.violations import explain
@@ -31,7 +33,7 @@ class RuleMaker:
         self._faults: dict[str, list[Problem]] = {}
 
     def make(
-        self, path: ParamPath, schema: Any, place: Place, document: Document, problems: list[Problem]
+        self, path: ParamPath, schema: Any, place: Place, document: Document | None, problems: list[Problem]
     ) -> Rule | None:
         # Named as a file in schemas/, so that its `$ref`s start from there.
         name = "schemas/rule-" + sha256(json.dumps(schema, sort_keys=True).encode()).hexdigest()
@@ -51,19 +53,35 @@ def check_rules(
 ) -> Iterator[Problem]:
     """`params` are the profile's values with `patches` laid over them."""
     for rule in profile.rules:
-        for path in list(spellings(params, rule.path)) or [rule.path]:
-            value = value_at(params, path)
-            is_gone = value is ABSENT or value is None
-            evasion = _evasion(profile, rule, path, patches, schema) if is_gone else None
-            if evasion is not None:
-                yield evasion
-            elif value is not ABSENT and not schema.links.validator(rule.node).is_valid(value):
-                yield from _violations(profile, rule, path, value, patches, schema)
-            elif isinstance(value, dict):
-                gone = (part for part in _named_parts(rule.schema, path) if value_at(params, part) is ABSENT)
-                yield from islice(
-                    filter(None, (_evasion(profile, rule, p, patches, schema) for p in gone)), 1
-                )
+        yield from check_rule(profile, rule, params, patches, schema)
+
+
+def check_rule(
+    profile: Resolved, rule: Rule, params: dict[str, Any], patches: tuple[Patch, ...], schema: Schema
+) -> Iterator[Problem]:
+    for path in list(spellings(params, rule.path)) or [rule.path]:
+        value = value_at(params, path)
+        is_gone = value is ABSENT or value is None
+        evasion = _evasion(profile, rule, path, patches, schema) if is_gone else None
+        if evasion is not None:
+            yield evasion
+        elif value is not ABSENT and not schema.links.validator(rule.node).is_valid(value):
+            yield from _violations(profile, rule, path, value, patches, schema)
+        elif isinstance(value, dict):
+            gone = (part for part in _named_parts(rule.schema, path) if value_at(params, part) is ABSENT)
+            yield from islice(filter(None, (_evasion(profile, rule, p, patches, schema) for p in gone)), 1)
+
+
+def rule_ties(rule: Rule, root: Part, schema: Schema) -> Iterator[Tie]:
+    """Where a key holds a dot, the rule's path can mean several, so each is tied."""
+    part = root
+    for depth, key in enumerate(rule.path):
+        rest = ".".join(rule.path[depth:]) + "."
+        dotted = (name for name in part.inside if isinstance(name, str) and "." in name)
+        yield from (part.at(name).whole for name in dotted if rest.startswith(f"{name}."))
+        part = part.at(key)
+    yield part.presence
+    yield from SchemaTies(schema.links).of(rule.node, part)
 
 
 def _violations(
@@ -74,7 +92,8 @@ def _violations(
         origin = last_origin(profile, fault.path, schema, patches)
         place = origin.place._replace(key=fault.is_about_key) if origin else rule.place
         note = _required_by(profile, rule)
-        if rule.document.company and origin and not (origin.node and origin.node.document.company):
+        is_own = rule.document and rule.document.company
+        if is_own and origin and not (origin.node and origin.node.document.company):
             # The value is fine for everyone else, and the company could not edit it.
             place, note = note.place, place.note("note.value")
         yield with_default_advice(fault, schema).problem(place, note, *file_notes(origin), is_rule=True)
@@ -104,8 +123,7 @@ def _evasion(
     )
     if not had_value or (isinstance(source, SecretSource | FaultySource)):
         return None
-    author = next(node for node in profile.node.lineage if node.document is rule.document)
-    if origin.node in author.lineage:
+    if any(origin.node in node.lineage for node in profile.node.lineage if node.document is rule.document):
         return None
     deed = "deed.run-time" if source else "deed.unset" if origin.action == "unset" else "deed.null"
     deed = "deed.removed" if origin.action == "replace" and origin.value is not None else deed

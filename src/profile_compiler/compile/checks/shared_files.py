@@ -7,11 +7,12 @@ from typing import Any
 
 from profile_compiler.compile.ancestry import Ancestry
 from profile_compiler.compile.checks.secrets import check_schema
-from profile_compiler.compile.checks.values import check_values
+from profile_compiler.compile.checks.values import check_run
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
 from profile_compiler.compile.inputs import Common
 from profile_compiler.compile.integrations import check_records
 from profile_compiler.compile.model import Node, Resolved
+from profile_compiler.compile.policies import check_policies
 from profile_compiler.compile.prepare import Preparer
 from profile_compiler.compile.schema.parameters import Schema, any_of
 from profile_compiler.compile.stack import Stack
@@ -36,6 +37,7 @@ def check_common(common: Common) -> Iterator[Problem]:
         if document.file.default and document.slug.startswith(SHARED):
             yield Place(document.path, ("default",)).error("invalid-value.shared-default")
     yield from check_records(common)
+    yield from check_policies(common)
     yield from (problem for schema in schemas for problem in check_schema(schema))
 
 
@@ -57,7 +59,7 @@ def _fits_no_agent(profile: Resolved, name: str, schemas: list[Schema]) -> list[
     faults: list[Problem] = []
     for schema in schemas:
         if name in schema.plain_names:
-            if not (found := check_values(alone, schema)):
+            if not (found := check_run(alone, (), schema, alone.stack.values)):
                 return []
             faults = faults or found
     return faults

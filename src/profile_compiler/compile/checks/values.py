@@ -1,64 +1,42 @@
 """Validating resolved profiles against the agent's schema and their rules."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Hashable, Iterator
 
 from profile_compiler.compile.checks.defaults import with_default_advice
-from profile_compiler.compile.checks.rules import check_rules
+from profile_compiler.compile.checks.rules import check_rules, rule_ties
 from profile_compiler.compile.checks.run_time_values import Certainty, with_stand_ins
-from profile_compiler.compile.layers import Patch, patches_of
+from profile_compiler.compile.layers import Patch
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.origins import file_notes, last_origin
-from profile_compiler.compile.overlays import Overlay
+from profile_compiler.compile.proof.changes import Part, Tie
+from profile_compiler.compile.proof.check import RunCheck
+from profile_compiler.compile.proof.ties import SchemaTies
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.compile.schema.violations import Fault, explain, is_lack
+from profile_compiler.compile.schema.violations import Fault, explain
 from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import Note, Phrase, Place, Problem
 
 
-def check_values(profile: Resolved, schema: Schema) -> list[Problem]:
-    return check_combinations(
-        profile, lambda profile, patches: check_run(profile, patches, schema, profile.values_with(patches))
-    )
+class ValuesCheck(RunCheck):
+    """For one agent."""
 
+    is_thorough = True
 
-def check_combinations(
-    profile: Resolved, check: Callable[[Resolved, tuple[Patch, ...]], list[Problem]]
-) -> list[Problem]:
-    """The profile alone, with each overlay and variant alone, and with all its overlays together."""
-    problems = check(profile, ())
-    if profile.layers:
-        seen = {(problem.gist, problem.place) for problem in problems}
-        # These would come again at another line with each patch, though the fault is one.
-        said = {problem.gist for problem in problems if is_lack(problem)}
-        for patches in _combinations(profile):
-            for problem in check(profile, patches):
-                if (problem.gist, problem.place) not in seen and problem.gist not in said:
-                    seen.add((problem.gist, problem.place))
-                    said.update([problem.gist] if len(patches) > 1 else ())
-                    problems.append(_with_cause(problem, patches))
-    return problems
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
 
+    def problems(self, profile: Resolved, patches: tuple[Patch, ...], values: Values) -> list[Problem]:
+        return check_run(profile, patches, self._schema, values)
 
-def _combinations(profile: Resolved) -> list[tuple[Patch, ...]]:
-    alone = [(patch,) for patch in patches_of(profile.layers)]
-    layers = [layer for layer in profile.layers if isinstance(layer, Overlay)]
-    overlays = tuple(patches_of(layers))
-    # A last overlay whose condition never holds would otherwise hide a clash between the ones before it.
-    constant = tuple(patches_of(layer for layer in layers if not layer.conditions))
-    return [*alone, *(group for group in dict.fromkeys([overlays, constant]) if len(group) > 1)]
+    def ties(self, profile: Resolved, root: Part) -> Iterator[Tie]:
+        yield from SchemaTies(self._schema.links).of(self._schema.root, root)
+        yield from (tie for rule in profile.rules for tie in rule_ties(rule, root, self._schema))
 
+    def kind_of(self, profile: Resolved) -> Hashable:
+        return tuple((rule.path, rule.node) for rule in profile.rules)
 
-def _with_cause(problem: Problem, patches: tuple[Patch, ...]) -> Problem:
-    (layer, variant), *others = patches
-    if others:
-        notes = tuple(layer.place.key_of().note("note.named", name=layer.name) for layer, _ in patches)
-        return replace(problem, notes=problem.notes + notes).with_fields(cause=Phrase("cause.overlays"))
-    if problem.place.file == layer.place.file and problem.place.path[:2] == layer.place.path:
-        return problem
-    notes = () if problem.code == "missing-param" else (problem.place.note("note.value"),)
-    moved = replace(problem, place=patches[0].place.key_of(), notes=problem.notes + notes)
-    return moved.with_fields(cause=Phrase("cause.layer", layer=layer.name, variant=variant))
+    def bearing_on(self, profile: Resolved) -> Hashable:
+        return profile.rules, profile.node.excused, _is_complete(profile) or profile.node
 
 
 def check_run(profile: Resolved, patches: tuple[Patch, ...], schema: Schema, values: Values) -> list[Problem]:

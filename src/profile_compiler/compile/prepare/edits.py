@@ -38,7 +38,7 @@ def with_edits(context: Context, section: Section, written: models.Steps, env: s
 
 
 def known_path(context: Context, text: str, place: Place, *, is_set_here: bool = False) -> ParamPath | None:
-    path = (text,) if text in context.schema.parameters else tuple(text.split(".", MAX_DEPTH))
+    path = context.schema.path_of(text)
     return path if context.is_known(path[0], place, is_set_here=is_set_here) else None
 
 

@@ -9,7 +9,7 @@ import jinja2
 from jinja2 import nodes
 
 from profile_compiler.compile.prompts.jinja_faults import syntax_fault
-from profile_compiler.compile.prompts.jinja_uses import column_of, find_uses
+from profile_compiler.compile.prompts.jinja_uses import column_of, find_uses, names_by_statement
 from profile_compiler.compile.prompts.nunjucks import NunjucksSandbox
 from profile_compiler.compile.prompts.nunjucks_tree import JavaScriptRules
 from profile_compiler.compile.prompts.sandbox import PromptSandbox
@@ -34,6 +34,7 @@ class JinjaTemplate(Template):
             files.add(path, text)
             called = templates.jinja.functions_called(self._sandbox, files.trees[path])
             uses = find_uses(path, files.trees, files.place, self._sandbox.globals if read else called)
+            self._together = names_by_statement(files.trees[path])
             compiled = {name: files.compile(name) for name in files.trees}
         except (RecursionError, SyntaxError, MemoryError):  # The last two are how Python's parser says so.
             raise Place(path, at=(1, 1)).refusal("limit-exceeded.prompt-depth") from None
@@ -41,6 +42,9 @@ class JinjaTemplate(Template):
         if read:
             self._sandbox.loader = _Loader({name: each.template for name, each in compiled.items()})
         super().__init__(path, syntax, files.texts, uses, inputs, files.warnings)
+
+    def _names_by_statement(self) -> Iterable[set[str]]:
+        return self._together
 
     def guard_for(self, variable: str) -> str:
         return f'{variable} | default("")'

@@ -1,7 +1,7 @@
 """What a Jinja template reads, where, and under which guards. Nothing is evaluated."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from jinja2 import nodes
@@ -42,6 +42,27 @@ def find_uses(
     walker = _Walker(trees, place, frozenset([*builtins, "self"]))
     walker.template(_Scope((path,), walker.builtins))
     return walker.uses
+
+
+def names_by_statement(tree: nodes.Template) -> list[set[str]]:
+    """Those in each outermost tag or block, with those that its own variables and macros were made from."""
+    made_from: dict[str, set[str]] = {}
+    found = []
+    for statement in (each for node in tree.body for each in _printed(node)):
+        names = {name for each in _named(statement) for name in (each, *made_from.get(each, ()))}
+        assigned = (node.name for node in statement.find_all(nodes.NSRef))
+        made_from |= dict.fromkeys([*_declared_anywhere(statement), *assigned], names)
+        found.append(names)
+    return found
+
+
+def _named(node: nodes.Node) -> list[str]:
+    every = node, *node.find_all(nodes.Expr)
+    return [each.name for each in every if isinstance(each, nodes.Name | nodes.NSRef)]
+
+
+def _printed(node: nodes.Node) -> Sequence[nodes.Node]:
+    return node.nodes if isinstance(node, nodes.Output) else [node]
 
 
 def column_of(name: str, line: str) -> int:

@@ -3,16 +3,21 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.compile.layers import Patch, patches_of
+from profile_compiler.compile.layers import Patch
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.prompts.coverage import explained, is_reported_already, lacking, secret_reads
 from profile_compiler.compile.prompts.parameters import Finding, at_its_line, finding_of, texts_in
 from profile_compiler.compile.prompts.parsing import parse
 from profile_compiler.compile.prompts.template import Template, Use, with_placeholders
+from profile_compiler.compile.proof.changes import Part, Path, Tie
+from profile_compiler.compile.proof.check import RunCheck
+from profile_compiler.compile.proof.companies import Population
+from profile_compiler.compile.proof.prover import Prover
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.templates import template_flag_faults, template_flags
 from profile_compiler.compile.stack import Stack
@@ -29,34 +34,27 @@ class _Texts(NamedTuple):
     parsed: dict[KeyPath, Template]
     findings: list[Finding]
     reads: list[str]
+    # Each text's path, with the paths that one of its statements reads.
+    statements: frozenset[tuple[KeyPath, frozenset[KeyPath]]]
 
 
 def check_templates(agent: CompiledAgent) -> Iterator[Problem]:
-    """Of each profile: alone, and with each of its overlays and variants."""
+    """Of every run of each profile."""
     yield from template_flag_faults(agent.schema) if agent.schema else ()
     if agent.schema is None or not template_flags(agent.schema) or not agent.sources.is_whole:
         return
-    proof = TemplateProof(agent.schema, agent.sources.file.inputs)
+    prover = Prover(TemplateCheck(agent.schema, agent.sources.file.inputs), Population(agent.common))
     for env, profiles in agent.profiles.items():
         for profile in profiles.values():
             slug = None if profile.document.is_abstract else profile.slug
-            for problem in _with_each_patch(proof, profile):
+            for problem in prover.prove(profile):
                 yield replace(problem, profile=slug, agent=agent.name, env=env)
 
 
-def _with_each_patch(proof: "TemplateProof", profile: Resolved) -> Iterator[Problem]:
-    alone = list(proof.check(profile))
-    yield from alone
-    known, names = {problem.identity for problem in alone}, proof.names_read(profile.params)
-    for patch in patches_of(profile.layers):
-        for problem in () if names.isdisjoint(patch.section.names) else proof.check(profile, (patch,)):
-            if problem.identity not in known:
-                note = patch.place.note("note.with-layer", layer=patch.layer.kind)
-                yield replace(problem, notes=(note,))
-
-
-class TemplateProof:
+class TemplateCheck(RunCheck):
     """For one agent."""
+
+    keeps_places = True
 
     def __init__(self, schema: Schema, inputs: list[str]) -> None:
         self._schema, self._inputs = schema, inputs
@@ -68,11 +66,10 @@ class TemplateProof:
         self._findings: dict[Hashable, tuple[Values, list[Finding]]] = {}
         self._runaways: set[Template] = set()
 
-    def check(
-        self, profile: Resolved, patches: tuple[Patch, ...] = (), values: Values | None = None
-    ) -> Iterator[Problem]:
-        """The templates of one run: the profile with exactly these patches, whose values may be given."""
-        values = values or profile.values_with(patches)
+    def problems(self, profile: Resolved, patches: tuple[Patch, ...], values: Values) -> list[Problem]:
+        return list(self._problems(profile, patches, values))
+
+    def _problems(self, profile: Resolved, patches: tuple[Patch, ...], values: Values) -> Iterator[Problem]:
         for name in sorted(self._templates.names & values.sources.keys()):
             yield values.sources[name].place.error("invalid-value.template-source", name=name)
         texts = self._texts_of(values.params)
@@ -83,9 +80,27 @@ class TemplateProof:
                 problem = at_its_line(finding, profile, patches, self._schema)
                 yield explained(problem, variable, profile) if variable else problem
 
-    def names_read(self, params: dict[str, Any]) -> frozenset[str]:
-        """Values that differ from these only in other parameters need no check of their own."""
-        return self._templates.names.union(self._texts_of(params).reads)
+    def ties(self, profile: Resolved, root: Part) -> Iterator[Tie]:
+        """A text is tied to what each statement of it reads. Those that read texts may form a cycle."""
+        yield from (tie for name in self._templates.syntaxes for tie in root.at(name).pieces())
+        chained: set[Path] = set()
+        for path, reads in sorted(self._statements_in(profile), key=repr):
+            text = root.down(_keys(path)).whole
+            yield from (text | tie for tie in _read_together(root, reads))
+            chained |= text if any(read[0] in self._templates.names for read in reads) else set()
+        yield frozenset(chained)
+
+    def _statements_in(self, profile: Resolved) -> set[tuple[KeyPath, frozenset[KeyPath]]]:
+        """Of every text that a run can have."""
+        alternatives = profile.stack.alternatives(self._templates.names)
+        return {each for values in alternatives for each in self._texts_of(values.params).statements}
+
+    def kind_of(self, profile: Resolved) -> Hashable:
+        return self._texts_of(profile.params).statements
+
+    def bearing_on(self, profile: Resolved) -> Hashable:
+        optional = tuple(name for name, source in profile.sources.items() if source.may_give_nothing)
+        return profile.node.is_whole, profile.document.is_abstract, profile.node.excused, optional
 
     def _texts_of(self, params: dict[str, Any]) -> _Texts:
         held = {name: params[name] for name in self._templates.syntaxes if name in params}
@@ -105,7 +120,8 @@ class TemplateProof:
                 parsed[path] = template
                 findings += ((path, problem) for problem in secret_reads(template, self._schema))
         reads = sorted({name for template in parsed.values() for name in template.reads})
-        return _Texts(held, parsed, [*findings, *_cycles(held, parsed)], reads)
+        statements = frozenset((path, each) for path in parsed for each in parsed[path].statements)
+        return _Texts(held, parsed, [*findings, *_cycles(held, parsed)], reads, statements)
 
     def _parse(self, text: str, syntax: str) -> Template | Problem:
         if (text, syntax) not in self._parsed:
@@ -152,6 +168,19 @@ class TemplateProof:
                 or problem.fields["failure"].kind != "failure.type"
             ):
                 yield path, problem
+
+
+def _read_together(root: Part, reads: frozenset[KeyPath]) -> Iterator[Tie]:
+    """A list's items and a map's entries are taken one at a time, unless one is asked for by its position."""
+    parts = [root.down(_keys(path)) for path in reads]
+    indexed = (root.down(_keys(path)).whole for path in reads if _keys(path) != path)
+    held = frozenset[Path]().union(*(part.presence for part in parts), *indexed)
+    return (held | piece for part in parts for piece in part.pieces())
+
+
+def _keys(path: KeyPath) -> tuple[str, ...]:
+    """Up to the first position in a list."""
+    return tuple(map(str, takewhile(lambda step: isinstance(step, str), path)))
 
 
 def _identity(value: Any) -> Hashable:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.prompts.failures import problem_of
@@ -73,6 +74,18 @@ class Template(ABC):
         self.inputs = frozenset(inputs)
         self.needed = [use for use in self.uses if not (use.is_guarded or use.name in self.inputs)]
         self.warnings = list(warnings)
+
+    @cached_property
+    def statements(self) -> frozenset[frozenset[KeyPath]]:
+        """For each part that is worked out by itself, the paths that it reads or tests."""
+        paths: dict[str, set[KeyPath]] = {}
+        for use in self.uses:
+            paths.setdefault(use.name, set()).update([use.path], (guard.path for guard in use.when))
+        together = (names & self.reads for names in self._names_by_statement())
+        return frozenset(frozenset(path for name in names for path in paths[name]) for names in together)
+
+    def _names_by_statement(self) -> Iterable[set[str]]:
+        return ({name} for name in self.reads)
 
     def render(self, data: Mapping[str, Any]) -> str:
         """An input that is not in `data` shows as <name>. Raises Refusal."""

@@ -63,6 +63,10 @@ class Declarations:
     def declares(self, name: str) -> bool:
         return name in self.parameters or any(each.is_valid(name) for each in self._matchers)
 
+    def path_of(self, dotted: str) -> ParamPath:
+        """A parameter's own name may hold a dot."""
+        return (dotted,) if dotted in self.parameters else tuple(dotted.split(".", MAX_DEPTH))
+
     def allows(self, name: str) -> bool:
         return self.is_open or self.declares(name)
 

@@ -6,7 +6,7 @@ from profile_compiler.sources.models.layers import Aimed, Overlay, Variant, Writ
 from profile_compiler.sources.models.profile import ProfileFile
 from profile_compiler.sources.models.records import RecordFile
 from profile_compiler.sources.models.sections import FunctionSource, IntegrationSource, Section, Steps
-from profile_compiler.sources.models.settings import Company, Settings
+from profile_compiler.sources.models.settings import Company, Policy, Settings
 from profile_compiler.sources.models.targets import For, Match
 from profile_compiler.sources.models.times import TIME_OF_A_DATE, Starts, as_written
 
@@ -22,6 +22,7 @@ __all__ = [
     "Name",
     "Names",
     "Overlay",
+    "Policy",
     "ProfileFile",
     "Prompt",
     "RecordFile",

@@ -1,7 +1,7 @@
 """The repository's profile-compiler.yaml."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -15,7 +15,7 @@ from profile_compiler.sources.models.base import (
     listed,
     map_field,
 )
-from profile_compiler.sources.models.targets import FOR_TEXT, For
+from profile_compiler.sources.models.targets import FOR_TEXT, For, not_empty
 
 
 def _environment_name(name: str) -> str:
@@ -28,6 +28,15 @@ class Company(FileModel):
     id: Name | None = Field(None, description="The application's id for the company.")
     active: bool = Field(True, description="false: its callers get ProfileUnavailable.")
     labels: dict[str, Name] = map_field("Such as its plan or region. A `for` can aim at them.")
+
+
+class Policy(FileModel):
+    never_empty = ("for", "agents")
+    for_: For | None = Field(None, alias="for", description="The callers that it binds. If absent, all.")
+    agents: Annotated[Names, AfterValidator(not_empty)] | None = Field(
+        None, description="The agents that it binds. If absent, all."
+    )
+    rules: dict[str, Any] = Field(description="JSON Schema, by parameter or dotted path. Each needs a value.")
 
 
 class ExternalIntegration(FileModel):
@@ -49,6 +58,7 @@ class Settings(FileModel):
         "ignore": True,
         "companies": {"*": {"id": True, "labels": True}},
         "segments": {"*": FOR_TEXT},
+        "policies": {"*": {"for": FOR_TEXT, "agents": True}},
         "external_integrations": True,
     }
     environments: Annotated[
@@ -57,6 +67,7 @@ class Settings(FileModel):
     companies: dict[str, Company] | None = Field(None, description="When present, every company is listed.")
     only_listed_companies: bool = Field(False, description="true: other companies get ProfileUnavailable.")
     segments: dict[str, For] = map_field("Named groups of callers, each written as a `for`.")
+    policies: dict[str, Policy] = map_field("Rules that bind every profile, whatever it extends.")
     external_integrations: dict[str, ExternalIntegration] = map_field("Those that the application supplies.")
     loaders: Loaders = Field(
         default_factory=Loaders.model_construct, description="What the loaders in production can read."

@@ -18,7 +18,7 @@ def _scalars(value: Any) -> Any:
     return values
 
 
-def _not_empty(entries: dict[str, Any]) -> dict[str, Any]:
+def not_empty(entries: Any) -> Any:
     if not entries:
         raise Unacceptable(Phrase("must.not-be-empty"))
     return entries
@@ -39,10 +39,10 @@ class Match(FileModel):
     company: Names | None = Field(None, description="Any of these companies, by name or id.")
     user: Names | None = Field(None, description="Any of these users.")
     env: Names | None = Field(None, description="Any of these environments.")
-    labels: Annotated[dict[str, Names], AfterValidator(_not_empty)] | None = Field(
+    labels: Annotated[dict[str, Names], AfterValidator(not_empty)] | None = Field(
         None, description="The company has each of these labels, with any of the values."
     )
-    context: Annotated[dict[str, Scalars], AfterValidator(_not_empty)] | None = Field(
+    context: Annotated[dict[str, Scalars], AfterValidator(not_empty)] | None = Field(
         None, description="The caller's context has each of these keys, with any of the values."
     )
     segment: Names | None = Field(None, description="Any of these segments, from the settings.")

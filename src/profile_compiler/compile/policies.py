@@ -1,0 +1,102 @@
+"""The settings' policies: rules that bind whatever their callers can be served."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from profile_compiler.compile.checks.rules import RuleMaker
+from profile_compiler.compile.inputs import Common
+from profile_compiler.compile.paths import ParamPath
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.sections import Rule
+from profile_compiler.compile.targeting.segments import Reading
+from profile_compiler.diagnostics import Place, Problem, closest
+from profile_compiler.sources import models
+from profile_loader._shared import targets as t
+
+
+class Policy(NamedTuple):
+    """As it binds one agent: with only the rules on parameters that the agent declares."""
+
+    name: str
+    target: t.Target
+    rules: tuple[Rule, ...]
+
+
+def policies_of(common: Common, agent: str) -> Iterator[Policy]:
+    """One whose `for` has an error is left out, and so is a rule that has one."""
+    schema, maker = common.schemas.get(agent), RuleMaker(common.links)
+    for name, written in common.settings.policies.items() if schema else ():
+        if schema and (written.agents is None or agent in written.agents):
+            place, problems = _place_of(common, name), list[Problem]()
+            target = _target(common, written, place, problems)
+            rules = tuple(_rules(written, place.child("rules"), schema, maker))
+            if rules and not any(problem.severity == "error" for problem in problems):
+                yield Policy(name, target, rules)
+
+
+def check_policies(common: Common) -> list[Problem]:
+    """Their own faults."""
+    problems: list[Problem] = []
+    maker = RuleMaker(common.links)
+    for name, written in common.settings.policies.items():
+        place = _place_of(common, name)
+        _target(common, written, place, problems)
+        problems += _unknown_agents(common, written.agents or [], place.child("agents"))
+        for text, rule in written.rules.items():
+            maker.make((text,), rule, place.child("rules", text), None, problems)
+            problems += _path_faults(common, written, text, place.key_of("rules", text))
+    return problems
+
+
+def _place_of(common: Common, name: str) -> Place:
+    return Place(common.segments.path, ("policies", name))
+
+
+def _target(common: Common, written: models.Policy, place: Place, problems: list[Problem]) -> t.Target:
+    if written.for_ is None:
+        return t.EVERYONE
+    return common.segments.target_of(written.for_, place.child("for"), Reading(problems))
+
+
+def _rules(written: models.Policy, place: Place, schema: Schema, maker: RuleMaker) -> Iterator[Rule]:
+    for text, wanted in written.rules.items():
+        path = schema.path_of(text)
+        if _has(schema, path) and (rule := maker.make(path, wanted, place.child(text), None, [])):
+            yield rule
+
+
+def _has(schema: Schema, path: ParamPath) -> bool:
+    return schema.declares(path[0]) and schema.path_fault(path, schema.root) is None
+
+
+def _unknown_agents(common: Common, names: list[str], place: Place) -> Iterator[Problem]:
+    for index, name in enumerate(names):
+        if name not in common.schemas:
+            yield place.child(index).error(
+                "unknown-target.agent", name=name, guess=closest(name, common.schemas)
+            )
+
+
+def _path_faults(common: Common, written: models.Policy, text: str, place: Place) -> Iterator[Problem]:
+    """A broken schema may declare any name."""
+    schemas = {name: schema for name, schema in common.schemas.items() if schema}
+    having = [name for name, schema in schemas.items() if _has(schema, schema.path_of(text))]
+    if any(_reveals(schemas[name], text, written.rules[text]) for name in having):
+        yield place.child("const").error("plaintext-secret.rule", subject=(text,))
+    elif len(schemas) == len(common.schemas) and not having:
+        yield _undeclared(list(schemas.values()), text, place)
+    elif written.agents and set(written.agents) <= schemas.keys() - having:
+        yield place.warning("unknown-param.by-policys-agents", name=text)
+
+
+def _reveals(schema: Schema, text: str, rule: Any) -> bool:
+    return bool(schema.secret(text)) and isinstance(rule, dict) and "const" in rule
+
+
+def _undeclared(schemas: list[Schema], text: str, place: Place) -> Problem:
+    for schema in schemas:
+        path = schema.path_of(text)
+        if schema.declares(path[0]) and (fault := schema.path_fault(path, place)):
+            return fault
+    guess = closest(text.partition(".")[0], {name for schema in schemas for name in schema.parameters})
+    return place.error("unknown-param.by-policy", name=text, guess=guess)
