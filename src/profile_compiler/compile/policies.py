@@ -61,7 +61,8 @@ def _target(common: Common, written: models.Policy, place: Place, problems: list
 def _rules(written: models.Policy, place: Place, schema: Schema, maker: RuleMaker) -> Iterator[Rule]:
     for text, wanted in written.rules.items():
         path = schema.path_of(text)
-        if _has(schema, path) and (rule := maker.make(path, wanted, place.child(text), None, [])):
+        is_usable = _has(schema, path) and not _reveals(schema, text, wanted)
+        if is_usable and (rule := maker.make(path, wanted, place.child(text), None, [])):
             yield rule
 
 

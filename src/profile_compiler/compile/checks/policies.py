@@ -17,11 +17,6 @@ from profile_compiler.compile.source_kinds import FaultySource, Source
 from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import Phrase, Place, Problem
 
-_KINDS = {
-    "rule-violation.value": "rule-violation.policy",
-    "rule-violation.evaded": "rule-violation.policy-evaded",
-}
-
 
 class PolicyCheck(RunCheck):
     """For profiles that are served. Unlike under a profile's rule, a ruled parameter must have a value."""
@@ -76,8 +71,7 @@ class PolicyCheck(RunCheck):
     def _as_policys(self, problem: Problem, rule: Rule) -> Problem:
         others = (note for note in problem.notes if note.place.file != rule.place.file)
         notes = (rule.place.key_of().note("note.required"), *others)
-        renamed = replace(problem, kind=_KINDS.get(problem.kind, problem.kind), notes=notes)
-        return renamed.with_fields(policy=self._policy.name)
+        return replace(problem, notes=notes).with_fields(cause=Phrase("cause.policy", name=self._policy.name))
 
 
 def _secret_at(rule: Rule, profile: Resolved, values: Values) -> Source | None:
