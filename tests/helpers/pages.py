@@ -88,7 +88,7 @@ def _sent(form):
                 name,
                 next((o for o in options if "selected" in o.attributes), options[0]).attributes["value"],
             )
-        elif each.tag == "input" and attributes["type"] != "checkbox":
+        elif each.tag == "input" and attributes["type"] not in ("checkbox", "radio"):
             value = attributes.get("value") or ""
             yield name, value if attributes["type"] == "hidden" else re.sub("[\r\n]", "", value)
         elif each.tag == "input" and "checked" in attributes:
@@ -109,18 +109,32 @@ class Page:
     def notes(self, name):
         return self.main.all(id=f"{name}-notes")[0].text
 
-    def submit(self, changes=(), *, save=False):
-        """A change is a control's name with its text, its list of texts, or None to untick it."""
+    def form(self, changes=()):
+        """Its address and data. A change is a control's name with its text or texts, or None to untick it."""
         form = self.main.all("form", method="post")[0]
         names = {each.attributes.get("name") for each in form.all()}
         data = MultiDict(_sent(form))
         for name, value in dict(changes).items():
             assert name in names, f"the form has no {name}"
             data.setlist(name, [value] if isinstance(value, str) else value or [])
+        return form.attributes["action"], data
+
+    def submit(self, changes=(), *, save=False):
         if save:
-            assert "save" in names, self.text
-            data["save"] = "1"
-        return self._visitor.post(form.attributes["action"], data)
+            assert self.main.all("button", name="save"), self.text
+            return self.press("Save", changes)
+        return self._visitor.post(*self.form(changes))
+
+    def typed(self, name):
+        """What a control holds."""
+        return MultiDict(_sent(self.main))[name].replace("\r\n", "\n")
+
+    def press(self, title, changes=()):
+        """A button that sends the form elsewhere, or with a name of its own."""
+        button = next(each for each in self.main.all("button") if each.text == title).attributes
+        address, data = self.form(changes)
+        data[button["name"]] = button["value"]
+        return self._visitor.post(button.get("formaction", address).partition("#")[0], data)
 
     def save(self, changes):
         saved = self.submit(changes).submit(save=True)

@@ -181,7 +181,7 @@ def test_no_page_shows_a_secret_that_is_written_in_plaintext(repo, tmp_path, fil
     assert {page.status for page in pages.values()} <= {200, 422}
     assert [address for address, page in pages.items() if SECRET in page.html] == []
     assert [each["file"] in pages["problems"].text for each in repo.diagnostics()].count(False) == 0
-    repo.ok("ui", "--export", tmp_path / "site")
+    assert repo.run("ui", "--export", tmp_path / "site").exit_code == 1
     assert not any(SECRET.encode() in content for content in files_of(tmp_path / "site").values())
 
 

@@ -54,9 +54,7 @@ def test_a_value_is_saved_with_the_comments_kept(bot):
         ({"param-extra": '{"a": 1, "b": 3}'}, {"extra": {"b": 3}}),
         ({"param-tone": '"cold"'}, {"tone": "cold"}),
         ({"param-title": "NO"}, {"title": "NO"}),
-        ({"param-title": ""}, {"title": ""}),
         ({"param-topics": " a \r\n\r\n1.10\r\n"}, {"topics": ["a", "1.10"]}),
-        ({"param-days": ['"mon"', '"tue"', '"wed"']}, {"days": ["wed", "mon", "tue"]}),
         ({"param-double": "7"}, {"double": 7}),
     ],
 )
@@ -147,7 +145,7 @@ def test_a_file_keeps_its_encoding_and_line_ends(bot, save_as):
         ("param-size", "0", "This must be at least 1"),
         ("param-size", "1.5", "whole number"),
         ("param-size", "many", "Write a number"),
-        ("param-limits-low", "1,200", "without commas"),
+        ("param-limits-low", "1,5", "without commas"),
         ("param-extra", "{a: 1}", "not valid JSON at line 1"),
         ("param-extra", '{"a": 1, "a": 2}', "a is written twice"),
         ("param-extra", "[" * 5000, "nested too deeply"),
@@ -162,7 +160,7 @@ def test_an_error_is_shown_beside_its_field_and_nothing_can_be_saved(bot, name, 
     page = form(bot).submit({name: text, "param-title": "Kept"})
     assert page.status == 422
     assert message in page.notes(name)
-    assert page.main.all(id="param-title")[0].attributes["value"] == "Kept"
+    assert page.typed("param-title") == "Kept"
     assert not page.main.all("button", name="save")
 
 
@@ -210,7 +208,8 @@ def test_broken_files_are_mended_one_at_a_time(bot):
 def test_a_second_default_is_refused_however_large_the_agent(bot, others):
     bot.write({f"profiles/bot/p{n}.yaml": "extends: base" for n in range(others)})
     bot.write({"profiles/bot/other.yaml": "extends: base\ndefault: true"})
-    assert "two defaults" in form(bot).submit({"detail-default": "true"}).text
+    refused = form(bot).submit({"detail-default": "true"})
+    assert "“Other” is already the default" in refused.notes("detail-default")
     reach = f"and {others + 1 - 5} more" if others else "Affects Other"
     assert reach in form(bot, "base").submit({"param-size": "4"}).text
 

@@ -3,6 +3,7 @@ import pytest
 from helpers.pages import WebClient, files_of
 
 VALUE = "mk-a-brand-new-value"
+BOX = "param-mailerApiKey"
 EUROPE = {"agent": "marketing", "slug": "europe", "name": "mailerApiKey"}
 RETAIL = {"agent": "marketing", "name": "Retail", "company": "acme", "parent": "europe"}
 
@@ -18,7 +19,7 @@ def is_written(repo, text):
 def test_a_secret_is_set_for_one_environment_and_never_shown(example):
     old = secret_of(example, "europe", "dev")
     visitor = WebClient(example)
-    saved = visitor.get("secret", **EUROPE, env="prod").submit({"value": VALUE})
+    saved = visitor.get("secret", **EUROPE, env="prod").submit({BOX: VALUE})
     assert "The secret is saved" in saved.text
     assert (secret_of(example, "europe"), secret_of(example, "europe", "dev")) == (VALUE, old)
     assert VALUE not in saved.html + visitor.get("secret", **EUROPE, env="prod").html
@@ -26,15 +27,17 @@ def test_a_secret_is_set_for_one_environment_and_never_shown(example):
 
 
 def test_a_secret_can_have_several_lines(example):
-    WebClient(example).get("secret", **EUROPE, env="prod").submit({"lines": "mk-one\r\ntwo"})
+    WebClient(example).get("secret", **EUROPE, env="prod").submit({BOX: "mk-one\r\ntwo"})
     assert secret_of(example, "europe") == "mk-one\ntwo"
 
 
-@pytest.mark.parametrize(("value", "message"), [("wrong-shape", "pattern"), ("", "Type the new value")])
+@pytest.mark.parametrize(
+    ("value", "message"), [("wrong-shape", "starts with mk-"), ("", "Type the new value")]
+)
 def test_a_refused_secret_is_not_repeated(example, value, message):
     before = files_of(example.root)
-    page = WebClient(example).get("secret", **EUROPE).submit({"value": value})
-    assert page.status == 422 and message in page.notes("secret")
+    page = WebClient(example).get("secret", **EUROPE).submit({BOX: value})
+    assert page.status == 422 and message in page.notes(BOX)
     assert "wrong-shape" not in page.html
     assert files_of(example.root) == before
 
@@ -42,16 +45,16 @@ def test_a_refused_secret_is_not_repeated(example, value, message):
 def test_with_public_keys_only_the_file_is_started_afresh(example, monkeypatch):
     with monkeypatch.context() as keyless:
         keyless.delenv("SOPS_AGE_KEY_FILE")
-        refused = WebClient(example).get("secret", **EUROPE, env="prod").submit({"value": VALUE})
-        assert "no private key" in refused.notes("secret")
-        refused.submit({"value": VALUE, "replace": "on"})
+        refused = WebClient(example).get("secret", **EUROPE, env="prod").submit({BOX: VALUE})
+        assert "no private key" in refused.notes(BOX)
+        refused.submit({BOX: VALUE, "replace": "on"})
     assert secret_of(example, "europe") == VALUE
 
 
 def test_a_secrets_file_that_changed_meanwhile_is_not_replaced(example):
     page = WebClient(example).get("secret", **EUROPE, env="prod")
     example.encrypt("profiles/marketing/europe.prod.sops.yaml", {"mailerApiKey": "mk-theirs"})
-    assert "changed meanwhile" in page.submit({"value": VALUE, "replace": "on"}).text
+    assert "changed meanwhile" in page.submit({BOX: VALUE, "replace": "on"}).text
     assert secret_of(example, "europe") == "mk-theirs"
 
 
@@ -63,7 +66,7 @@ def test_a_new_profile_is_saved_with_its_secret(example):
     page = WebClient(example).get("create", **RETAIL)
     assert "Give it its own, or do without" in page.submit().notes("param-mailerApiKey")
     refused = page.submit({"param-mailerApiKey": "wrong-shape"})
-    assert "pattern" in refused.notes("param-mailerApiKey") and "wrong-shape" not in refused.html
+    assert "starts with mk-" in refused.notes("param-mailerApiKey") and "wrong-shape" not in refused.html
     review = refused.submit({"param-mailerApiKey": VALUE})
     assert VALUE not in review.html
     assert "Saved." in review.submit(save=True).text

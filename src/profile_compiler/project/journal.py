@@ -26,7 +26,7 @@ from profile_compiler.project.writing import (
     sync,
     unstage,
 )
-from profile_compiler.sources.tree import SOPS_CONFIG, Tree, WorkingTree, is_source
+from profile_compiler.sources.tree import PROMPTS, SOPS_CONFIG, Tree, WorkingTree, is_source
 
 STAGING, READY = f".staging{STAGING_SUFFIX}", f".ready{STAGING_SUFFIX}"
 ABSENT = ""
@@ -156,4 +156,5 @@ def _remove_records(root: Path) -> None:
 
 def _is_writable(path: str) -> bool:
     is_inside = ".." not in path.split("/") and "\\" not in path
-    return is_inside and path != SOPS_CONFIG and (is_source(path) or path == LOCK_FILE)
+    is_ours = is_source(path) or path == LOCK_FILE or path.partition("/")[0] == PROMPTS
+    return is_inside and is_ours and path != SOPS_CONFIG

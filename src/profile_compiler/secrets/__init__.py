@@ -1,6 +1,6 @@
 """`secrets`: the commands that need keys."""
 
-from profile_compiler.secrets.editing import NoKeyHere, set_secret
+from profile_compiler.secrets.editing import NoKeyHere, set_secret, with_entries
 from profile_compiler.secrets.values import ValueChecker
 
-__all__ = ["NoKeyHere", "ValueChecker", "set_secret"]
+__all__ = ["NoKeyHere", "ValueChecker", "set_secret", "with_entries"]

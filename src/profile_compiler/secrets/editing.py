@@ -1,5 +1,6 @@
 """Setting and removing one secret. Whatever is refused or fails leaves the file as it was."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -15,11 +16,13 @@ from profile_compiler.diagnostics import (
     listing,
 )
 from profile_compiler.project.changeset import Changeset
+from profile_compiler.project.project import Project
 from profile_compiler.report import wording
 from profile_compiler.secrets.decrypt import GET_A_KEY, Outcome, open_file
 from profile_compiler.secrets.repository import SECRETS_SUFFIX, Repository
 from profile_compiler.secrets.values import ValueChecker
 from profile_compiler.sops import calls as sops_calls
+from profile_compiler.sops.files import read_secrets_file
 from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sources.layout import company_of, stem_of
 from profile_compiler.sources.tree import EditedTree, WorkingTree
@@ -58,8 +61,9 @@ class Setting:
         self._entries: dict[str, str] = {}
         self._dropped: tuple[str, ...] = ()
         if exists and not replace:
-            self._file = _editable(self._repository, path)
-            self._entries = _open(self._repository, self._file, interactive)
+            project, owner = self._repository.project, self._repository.owner_of(path)
+            self._file = _editable(project, path, owner)
+            self._entries = _open(project, self._file, owner, interactive)
         else:
             sops_calls.require_rule(self._repository.rules, path)
             old = self._repository.read(path)[0].entries
@@ -90,8 +94,7 @@ class Setting:
         problems = _blocking(repository.read(path, content)[1])
         problems += ValueChecker(after, [agent] if agent else None).check(path, {name: value})
         if problems:
-            diagnostics = after.locator.diagnose(problems, after.settings.environments)
-            raise InvalidSources(diagnostics, f"{path} was not changed")
+            raise _refusal(after, path, problems)
 
 
 def unset_secret(root: Path, path: str, name: str, *, interactive: bool = False) -> Edit:
@@ -101,18 +104,39 @@ def unset_secret(root: Path, path: str, name: str, *, interactive: bool = False)
     repository, exists = _repository_for(changeset.tree, path)
     if not exists:
         raise RequestError(f"{path} does not exist")
-    file = _editable(repository, path)
+    project, owner = repository.project, repository.owner_of(path)
+    file = _editable(project, path, owner)
     if name not in file.entries:
         names = [other for other, ciphertext in file.entries.items() if ciphertext]
         hint = did_you_mean(name, names) or f"it holds {listing(names) or 'none'}"
         raise RequestError(f"{path} has no entry of that name; {hint}")
-    _open(repository, file, interactive)
+    _open(project, file, owner, interactive)
     if len(file.entries) == 1:
         changeset.plus({path: None}).write()
         return Edit(path, name, "deleted")
     content = sops_calls.without_entry(root, path, file.text, name, interactive=interactive)
     changeset.plus({path: content}).write()
     return Edit(path, name, "removed")
+
+
+def with_entries(
+    root: Path, project: Project, path: str, owner: str | None, entries: Mapping[str, str | None]
+) -> bytes | None:
+    """What a secrets file would hold with these set, or with None removed. No file is left empty."""
+    values = {name: value for name, value in entries.items() if value is not None}
+    if path not in project.tree.files:
+        return sops_calls.encrypt_new(root, path, values, owner) if values else None
+    file = _editable(project, path, owner)
+    if not values and file.entries.keys() <= entries.keys():
+        return None
+    held, text = _open(project, file, owner, False), file.text
+    for name, value in values.items():
+        sops_calls.check_name(name)
+        sops_calls.check_value(name, value)
+        text = sops_calls.with_entry(root, path, text, name, value, interactive=False).decode()
+    for name in (entries.keys() - values.keys()) & held.keys():
+        text = sops_calls.without_entry(root, path, text, name, interactive=False).decode()
+    return text.encode()
 
 
 def _repository_for(tree: WorkingTree, path: str) -> tuple[Repository, bool]:
@@ -163,19 +187,26 @@ def _blocking(problems: list[Problem]) -> list[Problem]:
     return [problem for problem in problems if problem.code != "invalid-value"]
 
 
-def _editable(repository: Repository, path: str) -> SecretsFile:
+def _editable(project: Project, path: str, owner: str | None) -> SecretsFile:
     """A drifted file could send sops to any key service, and give the new value to a key that was removed."""
-    file, problems = repository.read(path)
+    rules = project.reader.sops_rules
+    problems = list(rules.faults)
+    file = read_secrets_file(project.tree, path, owner, rules, problems)
     if blocking := _blocking(problems):
-        raise InvalidSources(repository.locate(blocking), f"{path} was not changed")
+        raise _refusal(project, path, blocking)
     return file
 
 
-def _open(repository: Repository, file: SecretsFile, interactive: bool) -> dict[str, str]:
-    opened = open_file(file.path, file.text, repository.owner_of(file.path), interactive=interactive)
+def _refusal(project: Project, path: str, problems: Iterable[Problem]) -> InvalidSources:
+    diagnostics = project.locator.diagnose(problems, project.settings.environments)
+    return InvalidSources(diagnostics, f"{path} was not changed")
+
+
+def _open(project: Project, file: SecretsFile, owner: str | None, interactive: bool) -> dict[str, str]:
+    opened = open_file(file.path, file.text, owner, interactive=interactive)
     if not isinstance(opened, Outcome):
         return opened
     if opened.problems:
-        raise InvalidSources(repository.locate(opened.problems), f"{file.path} was not changed")
+        raise _refusal(project, file.path, opened.problems)
     afresh = "`secrets set --replace` needs no private key, and drops the file's other entries"
     raise NoKeyHere(f"no key here opens {file.path}\nhint: {GET_A_KEY}\nhint: {afresh}")

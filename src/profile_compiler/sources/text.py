@@ -1,5 +1,6 @@
 """Bytes to text."""
 
+import codecs
 import json
 import re
 
@@ -22,6 +23,14 @@ def decode(path: str, content: bytes) -> str:
     if "<<<<<<< " in text and (marker := _CONFLICT_MARKER.search(text)):
         raise Place(path, at=position_of(text, marker.start())).refusal("yaml-syntax.conflict")
     return text
+
+
+def encoding_of(content: bytes) -> tuple[bytes, str]:
+    """The byte order mark, and the codec of what follows it."""
+    for name in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8"):
+        if content.startswith(mark := codecs.encode("\ufeff", name)):
+            return mark, name
+    return b"", json.detect_encoding(content)
 
 
 def position_of(text: str, index: int) -> tuple[int, int]:

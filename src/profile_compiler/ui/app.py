@@ -16,10 +16,12 @@ from profile_compiler.compile.paths import ABSENT
 from profile_compiler.diagnostics import Failure, InvalidSources, OutsideError, Refusal, RequestError, counted
 from profile_compiler.report import wording
 from profile_compiler.ui import words
+from profile_compiler.ui.form import filling
 from profile_compiler.ui.guard import PAGE_POLICY, Guard
 from profile_compiler.ui.logs import Logs
 from profile_compiler.ui.pages import browse, compare, edit, history, profile, secret, try_run, usage
 from profile_compiler.ui.request import Site, render
+from profile_compiler.ui.saving.submitting import saved_already
 from profile_compiler.ui.workspace import Workspace
 
 View = Callable[[], Response]
@@ -60,7 +62,8 @@ def pages_of(site: Site) -> Flask:
     turn = Lock()
     for name, view in (_READING | _WRITING).items():
         methods = ["GET", "POST"] if name in _WRITING else ["GET"]
-        app.add_url_rule("/" if name == "home" else f"/{name}", name, _in_turn(view, turn), methods=methods)
+        page = _in_turn(_once(view) if name in _WRITING else view, turn)
+        app.add_url_rule("/" if name == "home" else f"/{name}", name, page, methods=methods)
     app.register_error_handler(HTTPException, _in_turn(_refused, turn))
     app.register_error_handler(Failure, _in_turn(_failed, turn))
     app.register_error_handler(Refusal, _in_turn(_unreadable, turn))
@@ -79,6 +82,10 @@ def _in_turn(view: Callable[..., Response], turn: Lock) -> Callable[..., Respons
     return locked
 
 
+def _once(view: View) -> View:
+    return wraps(view)(lambda: saved_already() or view())
+
+
 def _equip_templates(app: Flask, site: Site) -> None:
     def here(**changes: Any) -> str:
         arguments = {name: found if len(found) > 1 else found[0] for name, found in request.args.lists()}
@@ -93,6 +100,7 @@ def _equip_templates(app: Flask, site: Site) -> None:
         has_logs=site.logs is not None,
         policy=PAGE_POLICY,
         words=words,
+        filling=filling,
         counted=counted,
         ABSENT=ABSENT,
     )
@@ -110,7 +118,10 @@ def _refused(error: HTTPException) -> Response:
         else error.description
     )
     title = titles.get(error.code or 0, "That cannot be done")
-    return render("message.html", error.code or 500, title=title, message=message, diagnostics=())
+    keeps = error.code not in (400, 413)
+    return render(
+        "message.html", error.code or 500, title=title, message=message, diagnostics=(), keeps=keeps
+    )
 
 
 def _unreadable(refusal: Refusal) -> Response:
@@ -122,4 +133,6 @@ def _failed(failure: Failure) -> Response:
     diagnostics = failure.diagnostics if isinstance(failure, InvalidSources) else ()
     title = "These problems come first" if diagnostics else "That cannot be done"
     status = 503 if isinstance(failure, OutsideError) else 422
-    return render("message.html", status, title=title, message=str(failure), diagnostics=diagnostics)
+    return render(
+        "message.html", status, title=title, message=str(failure), diagnostics=diagnostics, keeps=True
+    )

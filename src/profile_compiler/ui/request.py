@@ -13,6 +13,7 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.history import Histories
 from profile_compiler.ui.logs import Logs
 from profile_compiler.ui.overview import Overview
+from profile_compiler.ui.saving.memory import Memory
 from profile_compiler.ui.snapshot import Snapshot
 from profile_compiler.ui.workspace import Workspace
 
@@ -33,6 +34,10 @@ class Site:
     exported: Snapshot | None = None
     # By agent, with the schema that says which values they hide.
     histories: dict[str, tuple[Schema, Histories]] = field(default_factory=dict)
+    # Secrets that were typed, and are not saved yet.
+    held: Memory[str] = field(default_factory=Memory)
+    # By request: the page that it led to, and the digests of the files that it wrote.
+    saves: Memory[tuple[str, dict[str, str]]] = field(default_factory=Memory)
 
 
 class Page(NamedTuple, Generic[T]):
@@ -72,6 +77,13 @@ def asked_document(overview: Overview, slug: str | None = None) -> Document:
     )
 
 
+def render_form(template: str, status: int = 200, /, **context: Any) -> Response:
+    """A browser may keep it for its Back button, which then also brings back what was typed."""
+    response = render(template, status, **context)
+    response.headers["Cache-Control"] = "private, no-cache"
+    return response
+
+
 def named_environment() -> str | None:
     env = asked("env") or None
     if env and env not in snapshot().project.environments:
@@ -101,6 +113,7 @@ def render(template: str, status: int = 200, /, **context: Any) -> Response:
     html = render_template(
         template,
         found=sources.diagnostics if sources and is_checked else [],
+        status=status,
         environments=sources.project.settings.environments if sources else [],
         **context,
     )

@@ -18,7 +18,7 @@ class Snapshot:
         self._overviews: dict[str, Overview] = {}
         self._old_overviews: dict[str, Overview] = last._old_overviews | last._overviews if last else {}
 
-    def after(self, contents: Mapping[str, bytes]) -> "Snapshot":
+    def after(self, contents: Mapping[str, bytes | None]) -> "Snapshot":
         """As things would be once these files were written."""
         return Snapshot(self.project.after(contents), self)
 

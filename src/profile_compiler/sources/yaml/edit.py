@@ -3,7 +3,6 @@
 Whatever is written is first read back by the compiler's own reader, and must be equal.
 """
 
-import codecs
 import json
 from collections.abc import Iterator, Mapping
 from enum import Enum
@@ -11,7 +10,7 @@ from typing import Any
 
 from profile_compiler.diagnostics import KeyPath, Refusal, RequestError, dotted
 from profile_compiler.report import wording
-from profile_compiler.sources.text import decode
+from profile_compiler.sources.text import decode, encoding_of
 from profile_compiler.sources.yaml.dump import Style, block_lines, inline
 from profile_compiler.sources.yaml.splice import fingerprint, newline_of, splice
 from profile_compiler.sources.yaml.values import TextShape, parse_yaml
@@ -52,7 +51,7 @@ def edit_yaml(path: str, content: bytes, changes: Mapping[KeyPath, Any], as_text
         wanted = _changed(wanted, keys, value if value is DELETE else _as_json(value), (path,))
     if fingerprint(wanted) == before:
         return content
-    mark, encoding = _encoding_of(content)
+    mark, encoding = encoding_of(content)
     for text in _attempts(path, content[len(mark) :].decode(encoding), wanted, as_text):
         if _holds(path, text, wanted, as_text):
             return mark + text.encode(encoding)
@@ -113,14 +112,6 @@ def _changed_at(holder: Any, key: str | int, rest: KeyPath, value: Any, trail: K
     else:
         raise RequestError(f"{trail[0]}: there is no `{dotted(trail[1:])}`")
     return holder
-
-
-def _encoding_of(content: bytes) -> tuple[bytes, str]:
-    """The byte order mark, and the codec of what follows it."""
-    for name in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8"):
-        if content.startswith(mark := codecs.encode("\ufeff", name)):
-            return mark, name
-    return b"", json.detect_encoding(content)
 
 
 def _attempts(path: str, text: str, wanted: Any, as_text: TextShape) -> Iterator[str]:

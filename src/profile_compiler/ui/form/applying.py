@@ -1,130 +1,194 @@
-"""From a submitted form to the profile's file. A field that nobody touched changes nothing."""
+"""From touched fields to one section of a profile's file, and to the files that it names."""
 
+import posixpath
+from collections.abc import Iterable
 from typing import Any
 
-from werkzeug.datastructures import MultiDict
-
-from profile_compiler.compile.model import ParamPath
-from profile_compiler.compile.paths import ABSENT, value_at
+from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.paths import ABSENT, ParamPath, value_at
+from profile_compiler.diagnostics import listing
 from profile_compiler.redaction import HIDDEN
-from profile_compiler.sources.models import ProfileFile
-from profile_compiler.sources.text import decode
-from profile_compiler.sources.yaml.edit import edit_yaml
-from profile_compiler.sources.yaml.values import parse_yaml
-from profile_compiler.ui.form.controls import Mistyped, as_sent
+from profile_compiler.sources.value_files import path_named
+from profile_compiler.ui.form import value_files
+from profile_compiler.ui.form.controls import Mistyped
 from profile_compiler.ui.form.fields import Field
-from profile_loader._shared import canonical, clone
-
-_GO_WITHOUT_SAYING = {"active": True, "default": False, "abstract": False, "priority": 0}
-
-
-def fill(fields: list[Field], form: MultiDict[str, str]) -> None:
-    """`was` comes back with each control, so a parent that changed meanwhile does not look like an edit."""
-    for field in fields:
-        field.is_reset = field.is_own and f"reset.{field.name}" in form
-        field.is_dropped = bool(field.is_secret and field.inherited_source) and f"drop.{field.name}" in form
-        if field.control and f"was.{field.name}" in form:
-            shown = field.texts, field.was
-            field.texts, field.was = list(map(as_sent, form.getlist(field.name))), form[f"was.{field.name}"]
-            if not field.is_changed:
-                field.texts, field.was = shown
+from profile_compiler.ui.form.lists import ListSteps, list_steps
+from profile_compiler.ui.form.merging import is_same
+from profile_compiler.ui.form.section import WrittenSection
+from profile_compiler.ui.saving.plan import Plan
+from profile_loader._shared import canonical, lay_step
 
 
-def edited(path: str, content: bytes, fields: list[Field], env: str | None) -> bytes:
-    """What is mistyped is noted on its field, and left out."""
-    original = parse_yaml(path, decode(path, content), ProfileFile.as_text)[0] or {}
-    file = _File(clone(original), ("environments", env) if env else ())
-    for field in fields:
-        try:
-            if field.is_reset:
-                file.inherit(field.path)
-            elif field.is_dropped:
-                file.do_without(field.path)
-            elif field.control and field.is_changed:
-                value = field.control.value(field.texts, field.value)
-                (file.change_detail if field.is_detail else file.change_parameter)(field, value)
-        except Mistyped as fault:
-            field.errors.append(str(fault))
-    return (
-        content
-        if canonical(file.data) == canonical(original)
-        else edit_yaml(path, content, {(): file.data}, ProfileFile.as_text)
-    )
+class SectionEdit:
+    """What cannot be written is noted on its field, and left out."""
 
+    def __init__(self, plan: Plan, document: Document, section: WrittenSection) -> None:
+        self._plan, self._document, self._section = plan, document, section
+        # By the name in `files`: the new value of its file.
+        self._values: dict[str, Any] = {}
 
-class _File:
-    def __init__(self, data: dict[str, Any], section: ParamPath) -> None:
-        self.data, self._section = data, section
+    def apply(self, fields: Iterable[Field]) -> None:
+        named = set(map(self._path_of, self._section.entries("files")))
+        for field in fields:
+            try:
+                self._apply(field)
+            except Mistyped as fault:
+                field.add_error(str(fault))
+        for name in self._values.keys() & self._section.entries("files").keys():
+            value_files.write_value(self._plan, self._path_of(name), self._values[name])
+        for path in named - set(map(self._path_of, self._section.entries("files"))):
+            if value_files.is_beside(self._document, path) and not self._sharers(path):
+                self._plan.write(path, None)
 
-    def change_detail(self, field: Field, value: Any) -> None:
-        key = field.path[0]
-        value = value.strip() if isinstance(value, str) else value
-        if value is ABSENT or value in ("", []) or value == _GO_WITHOUT_SAYING.get(key):
-            self.data.pop(key, None)
-        else:
-            is_one_name = key == "extends" and len(value) == 1 and not isinstance(self.data.get(key), list)
-            self.data[key] = value[0] if is_one_name else value
+    def _apply(self, field: Field) -> None:
+        if field.is_secret:
+            self._secret(field)
+        elif field.is_reset:
+            self._section.inherit(field.path)
+        elif not field.is_changed:
+            self._set(field, field.path, field.value, field.inherited)
+        elif not self._is_emptied(field):
+            self._section.drop_source(field.path)
+            if field.is_pinned:
+                self._set(field, field.path, field.new, field.inherited)
+            else:
+                self._change(field, field.path, field.value, field.new, field.inherited)
 
-    def change_parameter(self, field: Field, value: Any) -> None:
-        # Emptying a field must not write an empty value where there would otherwise be none.
-        if value is ABSENT or (value in ("", []) and field.inherited is ABSENT):
-            self.inherit(field.path)
-        else:
-            self._drop_source(field.path)
-            self._change(field.path, field.value, value, field.inherited)
+    def _secret(self, field: Field) -> None:
+        """The secret itself is in another file."""
+        if field.is_reset or field.is_dropped:
+            self._section.inherit(field.path)
+        if field.is_dropped and field.inherited_source:
+            self._section.do_without(field.path)
 
-    def _change(self, path: ParamPath, old: Any, new: Any, inherited: Any) -> None:
+    def _is_emptied(self, field: Field) -> bool:
+        """An emptied box can mean three things. Where nothing is inherited, they come to the same."""
+        inherits = field.inherited is not ABSENT or field.inherited_source is not None
+        is_blank = field.new is ABSENT or (isinstance(field.new, str) and not field.new.strip())
+        if not is_blank and (inherits or field.new != []):
+            return False
+        answer = (
+            field.ask("You emptied this. What should hold?", _ways_to_empty(field)) if inherits else "none"
+        )
+        if answer == "inherit":
+            self._section.inherit(field.path)
+        elif answer == "none":
+            self._section.inherit(field.path)
+            self._set(field, field.path, ABSENT, field.inherited_source or field.inherited)
+        return answer != "empty"
+
+    def _change(self, field: Field, path: ParamPath, old: Any, new: Any, inherited: Any) -> None:
         """Maps merge, so only the keys that differ are written, and the others stay inherited."""
-        if isinstance(old, dict) and isinstance(new, dict):
-            for key in dict.fromkeys([*old, *new]):
-                self._change(
-                    (*path, key), old.get(key, ABSENT), new.get(key, ABSENT), value_at(inherited, [key])
-                )
+        if isinstance(old, dict) and isinstance(new, dict) and not self._is_whole_file(path, new):
+            for key in old | new:
+                old_part, new_part = old.get(key, ABSENT), new.get(key, ABSENT)
+                if not is_same(old_part, new_part):
+                    self._change(field, (*path, key), old_part, new_part, value_at(inherited, [key]))
             if not new and inherited is ABSENT:
-                self._put((*self._section, "params", *path), {})
-        elif new is ABSENT:
-            self._remove((*self._section, "params", *path))
+                self._set(field, path, {}, inherited)
+        elif not (isinstance(new, list) and self._adjust_list(field, path, new, inherited)):
+            self._set(field, path, new, inherited)
+
+    def _is_whole_file(self, path: ParamPath, value: Any) -> bool:
+        """Then its keys are written in the order typed."""
+        return ".".join(path) in self._section.entries("files") and HIDDEN not in canonical(value)
+
+    def _adjust_list(self, field: Field, path: ParamPath, new: list[Any], inherited: Any) -> bool:
+        """False if the section has a list of its own, which stays so."""
+        section, name = self._section, ".".join(path)
+        own = ListSteps(*(section.entries(kind).get(name) or [] for kind in ListSteps._fields))
+        is_own = section.get("params", *path) is not ABSENT or section.is_unset(path) or self._file_at(path)
+        if is_own or not (isinstance(inherited, list) or (own.append and new)):
+            return False
+        below = inherited if isinstance(inherited, list) else []
+        if field.control and field.control.kind == "choices":  # Tick boxes say nothing of order.
+            new = sorted(new, key=lambda item: below.index(item) if item in below else len(below))
+        key = field.shape.at(path[len(field.path) :]).item_key if field.shape else None
+        if (steps := list_steps(below, new, key, own)) is None:
+            return False
+        _refuse_hidden(field, list(steps))
+        for kind, items in steps._asdict().items():
+            section.put_list((kind, name), items)
+        return True
+
+    def _set(self, field: Field, path: ParamPath, new: Any, inherited: Any) -> None:
+        _refuse_hidden(field, new)
+        section, name = self._section, self._file_at(path)
+        if name and self._set_in_file(field, name, path, new):
+            return
+        section.drop_steps(path)
+        if new is ABSENT:
+            section.remove("params", *path)
             if inherited is not ABSENT:
-                self.do_without(path)
-        elif old is ABSENT or canonical(old) != canonical(new):
-            if old is not ABSENT and HIDDEN in canonical(old) and HIDDEN in canonical(new):
-                raise Mistyped(f"Saving would lose what `{HIDDEN}` stands for. Replace it, or edit the file.")
-            self._put((*self._section, "params", *path), new)
+                section.do_without(path)
+        elif self._wants_file(field, path, new):
+            self._start_file(".".join(path), value_files.suffix_of(field.inherited_file), new)
+        else:
+            section.put(("params", *path), new)
 
-    def do_without(self, path: ParamPath) -> None:
-        if ".".join(path) not in self._unset:
-            self._put((*self._section, "unset"), [*self._unset, ".".join(path)])
+    def _wants_file(self, field: Field, path: ParamPath, new: Any) -> bool:
+        """A text that the section already has in `params` stays there."""
+        is_prose = field.syntax or field.inherited_file and not field.inherited_file.lower().endswith(".json")
+        is_new = self._section.get("params", *path) is ABSENT
+        return bool(is_prose) and is_new and isinstance(new, str) and path == field.path
 
-    def inherit(self, path: ParamPath) -> None:
-        self._remove((*self._section, "params", *path))
-        self._drop_source(path)
-        kept = [each for each in self._unset if not f"{each}.".startswith(f"{'.'.join(path)}.")]
-        if kept != self._unset:
-            self._put((*self._section, "unset"), kept)
-            if not kept:
-                self._remove((*self._section, "unset"))
+    def _file_at(self, path: ParamPath) -> str | None:
+        """The entry of `files` that gives the value at a path."""
+        names = (".".join(path[:depth]) for depth in range(len(path), 0, -1))
+        return next((name for name in names if name in self._section.entries("files")), None)
 
-    @property
-    def _unset(self) -> list[str]:
-        written = value_at(self.data, (*self._section, "unset"))
-        return written if isinstance(written, list) else [written] if isinstance(written, str) else []
+    def _path_of(self, name: str) -> str:
+        return path_named(self._document.path, self._section.entries("files")[name])
 
-    def _drop_source(self, path: ParamPath) -> None:
-        for kind in ("computed", "integrations") if len(path) == 1 else ():
-            self._remove((*self._section, kind, *path))
+    def _sharers(self, path: str) -> list[str]:
+        return value_files.sharers(self._plan.before.project, self._document, path)
 
-    def _put(self, keys: ParamPath, value: Any) -> None:
-        holder = self.data
-        for key in keys[:-1]:
-            if not isinstance(holder.get(key), dict):
-                holder[key] = {}
-            holder = holder[key]
-        holder[keys[-1]] = value
+    def _set_in_file(self, field: Field, name: str, path: ParamPath, new: Any) -> bool:
+        """False if the file is no place for the value."""
+        file = self._path_of(name)
+        inner = next(path[depth:] for depth in range(len(path) + 1) if ".".join(path[:depth]) == name)
+        if not inner and (new is ABSENT or not (isinstance(new, str) or file.lower().endswith(".json"))):
+            return False
+        for kind in ListSteps._fields:
+            self._section.remove(kind, ".".join(path))
+        value = (
+            lay_step({name: self._value_of(name)}, value_step((name, *inner), new))[name] if inner else new
+        )
+        if name in self._values or not self._makes_copy(field, file):
+            self._values[name] = value
+        else:
+            self._start_file(name, posixpath.splitext(file)[1], value)
+        return True
 
-    def _remove(self, keys: ParamPath) -> None:
-        """With the maps that this empties."""
-        holder = value_at(self.data, keys[:-1])
-        if isinstance(holder, dict) and keys[-1] in holder:
-            del holder[keys[-1]]
-            if not holder and keys[:-1]:
-                self._remove(keys[:-1])
+    def _value_of(self, name: str) -> Any:
+        if name in self._values:
+            return self._values[name]
+        return self._document.files[self._section.entries("files")[name]].value
+
+    def _makes_copy(self, field: Field, file: str) -> bool:
+        if not (others := self._sharers(file)):
+            return False
+        question = f"This is in `{file}`, which is also read by {listing(others, 3)}. Whom is the change for?"
+        options = {"copy": "Only here, in a copy of the file", "shared": "All who read the file"}
+        return field.ask(question, options) != "shared"
+
+    def _start_file(self, name: str, suffix: str, value: Any) -> None:
+        file = value_files.new_file(self._plan, self._document, (name,), self._section.keys, suffix)
+        self._plan.write(file, b"")
+        self._section.put(("files", name), posixpath.basename(file))
+        self._values[name] = value
+
+
+def value_step(path: ParamPath, value: Any) -> dict[str, Any]:
+    return {"op": "unset", "path": path} if value is ABSENT else {"op": "set", "path": path, "value": value}
+
+
+def _ways_to_empty(field: Field) -> dict[str, str]:
+    ways = {"inherit": f"What {field.giver or 'it inherits'} has"}
+    ways |= {} if field.is_required else {"none": "No value at all"}
+    return ways | ({"empty": "An empty text"} if isinstance(field.new, str) else {})
+
+
+def _refuse_hidden(field: Field, new: Any) -> None:
+    if all(each is not ABSENT and HIDDEN in canonical(each) for each in (field.value, new)):
+        raise Mistyped(f"Saving would lose what `{HIDDEN}` stands for. Replace it, or edit the file.")

@@ -35,9 +35,12 @@ class Described(NamedTuple):
     is_value: bool
 
 
-def described(diffs: Iterable[AgentDiff], sources: Snapshot) -> dict[str, list[Described]]:
-    """By agent. Prompts come last, as they only follow from the rest."""
-    return {
+def described(
+    general: Sequence[Change], diffs: Iterable[AgentDiff], sources: Snapshot
+) -> dict[str, list[Described]]:
+    """By agent, and the settings' under "". Prompts come last, as they only follow from the rest."""
+    settings = [describe(change, sources.overview(sources.project.agent_names[0])) for change in general]
+    return ({"": settings} if settings else {}) | {
         diff.name: [
             describe(change, sources.overview(diff.name))
             for change in sorted(diff.changes, key=lambda change: _ORDER.get(change.kind, 2))

@@ -12,7 +12,9 @@ from profile_loader._shared import canonical
 
 Kind = Literal["text", "long", "number", "choice", "choices", "lines", "names", "switch", "json"]
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}((,\d{3}){2,}(\.\d+)?|,\d{3}\.\d+)", re.ASCII)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,'’ \xa0\u202f]\d{3})+(\.\d+)?", re.ASCII)
+# 1,200 is more than a thousand in London, and little more than one in Paris. Nobody means 130 by 130,000.
+_DOUBTFUL = re.compile(r"([-+]?[1-9]\d{0,2})(,(?!000)\d{3}|\.000)", re.ASCII)
 _ONE_LINE = 80
 
 
@@ -20,9 +22,17 @@ class Mistyped(Exception):
     """Its text is shown beside the field."""
 
 
+class Ambiguous(Mistyped):
+    def __init__(self, readings: Sequence[int | float]) -> None:
+        super().__init__("Which number do you mean?")
+        self.readings = readings
+
+
 class Control(NamedTuple):
     kind: Kind
     choices: Sequence[Any] = ()
+    # For a number: no decimals are allowed.
+    is_whole: bool = False
 
     def texts(self, value: Any) -> list[str]:
         """What a browser sends for this value when nobody touches it."""
@@ -50,14 +60,14 @@ class Control(NamedTuple):
             ]
             return [parse_json(item) for item in dict.fromkeys([*kept, *texts])]
         if self.kind in ("lines", "names"):
-            return [
-                item.strip() for item in text.split("\n" if self.kind == "lines" else ",") if item.strip()
-            ]
+            items = re.split("\n" if self.kind == "lines" else "[,\n]", text)
+            return [item.strip() for item in items if item.strip()]
         if self.kind in ("text", "long"):
-            return text
+            is_one_line = self.kind == "text" and "\n" not in text.rstrip("\n")
+            return text.rstrip("\n") if is_one_line else text
         if not text.strip():
             return ABSENT
-        return parse_number(text.strip()) if self.kind == "number" else parse_json(text)
+        return parse_number(text.strip(), self.is_whole) if self.kind == "number" else parse_json(text)
 
 
 def as_sent(text: str) -> str:
@@ -78,10 +88,19 @@ def control_for(types: Sequence[str], choices: Sequence[Any], item: "Control | N
         is_long = isinstance(value, str) and (len(value) > _ONE_LINE or not value.isprintable())
         return Control("long" if is_long else "text")
     if kinds and kinds <= {"integer", "number"} and (is_empty or type(value) in (int, float)):
-        return Control("number")
+        return Control("number", is_whole=kinds == {"integer"})
     if kinds == {"array"} and item and (is_empty or isinstance(value, list)):
         return _list_control(item, [] if is_empty else value)
     return Control("json")
+
+
+def control_like(control: Control, value: Any) -> Control:
+    """The same control, unless it could not show the value."""
+    try:
+        fits = value is ABSENT or canonical(control.value(control.texts(value), value)) == canonical(value)
+    except (Mistyped, TypeError, AttributeError):
+        fits = False
+    return control if fits else Control("long" if isinstance(value, str) else "json")
 
 
 def _list_control(item: Control, values: list[Any]) -> Control:
@@ -94,10 +113,13 @@ def _list_control(item: Control, values: list[Any]) -> Control:
     return Control("lines" if item.kind == "text" and is_plain else "json")
 
 
-def parse_number(text: str) -> int | float:
+def parse_number(text: str, is_whole: bool = False) -> int | float:
+    if (found := _DOUBTFUL.fullmatch(text)) and not (is_whole and "," in text):
+        small = float(f"{found[1]}.{found[2][1:]}")
+        raise Ambiguous([int(found[1] + found[2][1:]), int(small) if small.is_integer() else small])
     if _GROUPED.fullmatch(text):
-        text = text.replace(",", "")
-    if "," in text:  # 1,200 is more than a thousand in London, and little more than one in Paris.
+        text = re.sub(r"[^-\d.]", "", text)
+    if "," in text:
         raise Mistyped("Write the number without commas, and with a point for decimals, such as 1200 or 1.5.")
     if not _NUMBER.fullmatch(text) or len(text) > 300 or abs(float(text)) == float("inf"):
         raise Mistyped("Write a number, such as 1200 or 1.5.")

@@ -24,30 +24,37 @@ class Beginning(NamedTuple):
     content: bytes
 
 
-def begin(overview: Overview, answers: Mapping[str, str], errors: dict[str, str]) -> Beginning:
-    """`answers` has name, company, user and parent. What is wrong with each is put in `errors`."""
+def begin(
+    overview: Overview, answers: Mapping[str, str], errors: dict[str, str], *, is_begun: bool
+) -> Beginning:
+    """`answers` has name, company, user and parent. What is wrong with each is put in `errors`.
+
+    Once the form `is_begun`, a name that is taken or a parent that is gone is for the form to say.
+    """
     name, user, parent = answers["name"], answers["user"], answers["parent"]
     company = _company(overview, answers["company"], errors)
     if not any(map(str.isalnum, name)):
         errors["name"] = "Give it a name with at least one letter or digit."
     folder = f"{COMPANIES}/{company}/" if company else ""
-    slug = _free_slug(overview, f"{folder}{'users/' if user else ''}{slugify(name, 'profile')}")
+    slug = _free_slug(
+        overview, f"{folder}{'users/' if user else ''}{slugify(answers.get('new name') or name, 'profile')}"
+    )
     scope = company or None, identity(user) or None
     rivals = (
         each
         for each in overview.documents.values()
         if (each.company, each.user) == scope and not each.is_abstract
     )
-    if name and any(fold(each.file.name or each.slug) == fold(name) for each in rivals):
+    if name and not is_begun and any(fold(each.file.name or each.slug) == fold(name) for each in rivals):
         errors["name"] = "The same people already have a profile with this name."
     based_on = overview.index.find(parent) if parent else None
-    if parent and based_on is None:
+    if parent and based_on is None and not is_begun:
         errors["parent"] = f"There is no profile `{parent}`."
     elif based_on and not (based_on.company in (None, scope[0]) and based_on.user in (None, scope[1])):
         errors["parent"] = (
             "That profile belongs to someone else. Choose another, or give this one the same owner."
         )
-    written = {"name": name, "user": user, "extends": based_on and based_on.slug}
+    written = {"name": name, "user": user, "extends": based_on.slug if based_on else parent}
     content = b"" if errors else dump_yaml({key: value for key, value in written.items() if value})
     return Beginning(slug, f"profiles/{overview.agent}/{slug}.yaml", content)
 

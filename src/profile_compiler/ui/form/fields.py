@@ -1,39 +1,37 @@
-"""The fields of a profile's form, made from its agent's schema."""
+"""One field of a form: what it shows, and what a person has made of it."""
 
 import json
 from dataclasses import dataclass, field
-from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
-from profile_compiler.compile.inherit import resolve_alone, resolve_below
-from profile_compiler.compile.inputs import Document
-from profile_compiler.compile.model import Node, ParamPath
-from profile_compiler.compile.origins import last_origin
-from profile_compiler.compile.paths import ABSENT, value_at
-from profile_compiler.compile.schema.parameters import Parameter, Schema
-from profile_compiler.compile.sections import Section
-from profile_compiler.compile.source_kinds import (
-    SecretSource,
-    Source,
-)
-from profile_compiler.diagnostics import Place
-from profile_compiler.redaction import Redaction
-from profile_compiler.sources.models import as_written
-from profile_compiler.ui import words
-from profile_compiler.ui.form.controls import Control, Kind, control_for
-from profile_loader._shared import canonical
-
-# Deeper maps are edited as JSON. A schema may refer to itself.
-_GROUP_DEPTH = 3
+from profile_compiler.compile.model import ParamPath
+from profile_compiler.compile.paths import ABSENT
+from profile_compiler.compile.schema.shapes import Shape
+from profile_compiler.compile.source_kinds import Source
+from profile_compiler.ui.form.controls import Control, Kind
+from profile_compiler.ui.form.merging import Clash
 
 
-def fingerprint(texts: list[str]) -> str:
-    return sha256(json.dumps(texts).encode()).hexdigest()[:16]
+class Shown(NamedTuple):
+    """What a field held when typing began. It travels in the form, so an edit can be told from another's."""
+
+    kind: Kind
+    label: str
+    value: Any
+
+    @classmethod
+    def read(cls, text: str) -> "Shown":
+        kind, label, *value = json.loads(text)
+        return cls(kind, label, value[0] if value else ABSENT)
+
+    @property
+    def text(self) -> str:
+        return json.dumps(self[:2] if self.value is ABSENT else self)
 
 
 @dataclass(slots=True, eq=False)
 class Field:
-    """A parameter, a part of one, or with `is_detail` one of the file's own keys."""
+    """A parameter or a part of one; or with `is_detail` anything else, such as a name."""
 
     path: ParamPath
     label: str
@@ -42,31 +40,82 @@ class Field:
     value: Any = ABSENT
     description: str | None = None
     limits: list[str] = field(default_factory=list)
+    lock: str | None = None
+    # Of a template.
+    syntax: str | None = None
+    shape: Shape | None = None
     is_detail: bool = False
     is_required: bool = False
     is_secret: bool = False
+    children: list["Field"] = field(default_factory=list)
+
     # Whether the part of the file that is being edited says anything of it.
     is_own: bool = False
+    # Whether that is by `append` or `remove`; and the file that its `files` names.
+    adjusts_list: bool = False
+    file: str | None = None
     source: Source | None = None
+    # For a secret: the environments whose files hold it (None is all), and a digest of the ciphertexts.
+    stored_in: list[str | None] = field(default_factory=list)
+    stamp: str = ""
     # What holds if it does not, and who gives that.
     inherited: Any = ABSENT
     inherited_source: Source | None = None
+    inherited_file: str | None = None
     giver: str | None = None
     # Environments in which something else holds.
     elsewhere: dict[str, Any] = field(default_factory=dict)
-    children: list["Field"] = field(default_factory=list)
+
     # The state of the control, which a submitted form replaces.
     texts: list[str] = field(default_factory=list)
-    # The fingerprint of the texts as they were first shown.
     was: str = ""
+    is_changed: bool = False
+    # What it is to become, if it is changed. ABSENT for an emptied number, menu or JSON.
+    new: Any = field(default=ABSENT, repr=False)
+    # False if what was typed is no value.
+    is_readable: bool = True
+    # For a secret that was typed: what the form carries in its place.
+    handle: str = ""
     is_reset: bool = False
+    is_pinned: bool = False
     # For a secret: the profile is to do without the one that it inherits.
     is_dropped: bool = False
+    # The answers to a question, each with its words, and the one that was given.
+    options: dict[str, str] = field(default_factory=dict)
+    answer: str = ""
+    # Someone else has changed it since typing began.
+    is_overtaken: bool = False
+    clashes: list[Clash] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.texts = self.control.texts(self.value) if self.control else []
-        self.was = fingerprint(self.texts)
+        self.show(self.value)
+
+    def show(self, value: Any) -> None:
+        if self.control:
+            self.texts, self.was = (
+                self.control.texts(value),
+                Shown(self.control.kind, self.label, self.value).text,
+            )
+
+    def change_to(self, value: Any) -> None:
+        self.show(value)
+        self.new, self.is_changed = (
+            value,
+            self.control is None or self.texts != self.control.texts(self.value),
+        )
+
+    def add_error(self, message: str) -> None:
+        if message not in self.errors:
+            self.errors.append(message)
+
+    def ask(self, question: str, options: dict[str, str]) -> str | None:
+        """The answer. Until there is one, nothing is saved."""
+        self.options = options
+        if self.answer in options:
+            return self.answer
+        self.add_error(question)
+        return None
 
     @property
     def name(self) -> str:
@@ -77,157 +126,9 @@ class Field:
         return "-".join(["detail" if self.is_detail else "param", *steps])
 
     @property
-    def is_changed(self) -> bool:
-        return fingerprint(self.texts) != self.was
+    def is_touched(self) -> bool:
+        return self.is_changed or self.is_reset or self.is_pinned or self.is_dropped
 
 
 def flattened(fields: list[Field]) -> list[Field]:
     return [each for top in fields for each in (top, *flattened(top.children))]
-
-
-def detail_fields(document: Document) -> list[Field]:
-    file = document.file
-
-    def detail(key: str, label: str, kind: Kind, value: Any, description: str | None = None) -> Field:
-        if kind == "names" and any("," in each or not each.isprintable() for each in value):
-            kind, description = "json", None
-        return Field((key,), label, Control(kind), value, description, is_detail=True)
-
-    fields = [
-        detail("name", "Name", "text" if (file.name or "").isprintable() else "long", file.name),
-        detail("description", "Description", "long", file.description),
-        detail(
-            "extends",
-            "Builds on",
-            "names",
-            file.extends,
-            "Profiles by name or slug, with commas between. Later ones win.",
-        ),
-        detail("tags", "Tags", "names", file.tags, "With commas between."),
-        detail("active", "Switched on", "switch", file.active, "When it is off, no run gets it."),
-        detail("default", "Default", "switch", file.default, "Its audience gets it without asking."),
-        detail("abstract", "Building block", "switch", file.abstract, "Only for others to build on."),
-        detail(
-            "expires",
-            "Last day",
-            "text",
-            file.expires and as_written(file.expires, "expires"),
-            "Such as 2027-01-31, in UTC.",
-        ),
-        detail("priority", "Priority", "number", file.priority, "Higher is listed first."),
-    ]
-    return fields[:4] if document.is_shared else fields
-
-
-class ParameterFields:
-    """For one section of a file: that of `env`, or with None the one for all environments."""
-
-    def __init__(
-        self, node: Node, schema: Schema, env: str | None, environments: list[str], redaction: Redaction
-    ) -> None:
-        self._schema, self._node = schema, node
-        self._own = node.sections.get(env) or Section(Place(node.document.path))
-        self._now = redaction.profile(resolve_alone(node, schema.defaults, env))
-        self._below = redaction.profile(resolve_below(node, schema.defaults, env))
-        others = () if env else environments
-        self._others = {
-            name: redaction.profile(resolve_alone(node, schema.defaults, name)) for name in others
-        }
-
-    def fields(self) -> list[Field]:
-        parameters = self._schema.parameters
-        names = dict.fromkeys([*parameters, *self._now.params, *self._now.sources, *self._below.params])
-        names |= dict.fromkeys(self._schema.secrets_for(self._now.params))
-        fields = [
-            self._parameter_field(parameters.get(name) or self._schema.secret(name) or Parameter(name))
-            for name in names
-        ]
-        for each in fields:
-            each.is_required = each.path[0] in parameters and parameters[each.path[0]].is_required
-        return fields
-
-    def _parameter_field(self, parameter: Parameter) -> Field:
-        """Where branches differ on a parameter, its control takes what any of them allows."""
-        path, cases = (parameter.name,), parameter.cases or [parameter.nodes]
-        first, *others = map(self._schema.links.merged, cases)
-        if all(other == first for other in others):
-            return self._field(path, cases[0])
-        made, listed = self._field(path, []), list(map(self._choices, cases))
-        choices = {canonical(choice): choice for each in listed if all(listed) for choice in each}
-        made.control = made.control and control_for(parameter.types, [*choices.values()], None, made.value)
-        return made
-
-    def _field(self, path: ParamPath, nodes: list[Place]) -> Field:
-        keywords = self._schema.links.merged(nodes)
-        value, source = value_at(self._now.params, path), self._now.sources.get(path[0])
-        is_secret = self._schema.secret(path[0]) is not None
-        parts = {} if is_secret or source or len(path) > _GROUP_DEPTH else self._parts(path, nodes, value)
-        control = None if is_secret or parts else self._control(nodes, value)
-        made = Field(
-            path, keywords.get("title") or words.spaced(path[-1]), control, value, keywords.get("description")
-        )
-        made.is_secret, made.source = is_secret, source
-        made.label = words.label(self._schema, path) if is_secret else made.label
-        made.children = [self._field((*path, key), inner) for key, inner in parts.items()]
-        if not is_secret:
-            made.limits = words.limits({key: keywords[key] for key in keywords.keys() - {"enum", "const"}})
-        self._add_inheritance(made)
-        return made
-
-    def _add_inheritance(self, made: Field) -> None:
-        path = made.path
-        removed = [unset.path_in(self._below.params) for unset in self._own.unset]
-        source = self._own.sources.get(path[0]) if len(path) == 1 else None
-        is_set = not made.children and value_at(self._own.params, path) is not ABSENT
-        is_removed = any(
-            gone == path or (gone[: len(path)] == path and not made.children) for gone in removed
-        )
-        made.is_own = is_set or is_removed or (source is not None and not isinstance(source, SecretSource))
-        if not any(path[:depth] in removed for depth in range(1, len(path))):
-            made.inherited = value_at(self._below.params, path)
-            made.inherited_source = self._below.sources.get(path[0])
-        nested = made.inherited_source if made.is_secret else None
-        origin = last_origin(self._below, nested.path if nested else path, self._schema)
-        if origin and (made.inherited is not ABSENT or made.inherited_source):
-            is_itself = origin.node and origin.node.document is self._node.document
-            giver = words.name(origin.node.document) if origin.node else "the built-in default"
-            made.giver = "all environments" if is_itself else giver
-        for env, profile in () if made.children else self._others.items():
-            other = value_at(profile.params, path)
-            if other is not ABSENT and (made.value is ABSENT or canonical(other) != canonical(made.value)):
-                made.elsewhere[env] = other
-
-    def _parts(self, path: ParamPath, nodes: list[Place], value: Any) -> dict[str, list[Place]]:
-        """The keys of a map whose schema lists some. A nested secret has a field of its own."""
-        links = self._schema.links
-        declared = links.properties(nodes)
-        if not declared or not (value is ABSENT or isinstance(value, dict)):
-            return {}
-        maps = (each for each in (value, value_at(self._below.params, path)) if isinstance(each, dict))
-        keys = dict.fromkeys([*declared, *(key for each in maps for key in each)])
-        return {
-            key: links.closure(declared.get(key, ())) for key in keys if not self._is_secret((*path, key))
-        }
-
-    def _is_secret(self, path: ParamPath) -> bool:
-        return self._schema.secret(".".join(path)) is not None
-
-    def _control(self, nodes: list[Place], value: Any, *, is_item: bool = False) -> Control:
-        links = self._schema.links
-        items = [child for node in nodes for keyword, child in links.children(node) if keyword == "items"]
-        item = self._control(links.closure(items), ABSENT, is_item=True) if items and not is_item else None
-        return control_for(self._schema.types_at(nodes), self._choices(nodes), item, value)
-
-    def _choices(self, nodes: list[Place]) -> list[Any]:
-        """From `enum` or `const`, also where each branch of `anyOf` or `oneOf` has one or is null."""
-        links = self._schema.links
-        keywords = self._schema.links.merged(nodes)
-        if "enum" in keywords or "const" in keywords:
-            return list(keywords.get("enum", [keywords.get("const")]))
-        if keywords.get("type") == "null":
-            return [None]
-        branches = [
-            child for node in nodes for key, child in links.children(node) if key in ("anyOf", "oneOf")
-        ]
-        listed = [self._choices(links.closure([branch])) for branch in branches]
-        return [choice for each in listed for choice in each] if all(listed) else []

@@ -1,22 +1,17 @@
-"""Creating and changing a profile. A save comes only after a review of exactly what it will write."""
+"""Creating and changing a profile."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import partial
 
-from flask import abort, redirect, request
+from flask import abort, request
 from werkzeug.wrappers import Response
 
 from profile_compiler.compile.inputs import Document
-from profile_compiler.diagnostics import InvalidSources
-from profile_compiler.project.changeset import ChangedMeanwhile
 from profile_compiler.project.journal import digest
 from profile_compiler.sources.layout import PACKS
-from profile_compiler.ui import saving
-from profile_compiler.ui.form import applying, changes
-from profile_compiler.ui.form.creating import begin, slug_of_parent
-from profile_compiler.ui.form.fields import Field, ParameterFields, detail_fields, flattened
-from profile_compiler.ui.form.first_secrets import FirstSecrets
-from profile_compiler.ui.form.review import place_errors, review
+from profile_compiler.ui.form.creating import begin
+from profile_compiler.ui.form.preview import Preview, previews
+from profile_compiler.ui.form.profile_form import ProfileForm
 from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.pages.browse import MENU_LIMIT
 from profile_compiler.ui.request import (
@@ -25,9 +20,12 @@ from profile_compiler.ui.request import (
     asked_overview,
     named_environment,
     render,
+    render_form,
     site,
     snapshot,
 )
+from profile_compiler.ui.saving.plan import check_writable
+from profile_compiler.ui.saving.submitting import Outcome, plan_of, submit
 
 _QUESTIONS = ("name", "company", "user", "parent")
 
@@ -49,120 +47,80 @@ def start(errors: Mapping[str, str] | None = None) -> Response:
 
 
 def create() -> Response:
-    overview = asked_overview()
+    overview, is_begun = asked_overview(), request.method == "POST"
     errors: dict[str, str] = {}
-    new = begin(overview, {name: asked(name) for name in _QUESTIONS}, errors)
-    if errors:
-        return start(errors)
-    saving.check_writable(site().workspace.root, new.path)
-    begun = snapshot().after({new.path: new.content})
-    if (document := begun.overview(overview.agent).documents.get(new.slug)) is None:
-        return start({"name": f"This would be saved as `{new.path}`, which the repository does not allow."})
-    return _Form(begun.overview(overview.agent), document, new.content, None, is_new=True).respond()
+    answers = {name: asked(name) for name in _QUESTIONS} | {"new name": request.form.get("detail-name", "")}
+    new = begin(overview, answers, errors, is_begun=is_begun)
+    if not errors:
+        check_writable(site().workspace.root, new.path)
+        begun = snapshot().after({new.path: new.content}).overview(overview.agent)
+        if document := begun.documents.get(new.slug):
+            return _respond(ProfileForm(begun, document, None, new.content))
+        errors["name"] = f"This would be saved as `{new.path}`, which the repository does not allow."
+    return abort(422, " ".join(errors.values())) if is_begun else start(errors)
 
 
 def change() -> Response:
     overview = asked_overview()
-    document = asked_document(overview)
+    document = _renamed(overview) or asked_document(overview)
     if document.slug.startswith(PACKS):
         abort(403, "A pack is a copy from another repository. Change it there, or build a profile on it.")
-    content = b"" if document.lost else snapshot().tree.read(document.path) or b""
-    return _Form(overview, document, content, named_environment(), is_new=False).respond()
+    form = ProfileForm(overview, document, named_environment())
+    if asked("switch") and (active := form.detail("active")):
+        active.change_to(asked("switch") == "on")
+    for field in form.parameters:
+        field.is_reset |= field.is_own and field.path == (asked("remove"),)
+    return _respond(form)
 
 
-class _Form:
-    def __init__(
-        self, overview: Overview, document: Document, content: bytes, env: str | None, *, is_new: bool
-    ) -> None:
-        self._overview, self._document, self._content, self._env, self._is_new = (
-            overview,
-            document,
-            content,
-            env,
-            is_new,
-        )
-        project = overview.subset([document])
-        agent = project.agent(overview.agent)
-        if agent.schema is None or document.lost:
-            found = project.diagnose([*project.common_problems, *agent.problems])
-            raise InvalidSources(found, "The form needs them mended in a text editor.")
-        node = agent.profiles[project.environments[0]][document.slug].node
-        self._details = detail_fields(document)
-        environments, redaction = project.settings.environments, project.redaction(agent.name)
-        self._parameters = ParameterFields(node, agent.schema, env, environments, redaction).fields()
-        self._fields = flattened([*self._parameters, *self._details])
-        self._secrets = FirstSecrets(document, self._fields if is_new else [])
-        self._found = digest(None if is_new else content)
+def _renamed(overview: Overview) -> Document | None:
+    """The profile that the form was opened on, if its file has another name now."""
+    if request.method != "POST" or overview.index.find(asked("slug")):
+        return None
+    if slug := request.form.get("to", "").strip():
+        return asked_document(overview, slug)
+    alike = [each for each in overview.listed if _identity(each) == request.form.get("file.identity")]
+    return alike[0] if len(alike) == 1 else None
 
-    def respond(self) -> Response:
-        if request.method != "POST":
-            return self._switch() if asked("switch") else self._page()
-        applying.fill(self._fields, request.form)
-        if request.form.get("file") != self._found:
-            return self._page(409, state="conflict")
-        self._name_parents_by_slug()
-        return self._submit(request.form.get("reviewed") if "save" in request.form else None)
 
-    def _name_parents_by_slug(self) -> None:
-        """The pages call profiles by their names, so that is what people type."""
-        field = next(each for each in self._details if each.path == ("extends",))
-        if field.is_changed and field.control and field.control.kind == "names":
-            typed = field.control.value(field.texts, field.value)
-            field.texts = field.control.texts(
-                [slug_of_parent(self._overview, self._document, each) for each in typed]
-            )
+def _identity(document: Document) -> str:
+    return digest(repr((document.company, document.file.name or document.file)).encode(errors="replace"))
 
-    def _switch(self) -> Response:
-        for field in self._details:
-            if field.path == ("active",):
-                field.texts = ["true"] if asked("switch") == "on" else []
-        return self._submit(None)
 
-    def _submit(self, reviewed: str | None) -> Response:
-        path, slug, agent = self._document.path, self._document.slug, self._overview.agent
-        contents = {path: applying.edited(path, self._content, self._fields, self._env)}
-        contents |= self._secrets.files(
-            site().workspace.root, snapshot(), agent, contents[path], request.form
-        )
-        if contents[path] == self._content and not self._is_new and not self._mistyped:
-            return self._page(state="unchanged")
-        found = review(snapshot(), agent, slug, contents)
-        loose = place_errors(found, self._fields, path, self._env)
-        if found.errors or self._mistyped:
-            return self._page(422, state="invalid", diagnostics=loose)
-        proposal = digest(repr(contents).encode())
-        if reviewed != proposal:
-            shown = changes.described(found.diffs, found.after)
-            return self._page(
-                state="review",
-                reviewed=proposal,
-                changes=shown,
-                paths=list(contents),
-                is_again=bool(reviewed),
-            )
-        try:
-            saving.save(site().workspace.root, contents, {path: self._found})
-        except ChangedMeanwhile:
-            return self._page(409, state="conflict")
-        return redirect(site().link("profile", agent=agent, slug=slug, env=self._env, saved="profile"), 303)
+def _respond(form: ProfileForm) -> Response:
+    page = partial(_page, form)
+    is_only_shown = request.method != "POST" and not (asked("switch") or asked("remove"))
+    if is_only_shown or "preview" in request.form:
+        return page(Outcome())
+    env = form.env or asked("seen")
+    done = site().link(
+        "profile", agent=form.overview.agent, slug=form.document.slug, env=env, saved="profile"
+    )
+    return submit(form.fields, form.plan, page, done)
 
-    @property
-    def _mistyped(self) -> list[Field]:
-        return [field for field in self._fields if field.errors]
 
-    def _page(self, status: int = 200, *, state: str = "editing", **more: Any) -> Response:
-        return render(
-            "edit.html",
-            status,
-            agent=self._overview.agent,
-            env=self._env,
-            document=self._document,
-            is_new=self._is_new,
-            details=self._details,
-            parameters=self._parameters,
-            faulty=self._mistyped,
-            secrets=self._secrets,
-            file=self._found,
-            state=state,
-            **more,
-        )
+def _previews(form: ProfileForm) -> dict[str, Preview]:
+    if not (names := [each.path[0] for each in form.parameters if each.syntax]):
+        return {}
+    touched = [each for each in form.fields if each.is_touched and each.is_readable and not each.is_secret]
+    project = (
+        snapshot().project.after(plan_of(form.plan, touched).files) if touched else form.overview.project
+    )
+    return previews(
+        project, form.overview.agent, form.document.slug, form.env or asked("seen") or None, names
+    )
+
+
+def _page(form: ProfileForm, outcome: Outcome) -> Response:
+    return render_form(
+        "edit.html",
+        outcome.status,
+        agent=form.overview.agent,
+        env=form.env,
+        document=form.document,
+        is_new=form.beginning is not None,
+        identity=_identity(form.document),
+        form=form,
+        previews=_previews(form),
+        outcome=outcome,
+    )

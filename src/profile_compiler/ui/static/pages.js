@@ -10,30 +10,6 @@ for (const holder of document.querySelectorAll("[data-load]")) {
     .catch(() => {}); // The link that the holder has stays.
 }
 
-// Marks the fields that were changed, and asks before leaving them unsaved.
-for (const form of document.querySelectorAll("[data-editor]")) {
-  const stateOf = (field) =>
-    JSON.stringify(
-      [...field.querySelectorAll("input, select, textarea")]
-        .filter((control) => control.closest(".field") === field)
-        .map((control) => (control.type === "checkbox" ? control.checked : control.value)),
-    );
-  const untouched = [...form.querySelectorAll(".field:not(.is-changed)")];
-  const firstStates = new Map(untouched.map((field) => [field, stateOf(field)]));
-  let isLeavingOnPurpose = false;
-  form.addEventListener("input", ({ target }) => {
-    const field = target.closest(".field");
-    const reset = field.querySelector(":scope > .standing [data-reset]");
-    if (reset && reset !== target) reset.checked = false;
-    field.classList.toggle("is-changed", stateOf(field) !== firstStates.get(field));
-  });
-  form.addEventListener("submit", () => (isLeavingOnPurpose = true));
-  form.addEventListener("click", ({ target }) => (isLeavingOnPurpose = target.matches(".actions a")));
-  addEventListener("beforeunload", (event) => {
-    if (!isLeavingOnPurpose && form.querySelector(".is-changed")) event.preventDefault();
-  });
-}
-
 // An exported list has no server to filter it.
 for (const filters of document.querySelectorAll("[data-filters]")) {
   const rows = [...document.querySelectorAll("[data-facts]")].map((row) => [row, JSON.parse(row.dataset.facts)]);

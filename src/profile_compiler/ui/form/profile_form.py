@@ -1,0 +1,97 @@
+"""All the fields of one profile, and the edit that they come to."""
+
+from functools import reduce
+from typing import Any
+
+from profile_compiler.compile.inputs import Document
+from profile_compiler.diagnostics import InvalidSources
+from profile_compiler.sources.models import ProfileFile
+from profile_compiler.ui.form.applying import SectionEdit, value_step
+from profile_compiler.ui.form.creating import slug_of_parent
+from profile_compiler.ui.form.details import change_detail, detail_fields
+from profile_compiler.ui.form.fields import Field, flattened
+from profile_compiler.ui.form.filling import fill
+from profile_compiler.ui.form.parameters import ParameterFields
+from profile_compiler.ui.form.secrets import change_secret, remove_secret
+from profile_compiler.ui.form.section import WrittenSection
+from profile_compiler.ui.overview import Overview
+from profile_compiler.ui.saving.plan import Plan
+from profile_loader._shared import lay_step
+
+
+def parameter_fields(overview: Overview, document: Document, env: str | None) -> ParameterFields:
+    project = overview.subset([document])
+    agent = project.agent(overview.agent)
+    if agent.schema is None or document.lost:
+        found = project.diagnose([*project.common_problems, *agent.problems])
+        raise InvalidSources(found, "The form needs them mended in a text editor.")
+    node = agent.profiles[project.environments[0]][document.slug].node
+    environments, redaction = project.settings.environments, project.redaction(agent.name)
+    return ParameterFields.of(node, agent.schema, env, environments, redaction)
+
+
+class ProfileForm:
+    """It is filled from the request. A new profile has no file yet, and starts from `beginning`."""
+
+    def __init__(
+        self, overview: Overview, document: Document, env: str | None, beginning: bytes | None = None
+    ) -> None:
+        self.overview, self.document, self.env, self.beginning = overview, document, env, beginning
+        self._maker = parameter_fields(overview, document, env)
+        self.parameters, self.details = self._maker.fields(), detail_fields(document)
+        fill(self.fields)
+        self._add_new_secrets()
+        self._name_parents_by_slug()
+
+    @property
+    def fields(self) -> list[Field]:
+        return flattened([*self.parameters, *self.details])
+
+    def detail(self, key: str) -> Field | None:
+        return next((each for each in self.details if each.path == (key,)), None)
+
+    def _values_after(self, touched: list[Field]) -> dict[str, Any]:
+        edited = (each for each in touched if not each.is_detail and not each.is_secret)
+        return reduce(lay_step, map(_step, edited), self._maker.now.params)
+
+    def _add_new_secrets(self) -> None:
+        """A map that was only just typed may have a place for one."""
+        touched = [each for each in self.fields if each.is_touched and each.is_readable]
+        known = {each.path[0] for each in self.parameters}
+        names = self._maker.schema.secrets_for(self._values_after(touched))
+        added = [self._maker.field(name) for name in names if name not in known]
+        fill(added)
+        self.parameters = self._maker.in_order([*self.parameters, *added])
+
+    def _name_parents_by_slug(self) -> None:
+        """The pages call profiles by their names, so that is what people type."""
+        field = self.detail("extends")
+        if field and field.is_changed and field.control and field.control.kind == "names":
+            field.change_to([slug_of_parent(self.overview, self.document, each) for each in field.new])
+
+    def plan(self, plan: Plan, touched: list[Field]) -> None:
+        document = self.document
+        if self.beginning is not None:
+            plan.write(document.path, self.beginning)
+        with plan.editing(document.path, ProfileFile.as_text) as data:
+            section = WrittenSection(data, ("environments", self.env) if self.env else ())
+            SectionEdit(plan, document, section).apply(each for each in touched if not each.is_detail)
+            for field in touched:
+                if field.is_detail:
+                    change_detail(data, field)
+                elif field.is_secret:
+                    change_secret(plan, document, self.env, field)
+        self._remove_homeless_secrets(plan, touched)
+
+    def _remove_homeless_secrets(self, plan: Plan, touched: list[Field]) -> None:
+        """A secret goes with the map that held it."""
+        places = self._maker.schema.secrets_for
+        gone = {*places(self._maker.now.params)} - {*places(self._values_after(touched))}
+        for field in self.parameters:
+            if field.path[0] in gone:
+                remove_secret(plan, self.document, field)
+
+
+def _step(field: Field) -> dict[str, Any]:
+    value = field.inherited if field.is_reset else field.new if field.is_changed else field.value
+    return value_step(field.path, value)

@@ -1,0 +1,1 @@
+"""The one path of every write: a page plans an edit, and `submit` tries, checks and saves it."""

@@ -1,0 +1,118 @@
+"""Each error beside the field that caused it."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+from profile_compiler.compile.inputs import Document
+from profile_compiler.diagnostics import Diagnostic, Problem
+from profile_compiler.project.changeset import Changes
+from profile_compiler.sources.layout import agent_of, stem_of
+from profile_compiler.ui.form.fields import Field
+from profile_compiler.ui.saving.error_words import in_plain_words
+from profile_compiler.ui.saving.review import Review
+from profile_compiler.ui.snapshot import Snapshot
+
+_VALUE_KEYS = ("params", "computed", "integrations")
+_PATH_KEYS = ("append", "remove", "files")
+# Beside one field, more would only say the same of further profiles.
+_MOST_ERRORS = 3
+# Each costs a compilation of one profile for every touched field.
+_MOST_TRIALS = 5
+
+
+class Blame:
+    """`files_without` plans the edit again, as if one field had not been touched."""
+
+    def __init__(
+        self, before: Snapshot, found: Review, fields: list[Field], files_without: Callable[[Field], Changes]
+    ) -> None:
+        self._found, self._fields = found, fields
+        self._touched = [field for field in fields if field.is_touched]
+        self._stems = set(map(stem_of, found.files))
+        self._without = cache(lambda field: before.project.after({**self._sealed, **files_without(field)}))
+        self._sealed = {path: content for path, content in found.files.items() if ".sops." in path}
+        self._trials = iter(range(_MOST_TRIALS))
+        self._causes: dict[Any, Field | None] = {}
+
+    def place(self) -> list[Diagnostic]:
+        """Returns the errors that no field caused."""
+        by_field: dict[Field | None, list[Problem]] = {}
+        for problem in self._found.errors:
+            by_field.setdefault(self._field_of(problem), []).append(problem)
+        for field, problems in by_field.items():
+            if field and not field.errors:
+                self._note(field, problems)
+        return self._found.after.project.diagnose(by_field.get(None, []))
+
+    def _note(self, field: Field, problems: list[Problem]) -> None:
+        """The edited profile's own errors come first: its heirs mostly have the same."""
+        own = [each for each in problems if self._other(each) is None]
+        project = self._found.after.project
+        for diagnostic in project.diagnose(own or problems[:100])[:_MOST_ERRORS]:
+            problem = diagnostic.problem
+            rest = max(len(diagnostic.profiles) - 1, 0)
+            field.add_error(in_plain_words(problem, field, self._found.after, self._other(problem), rest))
+
+    def _document(self, problem: Problem) -> Document | None:
+        agent, project = problem.agent or agent_of(problem.place.file), self._found.after.project
+        if agent not in project.layout.agents:
+            return None
+        slug = problem.place.file.removeprefix(f"profiles/{agent}/").partition(".")[0]
+        return project.index(agent).find(problem.profile or slug)
+
+    def _other(self, problem: Problem) -> Document | None:
+        """The profile that has the error, unless it is an edited one."""
+        document = self._document(problem)
+        return document if document and stem_of(document.path) not in self._stems else None
+
+    def _field_of(self, problem: Problem) -> Field | None:
+        candidates = self._touched if self._other(problem) else self._fields
+        by_key = {(field.is_detail, field.path): field for field in candidates}
+        if named := next((by_key[key] for key in self._keys(problem) if key in by_key), None):
+            return named
+        if problem.gist not in self._causes:
+            self._causes[problem.gist] = self._cause(problem)
+        return self._causes[problem.gist]
+
+    def _keys(self, problem: Problem) -> Iterator[tuple[bool, tuple[str, ...]]]:
+        """The fields that a problem may be about, the likeliest first."""
+        if isinstance(name := problem.fields.get("name"), str) and problem.code != "duplicate-name":
+            yield False, (name,)
+        places = (problem.place, *(note.place for note in problem.notes))
+        for place in (each for each in places if each.file in self._found.files):
+            yield from ((False, each.path) for each in self._fields if each.file == place.file)
+            steps = tuple(map(str, place.path))
+            yield from ((False, steps[:1]),) if place.file in self._sealed else _keys_at(steps)
+        if isinstance(subject := problem.fields.get("subject"), tuple):
+            yield from _prefixes(tuple(map(str, subject)))
+
+    def _cause(self, problem: Problem) -> Field | None:
+        """The touched field without which the error would not be."""
+        document, agent = self._document(problem), problem.agent or agent_of(problem.place.file)
+        if document is None or agent is None or next(self._trials, None) is None:
+            return None
+        return next((each for each in self._touched if not self._stays(problem, agent, document, each)), None)
+
+    def _stays(self, problem: Problem, agent: str, document: Document, field: Field) -> bool:
+        project = self._without(field)
+        index = project.index(agent)
+        if (twin := index.find(document.slug)) is None:
+            return False
+        problems = project.subset(agent, [twin, *index.rivals(twin)[:10]]).agent(agent).problems
+        return any(each.gist == problem.gist for each in problems)
+
+
+def _keys_at(steps: tuple[str, ...]) -> Iterator[tuple[bool, tuple[str, ...]]]:
+    """For a place in a file, in whichever section."""
+    for depth, step in enumerate(steps[:-1]):
+        if step in _VALUE_KEYS:
+            yield from _prefixes(steps[depth + 1 :])
+        elif step in _PATH_KEYS:
+            yield from _prefixes(tuple(steps[depth + 1].split(".")))
+    yield from ((True, steps[:depth]) for depth in range(len(steps), 0, -1))
+    yield from ((True, (step,)) for step in reversed(steps[1:]) if set(steps).isdisjoint(_VALUE_KEYS))
+
+
+def _prefixes(path: tuple[str, ...]) -> Iterator[tuple[bool, tuple[str, ...]]]:
+    return ((False, path[:depth]) for depth in range(len(path), 0, -1))
