@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from profile_compiler.cases.expectations import Mismatch, mismatches
+from profile_compiler.cases.layer_names import LayerNames
 from profile_compiler.cases.texts import text_mismatches
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.paths import ABSENT, spelt_in
-from profile_compiler.diagnostics import Note, Phrase, Problem
+from profile_compiler.diagnostics import InvalidSources, Note, Phrase, Problem
 from profile_compiler.explain import origin_in_run, run_verdicts
 from profile_compiler.project.case_files import WrittenCase, read_cases
 from profile_compiler.project.preview import preview_loader
@@ -39,7 +40,10 @@ def run_cases(project: Project, name: str, only_env: str | None = None) -> Itera
     if not folder.tests:
         return
     agent = project.valid_agent(name)
-    for written in read_cases(project.tree, folder, []):
+    cases, names = list(read_cases(project.tree, folder, [])), LayerNames(agent)
+    if misspelt := [problem for written in cases for problem in names.check(written)]:
+        raise InvalidSources(project.diagnose(misspelt))
+    for written in cases:
         named = written.case.given.env
         for env in project.environments:
             if only_env in (None, env) and (not named or env in named):

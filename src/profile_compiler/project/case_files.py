@@ -10,10 +10,10 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Place, Problem, Refusal, closest
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.layout import Folder, company_of, unknown_environment
-from profile_compiler.sources.models.cases import CASES_AS_TEXT, Case, Expect
+from profile_compiler.sources.models.cases import CASES_AS_TEXT, Case
 from profile_compiler.sources.tree import Tree
 from profile_compiler.sources.typed import to_model
-from profile_loader._shared import CONTROL, fold, identity
+from profile_loader._shared import fold, identity
 
 
 class WrittenCase(NamedTuple):
@@ -65,40 +65,6 @@ class _Checks:
     def _users_outside_companies(self) -> set[str | None]:
         return {document.user for document in self._agent.sources.documents.values() if not document.company}
 
-    @cached_property
-    def _knows_every_layer(self) -> bool:
-        """A build for one company has not read the others' profiles."""
-        sources, common = self._agent.sources, self._agent.common
-        documents = (*sources.documents.values(), *common.shared.values())
-        return sources.is_whole and not common.only_company and not any(each.lost for each in documents)
-
-    @cached_property
-    def _layers(self) -> dict[str, dict[str, set[str | None]]]:
-        """By kind and name, with an experiment's variants."""
-        profiles = (each for by_slug in self._agent.profiles.values() for each in by_slug.values())
-        found: dict[str, dict[str, set[str | None]]] = {"overlay": {}, "experiment": {}}
-        for node in {node for profile in profiles for node in (profile.node, profile.last) if node}:
-            for layer in filter(None, node.layers.values()):
-                found[layer.kind].setdefault(layer.name, {None, CONTROL}).update(layer.sections)
-        return found
-
-    def _layer_names(self, expect: Expect, place: Place) -> Iterator[Problem]:
-        """One that is misspelt would never apply, and so pass for ever."""
-        for index, name in enumerate(expect.overlays or ()):
-            at = place.key_of("overlays", name if isinstance(expect.overlays, dict) else index)
-            yield from self._unknown_layer("overlay", name, at)
-        for name, variant in expect.experiments.items():
-            yield from self._unknown_layer("experiment", name, place.key_of("experiments", name))
-            if variant not in (variants := self._layers["experiment"].get(name, {variant})):
-                guess = closest(variant or "", sorted(filter(None, variants)))
-                at = place.child("experiments", name)
-                yield at.error("unknown-target.variant", name=name, variant=variant, guess=guess)
-
-    def _unknown_layer(self, kind: str, name: str, place: Place) -> Iterator[Problem]:
-        if name not in self._layers[kind]:
-            guess = closest(name, sorted(self._layers[kind]))
-            yield place.error("unknown-target.layer", layer=kind, name=name, guess=guess)
-
     def check(self, written: WrittenCase) -> Iterator[Problem]:
         case, place = written.case, written.place
         first = self._named.setdefault((place.file, written.name), place)
@@ -117,8 +83,6 @@ class _Checks:
             yield from _plaintext(case, place, self._agent.schema)
             if self._agent.sources.is_whole:
                 yield from self._names(case, place.child("expect"), self._agent.schema)
-            if self._knows_every_layer:
-                yield from self._layer_names(case.expect, place.child("expect"))
 
     def _isolation(self, case: Case, place: Place, owner: str) -> Iterator[Problem]:
         """A failing case prints what its caller got."""

@@ -34,19 +34,19 @@ def test_a_case_says_which_layers_apply(repo, company, expect, failure):
 
 
 @pytest.mark.parametrize(
-    ("expect", "kind"),
+    ("expect", "message"),
     [
-        ({"overlays": {"p": False}}, "unknown-target.layer"),
-        ({"overlays": ["o", "p"]}, "unknown-target.layer"),
-        ({"experiments": {"tune": None}}, "unknown-target.layer"),
-        ({"experiments": {"tone": "wram"}}, "unknown-target.variant"),
-        ({"overlays": {"o": "yes"}}, "invalid-value.entry"),
-        ({"overlays": {}}, "invalid-value.expects-nothing"),
+        ({"overlays": {"p": False}}, "has no overlay `p`"),
+        ({"overlays": ["o", "p"]}, "has no overlay `p`"),
+        ({"experiments": {"tune": None}}, "has no experiment `tune`"),
+        ({"experiments": {"tone": "wram"}}, "did you mean `warm`"),
+        ({"overlays": {"o": "yes"}}, "names to true or false"),
+        ({"overlays": {}}, "expects nothing"),
     ],
 )
-def test_a_misspelt_layer_in_a_case_is_an_error(expect, kind):
-    found = compile_all(project_of(FILES | LAYERS | case("acme", **expect))).diagnostics
-    assert [each.problem.kind for each in found] == [kind]
+def test_a_misspelt_layer_in_a_case_is_an_error(repo, expect, message):
+    result = with_plans(repo, LAYERS | case("acme", **expect)).run("test")
+    assert (result.exit_code, message in result.output, f"{CASES}:" in result.output) == (1, True, True)
 
 
 @pytest.mark.parametrize(
