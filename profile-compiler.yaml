@@ -1,4 +1,4 @@
-# The example: a small firm that runs three agents, for its own divisions and for two customers.
+# The example: a small firm that runs its agents for its own divisions and for two customers.
 environments: [dev, prod]
 companies:
   acme: {id: 6F9619FF-8B86-D011-B42D-00C04FC964FF}

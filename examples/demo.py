@@ -1,5 +1,7 @@
 """What a few callers get from the example's bundles. `make demo` builds them and runs this."""
 
+from textwrap import indent
+
 from profile_loader import ProfileNotFound, load
 
 
@@ -29,6 +31,10 @@ for company in ("acme", "globex"):
         sales.resolve("Salesforce Integration", company=company),
         "sfInstanceUrl",
     )
+
+run = load("dist/prod/support.json", env="prod").resolve(company="acme")
+show("The support agent, for acme", run, "model", "guardrails")
+print(indent(run.render("systemPrompt", question="Where is my order?"), "  | ", lambda line: True), end="")
 
 reports = load("dist/prod/reports.json", env="prod")
 show("The user u-123", reports.resolve(user="u-123"), "outputFormat", "includeCharts", "maxResultsPerPage")

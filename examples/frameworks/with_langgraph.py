@@ -1,4 +1,4 @@
-"""A LangGraph graph whose context is a run. It needs no network.
+"""A LangGraph graph whose context is a run, which gives it its instructions and tools. It needs no network.
 
 profile-compiler build
 SOPS_AGE_KEY_FILE=examples/THROWAWAY-age-key.txt python examples/frameworks/with_langgraph.py
@@ -6,50 +6,62 @@ SOPS_AGE_KEY_FILE=examples/THROWAWAY-age-key.txt python examples/frameworks/with
 
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, SystemMessage
-from langchain_core.tools import tool
+from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.prebuilt import ToolNode, ToolRuntime, tools_condition
+from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.runtime import Runtime
 
 from profile_loader import Run, load
 
-profiles = load("dist/prod/sales.json", env="prod")
-tool_call = AIMessage("", tool_calls=[{"name": "count_deals", "args": {}, "id": "call-1"}])
-model = GenericFakeChatModel(messages=iter([tool_call, "Three deals are open."]))
+profiles = load("dist/prod/support.json", env="prod")
+# Stand-ins for a provider's model and for an MCP client.
+tool_call = AIMessage("", tool_calls=[{"name": "find_order", "args": {"query": "1042"}, "id": "call-1"}])
+model = GenericFakeChatModel(messages=iter([tool_call, "It ships today."]))
 prompts = []
-requests = []  # Stands in for the customer's CRM.
+requests = []
+
+
+def mcp_tool(run, name, description, server):
+    def call(query: str) -> str:
+        token = run.secret(f"mcpServers.{server}.headers.Authorization")
+        requests.append((run.data["mcpServers"][server]["url"], token))
+        return f"Order {query} ships today."
+
+    return StructuredTool.from_function(call, name=name, description=description)
+
+
+def tools_of(run):
+    return [mcp_tool(run, **tool) for tool in run.data["tools"]]
 
 
 def ask_model(state: MessagesState, runtime: Runtime[Run]):
-    prompt = "You sell for {brandName}. Never offer more than {maxDiscount}% off.".format_map(
-        runtime.context.data
-    )
+    prompt = runtime.context.render("systemPrompt", question=state["messages"][0].content)
     prompts.append(prompt)
-    return {"messages": [model.invoke([SystemMessage(prompt), *state["messages"]])]}
+    # A provider's model takes them with `bind_tools`.
+    tools = tools_of(runtime.context)
+    return {"messages": [model.invoke([SystemMessage(prompt), *state["messages"]], tools=tools)]}
 
 
-@tool
-def count_deals(runtime: ToolRuntime[Run]) -> int:
-    """How many deals are open."""
-    requests.append((runtime.context.data["sfInstanceUrl"], runtime.context.secret("sfApiKey")))
-    return 3
+def call_tools(state: MessagesState, runtime: Runtime[Run]):
+    return ToolNode(tools_of(runtime.context)).invoke(state)
 
 
 builder = StateGraph(MessagesState, context_schema=Run)
-builder.add_node("model", ask_model).add_node("tools", ToolNode([count_deals]))
+builder.add_node("model", ask_model).add_node("tools", call_tools)
 builder.add_edge(START, "model").add_conditional_edges("model", tools_condition).add_edge("tools", "model")
 saver = InMemorySaver()
 graph = builder.compile(checkpointer=saver)
 
 run = profiles.resolve(user="u-7", company="acme")
 thread = {"configurable": {"thread_id": run.id}}
-result = graph.invoke({"messages": [("user", "How many deals are open?")]}, thread, context=run)
+result = graph.invoke({"messages": [("user", "Where is order 1042?")]}, thread, context=run)
 
-key, checkpoints = run.secret("sfApiKey"), repr(list(saver.list(thread)))
-assert prompts[0] == "You sell for Acme. Never offer more than 15% off."
-assert requests == [("https://acme.example.com", key)]
-assert "Three deals are open." in checkpoints
-assert key not in checkpoints + repr(result) + repr(prompts)
-print("Prompt:", prompts[0])
+token, checkpoints = run.secret("mcpServers.orders.headers.Authorization"), repr(list(saver.list(thread)))
+assert "Acme ships within two days" in prompts[0] and "Never promise a refund." in prompts[0]
+assert requests == [("https://orders.acme.example.com/mcp", token)]
+assert "Order 1042 ships today." in checkpoints
+assert token not in checkpoints + repr(result) + repr(prompts)
+print("Prompt:", prompts[0].splitlines()[0])
+print("Called:", requests[0][0])
 print("Answer:", result["messages"][-1].content)

@@ -1,37 +1,49 @@
-"""A Pydantic AI agent whose dependency is a run. It needs no network.
+"""A Pydantic AI agent whose instructions, tools and answer's shape come from a run. It needs no network.
 
 profile-compiler build
 SOPS_AGE_KEY_FILE=examples/THROWAWAY-age-key.txt python examples/frameworks/with_pydantic_ai.py
 """
 
-from pydantic_ai import Agent, RunContext
+from pydantic_ai import Agent, StructuredDict, Tool
 from pydantic_ai.models.test import TestModel
 
-from profile_loader import Run, load
+from profile_loader import load
 
-profiles = load("dist/prod/sales.json", env="prod")
-agent = Agent(TestModel(), deps_type=Run)  # TestModel calls every tool once.
-requests = []  # Stands in for the customer's CRM.
-
-
-@agent.instructions
-def instructions(ctx: RunContext[Run]) -> str:
-    return "You sell for {brandName}. Never offer more than {maxDiscount}% off.".format_map(ctx.deps.data)
+support = load("dist/prod/support.json", env="prod")
+summarizer = load("dist/prod/summarizer.json", env="prod")
+# Stand-ins for a provider's models, which call every tool once, and for an MCP client.
+models = {size: TestModel(model_name=size) for size in ("small", "medium", "large")}
+requests = []
 
 
-@agent.tool
-async def count_deals(ctx: RunContext[Run]) -> int:
-    """How many deals are open."""
-    requests.append((ctx.deps.data["sfInstanceUrl"], await ctx.deps.asecret("sfApiKey")))
-    return 3
+def mcp_tool(run, name, description, server):
+    async def call(query: str) -> str:
+        token = await run.asecret(f"mcpServers.{server}.headers.Authorization")
+        requests.append((run.data["mcpServers"][server]["url"], token))
+        return "Order 1042 ships today."
+
+    return Tool(call, name=name, description=description)
 
 
-run = profiles.resolve(user="u-7", company="acme")
-result = agent.run_sync("How many deals are open?", deps=run)
+question = "Where is order 1042?"
+run = support.resolve(user="u-7", company="acme")
+agent = Agent(
+    models[run.data["model"]],
+    instructions=run.render("systemPrompt", question=question),
+    tools=[mcp_tool(run, **tool) for tool in run.data["tools"]],
+    output_type=StructuredDict(run.data["answerSchema"]),
+)
+result = agent.run_sync(question)
 
-key, messages = run.secret("sfApiKey"), result.all_messages_json().decode()
-assert "You sell for Acme. Never offer more than 15% off." in messages
-assert requests == [("https://acme.example.com", key)]
-assert key not in messages
-print("Prompt:", result.all_messages()[0].instructions)
-print("Answer:", result.output)
+sub_run = summarizer.resolve(parent=run)
+sub_agent = Agent(models[sub_run.data["model"]], instructions=sub_run.render("systemPrompt"))
+summary = sub_agent.run_sync(str(result.output))
+
+messages = result.all_messages_json().decode() + summary.all_messages_json().decode()
+orders_token = run.secret("mcpServers.orders.headers.Authorization")
+assert "Acme ships within two days" in messages and "the ticket system of Acme" in messages
+assert ("https://orders.acme.example.com/mcp", orders_token) in requests
+assert not any(token in messages for _, token in requests)
+print("Called:", ", ".join(sorted(url for url, _ in requests)))
+print("Answer's keys:", ", ".join(result.output))
+print(f"Models: {result.response.model_name}, then {summary.response.model_name}")

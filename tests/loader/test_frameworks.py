@@ -8,10 +8,13 @@ from helpers.repository import PROJECT
 
 
 @pytest.mark.parametrize(
-    ("script", "answer"),
-    [("with_pydantic_ai.py", '{"count_deals":3}'), ("with_langgraph.py", "Three deals are open.")],
+    ("script", "ending"),
+    [
+        ("with_pydantic_ai.py", "reasoning, answer, needsHuman\nModels: large, then small\n"),
+        ("with_langgraph.py", "orders.acme.example.com/mcp\nAnswer: It ships today.\n"),
+    ],
 )
-def test_the_example_runs_offline_and_its_assertions_hold(example, script, answer):
+def test_the_example_runs_offline_and_its_assertions_hold(example, script, ending):
     example.ok("build")
     # A developer's tracing settings would send the run away, and -O would drop the assertions.
     dropped = ("LANGSMITH_", "LANGCHAIN_", "PYTHONOPTIMIZE")
@@ -19,4 +22,4 @@ def test_the_example_runs_offline_and_its_assertions_hold(example, script, answe
     command = [sys.executable, PROJECT / "examples" / "frameworks" / script]
     done = subprocess.run(command, cwd=example.root, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout == f"Prompt: You sell for Acme. Never offer more than 15% off.\nAnswer: {answer}\n"
+    assert done.stdout.endswith(ending)

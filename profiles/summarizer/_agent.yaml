@@ -1,0 +1,1 @@
+description: Sums up a conversation of the support agent, which calls it.

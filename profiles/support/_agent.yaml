@@ -1,0 +1,2 @@
+description: Answers the questions of a customer's own customers.
+inputs: [question]
