@@ -31,7 +31,7 @@ def _section(name: str, random: Random) -> Values:
     return {"params": {key: values[key] for key in random.sample(list(PARAMETERS), 2)}}
 
 
-def _layers(companies: list[str]) -> Values:
+def layers(companies: list[str]) -> Values:
     random = Random("layers")
     overlays = {
         f"overlay{n}": _target(n, companies, random) | _section(f"overlay{n}", random)
@@ -51,7 +51,7 @@ def files(count: int, *, has_layers: bool, has_own_files: bool) -> Iterator[tupl
     yield "profile-compiler.yaml", as_yaml({"companies": listed}) + policies
     yield f"schemas/{AGENT}.schema.json", json.dumps(SCHEMA)
     base = {"default": True, "params": shared_values() | base_values(AGENT)}
-    yield f"profiles/{AGENT}/base.yaml", as_yaml(base | (_layers(companies) if has_layers else {}))
+    yield f"profiles/{AGENT}/base.yaml", as_yaml(base | (layers(companies) if has_layers else {}))
     for name in companies if has_own_files else ():
         profile = {"default": True, "extends": "base", "params": own_values(AGENT, name)}
         yield f"profiles/{AGENT}/companies/{name}/default.yaml", as_yaml(profile)

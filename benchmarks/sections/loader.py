@@ -12,12 +12,12 @@ from typing import Any
 from dynaconf import Dynaconf  # type: ignore[import-untyped]
 from jinja2.sandbox import SandboxedEnvironment
 
-from benchmarks import companies
-from benchmarks.fleet import Fleet, write
+from benchmarks import companies, plans
+from benchmarks.fleet import Fleet, Values, as_yaml, write
 from benchmarks.processes import in_turn, require
 from benchmarks.setting import Setting
 from benchmarks.table import Row, ratio
-from profile_loader import load
+from profile_loader import Run, load
 
 # Each prints one value of one profile.
 _OURS = "from profile_loader import load; print(load({bundle!r}).resolve({slug!r}).data['budget'])"
@@ -104,6 +104,33 @@ def _many_companies(setting: Setting) -> Iterator[Row]:
     yield ratio(f"{measure}, each call for another company", spread, few, 1.5, 1.1)
 
 
+def _on_plans(setting: Setting, name: str, layers: Values) -> Callable[[str], Run]:
+    files = dict(plans.files(setting.size.companies, has_layers=False, has_own_files=False))
+    files[f"profiles/{companies.AGENT}/base.yaml"] += as_yaml(layers)
+    root = write(setting.scratch / name, files.items())
+    setting.build(root).run()
+    profiles = load(root / "dist" / f"{companies.AGENT}.json")
+    return lambda company: profiles.resolve(company=company, user="u-1")
+
+
+def _targeted(setting: Setting) -> Iterator[Row]:
+    """The second bundle has the experiments, and the first caller's overlays for everyone."""
+    count = setting.size.companies
+    names, layers = companies.names(count), plans.layers(companies.names(count))
+    for overlay in layers["overlays"].values():
+        overlay["for"].pop("context", None)
+        overlay.pop("share", None)
+    whole = _on_plans(setting, "all-layers", layers)
+    own = whole(names[0]).record["overlays"]
+    kept = {name: {k: v for k, v in layers["overlays"][name].items() if k != "for"} for name in own}
+    bare = _on_plans(setting, "own-layers", layers | {"overlays": kept})
+    require(whole(names[0]).data == bare(names[0]).data, "the two bundles serve other values")
+    alike = [name for name in names if whole(name).record["overlays"] == own]
+    ours, floor = _race(setting, (whole, alike[:1000]), (bare, alike[:1000]))
+    measure = f"`resolve` with {count:,} companies on plans, 50 targeted overlays and 5 experiments"
+    yield ratio(f"{measure} ÷ with only the {len(own)} overlays that apply", ours, floor, 1.5)
+
+
 def _unread_context(setting: Setting) -> Iterator[Row]:
     overlays = {f"o{n}": {"when": f"context.tier == {n}", "params": {"level": n}} for n in range(50)}
     files = {
@@ -170,5 +197,6 @@ def _template(setting: Setting) -> Iterator[Row]:
 def rows(setting: Setting) -> Iterator[Row]:
     yield from _one_agent(setting)
     yield from _many_companies(setting)
+    yield from _targeted(setting)
     yield from _unread_context(setting)
     yield from _template(setting)

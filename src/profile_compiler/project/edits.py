@@ -112,7 +112,9 @@ class Edits:
     def _affects_all(self, agent: str) -> bool:
         if agent not in self.before.layout.agents or agent not in self.after.layout.agents:
             return True
-        families = set(map(family_of, dependencies.agent_files(agent)))
+        own = self.after.only(agent, ()).index(agent).sources.own_document
+        named = dependencies.named_files(own) if own else ()
+        families = set(map(family_of, [*dependencies.agent_files(agent), *named]))
         if not families.isdisjoint(map(family_of, self.paths)):
             return True
         return self._affects_schema(agent) or self._affects_prompts(agent)

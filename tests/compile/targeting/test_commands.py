@@ -5,6 +5,7 @@ import pytest
 from helpers.in_memory import project_of
 from helpers.plans import FILES, SETTINGS, base_with, with_overlay, with_plans
 from profile_compiler.project.compilation import compile_all
+from profile_compiler.project.edits import SMALL, Edits
 
 CASES = "profiles/support/plans.test.yaml"
 TRIAL = {"tone": {"unit": "company", "variants": {"warm": {"share": 100, "params": {"tone": "warm"}}}}}
@@ -72,3 +73,11 @@ def test_explain_says_that_a_layer_is_for_another_environment(repo):
 def test_export_says_what_it_left_out(repo):
     output = with_plans(repo).run("export", "support").stderr
     assert [word for word in ("enterprise", "labels", "region", "early") if word not in output] == []
+
+
+def test_an_edit_of_a_file_that_the_agents_overlay_names_reaches_every_profile():
+    files = {f"profiles/support/p{number}.yaml": {} for number in range(SMALL)}
+    files["profiles/support/_agent.yaml"] = {"overlays": {"last": {"files": {"prompt": "/prompts/p.json"}}}}
+    before = project_of(FILES | files | {"prompts/p.json": '"text"'})
+    found = Edits(before, before.after({"prompts/p.json": b"5"})).new_problems(["support"])
+    assert {problem.code for problem in found} == {"invalid-value"}
