@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from benchmarks.fleet import PARAMETERS, SCHEMA, as_yaml, base_values, own_values, shared_values
 
@@ -53,3 +54,32 @@ def full_files(count: int, ciphertext: str) -> Iterator[tuple[str, str]]:
     yield f"profiles/{AGENT}/base.yaml", as_yaml(base)
     for name in names(count):
         yield f"profiles/{AGENT}/companies/{name}/default.sops.yaml", ciphertext
+
+
+def adjusted_files(count: int, settings: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Three environments, a 4 KB prompt, 20 overlays, and an 80-key map in which each company sets a key."""
+    listed: dict[str, Any] = {name: {} for name in names(count)}
+    yield "profile-compiler.yaml", as_yaml({"environments": ENVIRONMENTS, **settings, "companies": listed})
+    more = {
+        "prompt": {"type": "string"},
+        "phrases": {"type": "object", "additionalProperties": {"type": "string"}},
+    }
+    yield f"schemas/{AGENT}.schema.json", json.dumps(SCHEMA | {"properties": PARAMETERS | more})
+    yield f"profiles/{AGENT}/base.yaml", as_yaml(_adjusted_base())
+    for number, name in enumerate(listed):
+        own = {"retries": 1, "phrases": {f"phrase{number % 80:02}": f"As {name} says it."}}
+        profile = {"default": True, "extends": "base", "params": own}
+        yield f"profiles/{AGENT}/companies/{name}/default.yaml", as_yaml(profile)
+
+
+def _adjusted_base() -> dict[str, Any]:
+    phrases = {f"phrase{n:02}": f"What the agent says in situation {n:02}, by default." for n in range(80)}
+    texts = {"prompt": "Answer briefly, and in the customer's own language. " * 80, "phrases": phrases}
+    return {
+        "abstract": True,
+        "params": shared_values() | base_values(AGENT) | texts,
+        "environments": {env: {"params": {"team": f"{env} team"}} for env in ENVIRONMENTS},
+        "overlays": {
+            f"plan{n}": {"when": f"context.plan == {n}", "params": {"maxTokens": 100 + n}} for n in range(20)
+        },
+    }

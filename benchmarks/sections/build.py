@@ -13,7 +13,7 @@ from profile_loader import load
 
 _PEERS = Path(__file__).parent.parent / "peers"
 # The must and the aim.
-_TARGETS = {"the plain script": (0.5, 0.25), "CUE": (0.4, 0.15), "rjsonnet": (None, 1.0)}
+_TARGETS = {"the plain script": (0.5, 0.25), "CUE": (0.4, 0.15), "rjsonnet": (1.7, 1.0)}
 
 
 def peers(setting: Setting, fleet: Fleet) -> dict[str, Command]:

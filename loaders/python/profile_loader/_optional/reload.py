@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from time import monotonic, time, time_ns
 
 from .._bundle import NEVER, owner_of, parse_bundle
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # File times move in ticks. A file that is younger than this may change again and keep its signature.
 _TICK_NS = 20_000_000
+_LARGE_BYTES = 1_000_000
 
 
 def signature_of(path: str) -> tuple[int, ...] | None:
@@ -30,6 +32,14 @@ def signature_of(path: str) -> tuple[int, ...] | None:
 
 def _is_settled(signature: tuple[int, ...] | None) -> bool:
     return signature is None or abs(time_ns() - signature[-1]) > _TICK_NS
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what a thread has freed for that thread, and each reload may fall to another."""
+    with suppress(ImportError, OSError, TypeError, AttributeError):  # Other C libraries lack the call.
+        from ctypes import CDLL
+
+        CDLL(None).malloc_trim(0)
 
 
 class BundleFile:
@@ -83,6 +93,8 @@ class BundleFile:
         # Noted last, so that a worker forked halfway reads the file itself. One that could not be
         # opened may open next time without having changed.
         self._seen, self._trusts_seen = signature, is_settled and not isinstance(self.error, Unreadable)
+        if changed and signature and signature[2] > _LARGE_BYTES:
+            _give_memory_back()
         return changed
 
     def _read(self, is_news: bool) -> bool:

@@ -1,0 +1,21 @@
+"""The first release, from the project's own history, to measure beside today's code."""
+
+import os
+from dataclasses import replace
+
+from benchmarks.processes import PROJECT, Command
+from benchmarks.setting import Setting
+
+COMMIT = "d81d92b"
+_PACKAGES = ("src", "loaders/python")
+
+
+def as_released(setting: Setting, command: Command) -> Command:
+    """The same command, but it imports the release."""
+    folder = setting.scratch / "release"
+    if not folder.exists():
+        folder.mkdir()
+        setting.command(PROJECT, "git", "archive", "-o", folder / "code.tar", COMMIT, *_PACKAGES).run()
+        setting.command(folder, "tar", "-xf", "code.tar").run()
+    path = os.pathsep.join(str(folder / package) for package in _PACKAGES)
+    return replace(command, environment=command.environment | {"PYTHONPATH": path})
