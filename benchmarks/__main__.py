@@ -11,9 +11,9 @@ from benchmarks.table import HEADER, hardware
 
 # Each is a module of benchmarks/sections/.
 <<<<<<< HEAD
-SECTIONS = ("build", "scale", "tenants", "validate", "proof", "loader", "review", "stats", "ui")
+SECTIONS = ("build", "scale", "companies", "tenants", "validate", "proof", "loader", "review", "stats", "ui")
 =======
-SECTIONS = ("build", "scale", "companies", "tenants", "validate", "loader", "review", "stats", "ui")
+SECTIONS = ("build", "scale", "companies", "companies", "tenants", "validate", "loader", "review", "stats", "ui")
 >>>>>>> feb6ab6 (Measure one agent with many companies beside the first release)
 
 
