@@ -10,6 +10,7 @@ from profile_compiler.diagnostics import OutsideError, Place, Problem, Refusal, 
 from profile_compiler.report import wording
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
+_FIRST_READ_BYTES = 64 * 1024
 SOURCE_FOLDERS = ("profiles", "schemas")
 # Its files are listed so that a change to one is seen, but only those that a source names are read.
 PROMPTS = "prompts"
@@ -72,14 +73,24 @@ class WorkingTree:
         try:
             if path not in self.files and not os.path.isfile(self._prefix + path):
                 return None
-            with open(self._prefix + path, "rb", buffering=0) as file:
-                if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                    raise Refusal(size_problem(path))
-                return file.readall()
+            return _read_within_limit(self._prefix + path, path)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise OutsideError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _read_within_limit(file: str, path: str) -> bytes:
+    """Not with `open`, which makes twice as many system calls."""
+    descriptor = os.open(file, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        content = b""
+        while more := os.read(descriptor, len(content) + _FIRST_READ_BYTES):
+            if len(content := content + more) > MAX_FILE_BYTES:
+                raise Refusal(size_problem(path))
+        return content
+    finally:
+        os.close(descriptor)
 
 
 class PinnedTree(WorkingTree):

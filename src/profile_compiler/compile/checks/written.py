@@ -9,6 +9,8 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.sections import Rule, Section
 from profile_compiler.diagnostics import KeyPath, Place, Problem
 
+_HOLDERS = frozenset([dict, list])
+
 
 def check_written(section: Section, schemas: Sequence[Schema]) -> Iterator[Problem]:
     """Of several agents that could use a shared file, the most lenient counts."""
@@ -46,17 +48,18 @@ def _misspelt(section: Section, schema: Schema) -> Iterator[Problem]:
 
 def _misspelt_inside(path: KeyPath, value: Any, place: Place, schema: Schema) -> Iterator[Problem]:
     """A key is no misspelling of one that stands beside it. In a closed map it is an error already."""
-    for step, part in value.items() if isinstance(value, dict) else enumerate(_items(value)):
-        inner = (*path, step)
-        guess = schema.parts.meant_by(inner)
-        if guess and guess not in value and not schema.parts.is_closed(path):
-            yield _near_name(inner, guess, place.key_of(step))
-        elif isinstance(part, dict | list) and schema.parts.nodes(inner):
-            yield from _misspelt_inside(inner, part, place.child(step), schema)
+    parts, declared = schema.parts, schema.parts.keys_at(path)
+    for step, part in value.items() if type(value) is dict else enumerate(value if _has_parts(value) else ()):
+        guess = parts.meant_by((*path, step)) if declared and step not in declared else None
+        if guess and guess not in value and not parts.is_closed(path):
+            yield _near_name((*path, step), guess, place.key_of(step))
+        elif type(part) in _HOLDERS and _has_parts(part) and parts.nodes((*path, step)):
+            yield from _misspelt_inside((*path, step), part, place.child(step), schema)
 
 
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) and any(isinstance(each, dict | list) for each in value) else []
+def _has_parts(value: Any) -> bool:
+    """A map, or a list that may hold one."""
+    return type(value) is dict or (type(value) is list and not _HOLDERS.isdisjoint(map(type, value)))
 
 
 def _misspelt_path(path: ParamPath, place: Place, schema: Schema) -> Iterator[Problem]:

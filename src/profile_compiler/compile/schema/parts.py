@@ -1,6 +1,6 @@
 """Which subschemas may describe a part of a parameter."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -29,6 +29,7 @@ class Parts:
     def __init__(self, links: SchemaLinks, root: Place) -> None:
         self._links = links
         self._nodes: dict[KeyPath, list[Place]] = {(): links.closure([root], DESCRIBING)}
+        self._keys: dict[KeyPath, Collection[str]] = {}
         self._meant: dict[KeyPath, str | None] = {}
 
     def nodes(self, path: KeyPath) -> list[Place]:
@@ -46,10 +47,16 @@ class Parts:
         """By its name, and not merely as one of any keys that a map may have."""
         return any(path[-1] in holder.get("properties", ()) for holder in self.keywords(path[:-1]))
 
+    def keys_at(self, path: KeyPath) -> Collection[str]:
+        """Those that are declared by name."""
+        if path not in self._keys:
+            self._keys[path] = self._links.properties(self.nodes(path))
+        return self._keys[path]
+
     def meant_by(self, path: KeyPath) -> str | None:
         """The declared key that an undeclared one looks like."""
         if path not in self._meant:
-            key, declared = path[-1], self._links.properties(self.nodes(path[:-1]))
+            key, declared = path[-1], self.keys_at(path[:-1])
             is_stray = isinstance(key, str) and key not in declared and not self._has_pattern_for(path)
             self._meant[path] = closest(str(key), declared, likeness=0.75) if is_stray else None
         return self._meant[path]
@@ -66,7 +73,7 @@ class Parts:
         return any("default" in each for each in self.keywords(path))
 
     def has_default_inside(self, path: KeyPath) -> bool:
-        return any(self.has_default((*path, key)) for key in self._links.properties(self.nodes(path)))
+        return any(self.has_default((*path, key)) for key in self.keys_at(path))
 
     def is_called_plain(self, path: KeyPath) -> bool:
         """By `x-secret: false`, on it or on what holds it."""

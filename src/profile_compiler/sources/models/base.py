@@ -66,9 +66,10 @@ class FileModel(BaseModel):
         return data
 
 
+# pydantic inspects each factory's signature, which is slow for a built-in such as `dict`.
 def map_field(description: str) -> Any:
-    return Field(default_factory=dict, description=description)
+    return Field(default_factory=lambda: {}, description=description)
 
 
 def list_field(description: str) -> Any:
-    return Field(default_factory=list, description=description)
+    return Field(default_factory=lambda: [], description=description)

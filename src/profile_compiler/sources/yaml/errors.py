@@ -8,7 +8,7 @@ from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources.text import position_of
 
 _GLUED = re.compile(r"[ -]*[\w.-]+:\xa0")
-_CONTROL_CHARACTER = re.compile("[^\t\n\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 # A phrase of libyaml's, whether the fault is where its construct began, and the kind of problem.
 _CAUSES = (
     ("mapping values are not allowed", False, "yaml-syntax.stray-colon"),
