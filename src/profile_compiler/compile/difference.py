@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import filterfalse
 from typing import Any
 
 from profile_compiler.compile.paths import ABSENT, ParamPath
 from profile_compiler.compile.pool import Pool
 
 Steps = list[dict[str, Any]]
+_PLAIN_SET = {"op", "path", "value"}
 
 
 class Difference:
@@ -18,7 +20,7 @@ class Difference:
     def of_parameters(self, old: dict[str, Any], new: dict[str, Any], reordered: list[str]) -> Steps:
         """Those named in `reordered` are set whole, with their keys in the order written."""
         whole = {name: new[name] for name in reordered}
-        steps = self._of_maps(old | whole if whole else old, new, ("params",))
+        steps = _merged(self._of_maps(old | whole if whole else old, new, ("params",)))
         in_order = self._pool.in_order
         return steps + [{"op": "set", "path": ("params", name), **in_order.hold(new[name])} for name in whole]
 
@@ -71,6 +73,24 @@ class Difference:
         for leaving, arriving in _gaps(old, new):
             items = self._pool.hold(new[arriving.start : arriving.stop])
             yield {"op": "splice", "path": path, "at": arriving.start, "count": len(leaving), **items}
+
+
+def _merged(steps: Steps) -> Steps:
+    """One `merge` is shorter than several steps that each set a plain value in its place."""
+    plain = [step for step in steps if _is_plain(step)]
+    if len(plain) < 2:
+        return steps
+    patch: dict[str, Any] = {}
+    for step in plain:
+        holder, (*above, name) = patch, step["path"]
+        for key in above:
+            holder = holder.setdefault(key, {})
+        holder[name] = step["value"]
+    return [{"op": "merge", "path": ("params",), "value": patch["params"]}, *filterfalse(_is_plain, steps)]
+
+
+def _is_plain(step: dict[str, Any]) -> bool:
+    return step.keys() == _PLAIN_SET and type(step["value"]) is not dict
 
 
 def _gaps(old: Sequence[Any], new: Sequence[Any]) -> Iterator[tuple[range, range]]:
