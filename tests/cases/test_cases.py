@@ -22,7 +22,7 @@ def case(repo, text):
 
 def test_the_example_passes_with_no_key_and_no_sops(repo, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    assert repo.copy_example().ok("test") == "Passed: 9 cases\n"
+    assert repo.copy_example().ok("test") == "Passed: 11 cases\n"
     assert repo.ok("test", "sales") == "Passed: 2 cases\n"
 
 

@@ -25,14 +25,14 @@ def offered(line):
 @pytest.mark.parametrize(
     ("line", "names"),
     [
-        ("new ", ["marketing", "reports", "sales"]),
+        ("new ", ["marketing", "reports", "sales", "summarizer", "support"]),
         ("resolve m", ["marketing"]),
         ("resolve marketing e", ["europe"]),
         ("explain Marketing companies/", ["companies/acme/default", "companies/globex/default"]),
         ("explain nobody ", []),
         ("explain ../profiles/marketing ", []),
         ("resolve marketing --env ", ["dev", "prod"]),
-        ("build --agent s", ["sales"]),
+        ("build --agent sa", ["sales"]),
         ("build --env p", ["prod"]),
         ("new sales x --company ", ["acme", "globex"]),
         ("new marketing x --extends b", ["base"]),

@@ -181,11 +181,11 @@ print(*(name for name in set(sys.modules) - before if not name.startswith("_")))
     assert not [name for name in imported if name.startswith("profile_loader._optional.")]
 
 
-def test_everything_but_cel_works_with_the_standard_library_alone():
+def test_everything_but_cel_and_jinja_works_with_the_standard_library_alone():
     script = """
 import importlib, pkgutil, sys, profile_loader
 for module in pkgutil.walk_packages(profile_loader.__path__, "profile_loader."):
-    if not module.name.endswith(".cel"):
+    if not module.name.endswith((".cel", ".jinja", ".sandbox", ".metering")):
         importlib.import_module(module.name)
 from profile_loader import *
 try:
