@@ -30,10 +30,11 @@ def test_one_line_in_a_parent_is_one_change_with_its_reach_cause_and_blockers(bo
         "\n"
         "  ~ budget: 100 → 200\n"
         "      reaches 2 profiles: europe, companies/acme/default\n"
+        "      changes values for 2 companies: acme, initech\n"
         "      blocked in 1 profile with its own value: companies/globex/default (300)\n"
         "      at profiles/bot/base.yaml:3\n"
         "\n"
-        "1 change, reaching 2 profiles of 1 agent.\n"
+        "1 change, reaching 2 profiles of 1 agent. Values change for 2 companies.\n"
     )
     (change,) = changes(bot)
     assert (change["before"], change["after"], change["environments"]) == (

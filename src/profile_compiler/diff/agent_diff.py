@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 
 from profile_compiler.diff.before_after import EnvPair, Pair, Sides
+from profile_compiler.diff.callers import Callers
 from profile_compiler.diff.causes import Causes
+from profile_compiler.diff.cohorts import Cohorts
+from profile_compiler.diff.companies import name_companies
+from profile_compiler.diff.defaults import compare_defaults
 from profile_compiler.diff.findings import Finding, Findings
 from profile_compiler.diff.layers import compare_layers
 from profile_compiler.diff.locks import lock_findings
 from profile_compiler.diff.profiles import Match, roster_findings
 from profile_compiler.diff.records import compare_records
+from profile_compiler.diff.relabelled import Relabelled
 from profile_compiler.diff.safeguards import compare_rules, schema_findings
 from profile_compiler.diff.values import compare_values
 
@@ -49,6 +54,27 @@ def compare_profiles(
         for finding in () if is_alone else schema_findings(sides, old_schema, new_schema):
             findings.add_everywhere(finding)
     return pairs
+
+
+def compare_callers(
+    sides: Sides,
+    callers: Callers,
+    environments: Sequence[EnvPair],
+    pairs: dict[str | None, list[Pair]],
+    findings: Findings,
+    settings: tuple[str, str],
+    *,
+    is_alone: bool = False,
+) -> None:
+    """Names the companies of what was found, and adds what only they get. `settings` are the two paths."""
+    for envs in environments:
+        cohorts, served = Cohorts(sides, callers, envs), pairs[envs[1]]
+        name_companies(cohorts, sides, callers, served, findings, envs[1])
+        if callers.relabelled:
+            moved = callers.among(callers.relabelled)
+            Relabelled(sides, moved, findings, settings).compare(Cohorts(sides, moved, envs), served)
+        if not is_alone:
+            compare_defaults(cohorts, sides, callers, envs, findings)
 
 
 def _is_readable(sides: Sides, slug: str, environments: Sequence[EnvPair]) -> bool:

@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple, assert_never
 
 from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.compile.layers import patches_of
+from profile_compiler.compile.layers import Layer, patches_of
 from profile_compiler.compile.model import ParamPath, Resolved
 from profile_compiler.compile.paths import ABSENT
 from profile_compiler.compile.schema.shapes import Shape
@@ -18,6 +18,7 @@ from profile_compiler.compile.source_kinds import (
     SecretSource,
     Source,
 )
+from profile_compiler.compile.stack import Always
 from profile_compiler.diagnostics import KeyPath
 from profile_compiler.diff.findings import Cause, Finding, action_between
 from profile_compiler.diff.list_items import changed_items
@@ -50,9 +51,8 @@ class Delta(NamedTuple):
     def finding(self, kind: Kind, subject: str, aspect: str, cause: Cause | None) -> Finding:
         aspect = ", ".join(filter(None, [aspect, KEY_ORDER if self.is_order else ""]))
         action = action_between(self.before, self.after)
-        return Finding(
-            kind, action, subject, aspect, self.before, self.after, cause and cause.shown, items=self.items
-        )
+        finding = Finding(kind, action, subject, aspect, self.before, self.after, cause and cause.shown)
+        return finding._replace(items=self.items, path=self.path)
 
 
 class Sides:
@@ -66,6 +66,7 @@ class Sides:
         self._order: Order = _keeps_order(old), _keeps_order(new)
         self.reorders_all = len(set(self._order)) > 1
         self._ordered_names = cache(_ordered_names)
+        self.names_in = cache(_names_in)
         self._shape = Shape(new.schema.links, [new.schema.parts]) if new.schema else None
 
     def item_key(self, path: ParamPath) -> str | None:
@@ -181,6 +182,10 @@ class Sides:
 
 def _keeps_order(agent: CompiledAgent) -> bool:
     return agent.common.settings.key_order == "written"
+
+
+def _names_in(layer: Layer | Always) -> frozenset[str]:
+    return frozenset(name for section in layer.sections.values() for name in section.names)
 
 
 def _ordered_names(profile: Resolved) -> frozenset[str]:

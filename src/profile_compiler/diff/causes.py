@@ -15,7 +15,7 @@ from profile_compiler.sources.layout import stem_of
 
 
 def files_of(profile: Resolved) -> set[str]:
-    return {node.document.path for node in profile.node.lineage}
+    return {node.document.path for node in profile.authors}
 
 
 def changed_ancestry(pair: Pair, file: str) -> Cause | None:

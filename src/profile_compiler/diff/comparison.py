@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, Problem
-from profile_compiler.diff.agent_diff import compare_profiles
+from profile_compiler.diff.agent_diff import compare_callers, compare_profiles
 from profile_compiler.diff.before_after import EnvPair, Sides
+from profile_compiler.diff.callers import Callers
 from profile_compiler.diff.captured_names import shadow_findings
-from profile_compiler.diff.defaults import compare_defaults
 from profile_compiler.diff.findings import Findings
 from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff
 from profile_compiler.diff.needs import compare_needs
 from profile_compiler.diff.profiles import match_profiles
 from profile_compiler.diff.prompts import compare_prompts
-from profile_compiler.diff.repository import recipient_findings, settings_findings
+from profile_compiler.diff.recipients import recipient_findings
+from profile_compiler.diff.settings import settings_findings, settings_paths, with_companies
 from profile_compiler.project.compilation import file_count
 from profile_compiler.project.edits import Edits
 from profile_compiler.project.project import Project
@@ -35,7 +36,7 @@ def compare(
         job = _Job(Edits(before, after), _environments(before, after, env))
         names = [name for name in names if job.edits.may_affect(name)]
         agents = tuple(job.agents(names, advance, is_everything=agent is None))
-        return Diff(job.repository_changes(), agents)
+        return Diff(with_companies(job.repository_changes(), agents), agents)
 
 
 def _agent_names(before: Project, after: Project, agent: str | None) -> list[str]:
@@ -97,12 +98,14 @@ class _Job:
         findings = Findings([env for _, env in self.environments])
         matches = match_profiles(old, new)
         pairs = compare_profiles(sides, matches, self.environments, findings)
-        compare_defaults(sides, matches, self.environments, findings)
         compare_needs(sides, lambda: self.edits.before.resolved(name), self.environments, findings)
         for finding in shadow_findings(matches):
             findings.add_everywhere(finding, [finding.subject])
         templates = read_prompts(before.tree, old, old.problems), read_prompts(after.tree, new)
         compare_prompts(sides, templates, pairs, findings)
+        unread = (each for slug, each in after.everyone.items() if slug not in new.sources.documents)
+        callers = Callers(sides, matches, list(unread))
+        compare_callers(sides, callers, self.environments, pairs, findings, settings_paths(before, after))
         is_old, is_new = name in before.layout.agents, name in after.layout.agents
         return AgentDiff(
             name,
@@ -110,6 +113,7 @@ class _Job:
             findings.changes(before, after),
             len(matches) + self.edits.served_outside(name, after),
             base_errors(before, [*before.common_problems_of(name), *old.problems]) if is_old else (),
+            findings.changes_values,
         )
 
     def repository_changes(self) -> tuple[Change, ...]:

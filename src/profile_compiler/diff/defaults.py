@@ -1,33 +1,17 @@
 """Who gets another profile without asking for one."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from time import time
+from collections.abc import Iterable, Iterator
 
-from profile_compiler.compile.checks.scopes import Scope, scopes_of
+from profile_compiler.compile.checks.scopes import Scope
 from profile_compiler.compile.inputs import Document
-from profile_compiler.compile.model import Resolved
 from profile_compiler.diagnostics import Place, dotted
 from profile_compiler.diff.before_after import Delta, EnvPair, Pair, Sides
+from profile_compiler.diff.callers import EVERYONE_ELSE, STRANGERS, Callers, Crowd, Defaults, default_of
+from profile_compiler.diff.cohorts import Cohort, Cohorts, Question
 from profile_compiler.diff.findings import Cause, Finding, Findings, action_between
 from profile_compiler.diff.hazards import key_hazard
 from profile_compiler.diff.model import Value
-from profile_compiler.diff.profiles import Match
 from profile_compiler.diff.value_text import value_text
-
-_Defaults = dict[Scope, Document]
-
-
-def _defaults(documents: Iterable[Document | None], now: float) -> _Defaults:
-    return {
-        (document.company, document.user): document
-        for document in documents
-        if document and document.file.default and document.file.active
-        if not document.has_expired(now)
-    }
-
-
-def _served(defaults: _Defaults, company: str | None, user: str | None) -> Document | None:
-    return next((defaults[scope] for scope in scopes_of(company, user) if scope in defaults), None)
 
 
 def _audience(company: str | None, user: str | None) -> str:
@@ -35,47 +19,80 @@ def _audience(company: str | None, user: str | None) -> str:
 
 
 def compare_defaults(
+    cohorts: Cohorts, sides: Sides, callers: Callers, envs: EnvPair, findings: Findings
+) -> None:
+    for scope in filter(callers.is_switched, callers.new_defaults | callers.old_defaults):
+        before, after = default_of(callers.old_defaults, scope), default_of(callers.new_defaults, scope)
+        old = sides.old.profiles.get(envs[0], {}).get(before.slug) if before else None
+        new = sides.new.profiles[envs[1]][after.slug] if after else None
+        finding = _finding(sides, callers, scope, before, after)
+        if old is None or new is None or not old.node.is_whole:
+            findings.add(finding, envs[1]).companies.update(callers.deciding(scope))
+            findings.changes_values = True
+        else:
+            _compare(cohorts, sides, callers.deciding(scope), finding, Pair(old, new), findings)
+            findings.changes_values |= scope[0] is None and _differ(cohorts, sides, Pair(old, new))
+
+
+def _finding(
+    sides: Sides, callers: Callers, scope: Scope, before: Document | None, after: Document | None
+) -> Finding:
+    olds, news = callers.old_defaults, callers.new_defaults
+    was, now = (Value.of(document.slug, "profile") if document else None for document in (before, after))
+    return Finding(
+        "default",
+        action_between(before, after),
+        _audience(*scope),
+        _decided_by_company(scope, olds, news),
+        was,
+        now,
+        cause=_cause(olds.get(scope), news.get(scope), callers.later, callers.earlier),
+        is_risky=after is None,
+        others=_without_their_own(sides, olds, news) if scope == EVERYONE_ELSE else (),
+    )
+
+
+def _question(sides: Sides, pair: Pair) -> Question:
+    layers = (layer for profile in pair for layer in profile.stack.layers)
+    names = frozenset(delta.path[0] for delta in sides.of_pair(pair))
+    return Question(pair, names.union(*map(sides.names_in, layers)), None)
+
+
+def _differ(cohorts: Cohorts, sides: Sides, pair: Pair) -> bool:
+    """For a caller whose company is not known."""
+    question = _question(sides, pair)
+    return any(_differs(cohort) for cohort in cohorts.of(question, STRANGERS, {}))
+
+
+def _differs(cohort: Cohort) -> bool:
+    return any(cohort.runs.differ_at((name,)) for name in cohort.question.names)
+
+
+def _compare(
+    cohorts: Cohorts,
     sides: Sides,
-    matches: list[Match],
-    environments: Sequence[EnvPair],
+    companies: tuple[str, ...],
+    finding: Finding,
+    pair: Pair,
     findings: Findings,
 ) -> None:
-    now = time()
-    # What a file that could not be read said of itself is not known, so it is taken as unchanged.
-    matches = [(new if old and new and old.lost else old, new) for old, new in matches]
-    olds, news = _defaults((old for old, _ in matches), now), _defaults((new for _, new in matches), now)
-    later = {old: new for old, new in matches if old}
-    earlier = {new: old for old, new in matches if new}
-    for scope in news | olds:
-        before, after = _served(olds, *scope), _served(news, *scope)
-        if before is not None and after is not None and later[before] is after:
-            continue
-        slugs = [Value.of(document.slug, "profile") if document else None for document in (before, after)]
-        finding = Finding(
-            "default",
-            action_between(before, after),
-            _audience(*scope),
-            _decided_by_company(scope, olds, news),
-            slugs[0],
-            slugs[1],
-            cause=_cause(olds.get(scope), news.get(scope), later, earlier),
-            is_risky=after is None,
-            others=_without_their_own(sides, olds, news) if scope == (None, None) else (),
-        )
-        for old_env, env in environments:
-            old = sides.old.profiles.get(old_env, {}).get(before.slug) if before else None
-            new = sides.new.profiles[env][after.slug] if after else None
-            findings.add(_with_values(sides, finding, old, new), env)
+    """One company's values are shown as it gets them, with the overlays that all its runs have."""
+    served = list(cohorts.of(_question(sides, pair), Crowd(companies, True), {}))
+    is_one = finding.subject and served
+    deltas = served[0].runs.plain_deltas() if is_one else sides.of_pair(pair)
+    reach = findings.add(_with_values(finding, pair, deltas), pair.new.env)
+    reach.companies.update(name for each in filter(_differs, served) for name in each.companies if name)
+    findings.changes_values |= bool(reach.companies)
 
 
-def _decided_by_company(scope: Scope, olds: _Defaults, news: _Defaults) -> str:
+def _decided_by_company(scope: Scope, olds: Defaults, news: Defaults) -> str:
     """The side on which a user has no default, so that the user's company may give another."""
     if scope[0] or not scope[1]:
         return ""
     return "before" if scope not in olds else "after" if scope not in news else ""
 
 
-def _without_their_own(sides: Sides, olds: _Defaults, news: _Defaults) -> tuple[str, ...]:
+def _without_their_own(sides: Sides, olds: Defaults, news: Defaults) -> tuple[str, ...]:
     companies = sides.new.common.settings.companies or {}
     return tuple(
         name
@@ -106,13 +123,11 @@ def _deciding_key(old: Document, new: Document) -> str:
     return next((key for key in keys if getattr(old.file, key) != getattr(new.file, key)), "default")
 
 
-def _with_values(sides: Sides, finding: Finding, old: Resolved | None, new: Resolved | None) -> Finding:
+def _with_values(finding: Finding, pair: Pair, deltas: Iterable[Delta]) -> Finding:
     """How the values of these callers differ."""
-    if old is None or new is None or not old.node.is_whole:
-        return finding
-    deltas = sorted(sides.of_pair(Pair(old, new)), key=lambda delta: delta.path)
-    hazard = next(filter(None, (key_hazard(old, new, name) for name in new.sources)), None)
-    return finding._replace(details=tuple(line for delta in deltas for line in _lines(delta))).marked(hazard)
+    lines = tuple(line for delta in sorted(deltas, key=lambda delta: delta.path) for line in _lines(delta))
+    hazard = next(filter(None, (key_hazard(*pair, name) for name in pair.new.sources)), None)
+    return finding._replace(details=lines).marked(hazard)
 
 
 def _lines(delta: Delta) -> Iterator[str]:

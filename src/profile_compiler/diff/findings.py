@@ -1,13 +1,14 @@
 """Gathering what each profile's comparison finds, so that a change is reported once."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, get_args
 
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.model import Action, Blocker, Change, Hazard, Items, Kind, Line, Value
 from profile_compiler.project.project import Project
 
+_SHOWN = {each.name for each in fields(Change)}
 _KIND_ORDER = {kind: index for index, kind in enumerate(get_args(Kind))}
 
 
@@ -37,6 +38,11 @@ class Finding(NamedTuple):
     details: tuple[str, ...] = ()
     hazard: Hazard | None = None
     items: Items | None = None
+    is_by_labels: bool = False
+    # These tell whose runs it can touch: the value, the experiment's arm, or who gets the layer.
+    path: tuple[str, ...] = ()
+    variant: str | None = None
+    is_about_terms: bool = False
 
     def marked(self, hazard: Hazard | None) -> "Finding":
         return self._replace(is_risky=True, hazard=hazard) if hazard else self
@@ -47,6 +53,14 @@ class Reach:
     profiles: set[str] = field(default_factory=set)
     blocked: tuple[Blocker, ...] = ()
     feeds: set[str] = field(default_factory=set)
+    companies: set[str] = field(default_factory=set)
+    joined: set[str] = field(default_factory=set)
+    left: set[str] = field(default_factory=set)
+
+    def facts(self) -> tuple[tuple[str, Any], ...]:
+        """As a Change has them."""
+        names = ((key, tuple(sorted(getattr(self, key)))) for key in ("feeds", "companies", "joined", "left"))
+        return ("profiles", tuple(sorted(self.profiles, key=widest_first))), ("blocked", self.blocked), *names
 
 
 def action_between(before: object, after: object) -> Action:
@@ -57,6 +71,11 @@ class Findings:
     def __init__(self, environments: Sequence[str | None]) -> None:
         self._environments = environments
         self._found: dict[Finding, dict[str | None, Reach]] = {}
+        # Whether any caller is served something else, also one whom no company stands for.
+        self.changes_values = False
+
+    def in_environment(self, env: str | None) -> list[tuple[Finding, Reach]]:
+        return [(finding, by_env[env]) for finding, by_env in self._found.items() if env in by_env]
 
     def add(self, finding: Finding, env: str | None, profiles: Iterable[str] = ()) -> Reach:
         by_env = self._found.setdefault(finding, {})
@@ -82,14 +101,14 @@ class Findings:
     def _by_reach(
         self, finding: Finding, by_env: dict[str | None, Reach], line: Line | None
     ) -> Iterator[Change]:
-        groups: dict[tuple[tuple[str, ...], tuple[Blocker, ...], tuple[str, ...]], list[str | None]] = {}
+        groups: dict[tuple[tuple[str, Any], ...], list[str | None]] = {}
         for env, reach in by_env.items():
-            key = tuple(sorted(reach.profiles, key=widest_first)), reach.blocked, tuple(sorted(reach.feeds))
-            groups.setdefault(key, []).append(env)
+            groups.setdefault(reach.facts(), []).append(env)
         facts: dict[str, Any] = finding._asdict() | {"cause": line}
-        for (profiles, blocked, feeds), envs in groups.items():
+        shown = {key: fact for key, fact in facts.items() if key in _SHOWN}
+        for reached, envs in groups.items():
             only = () if len(envs) == len(self._environments) else tuple(filter(None, envs))
-            yield Change(**facts, environments=only, profiles=profiles, blocked=blocked, feeds=feeds)
+            yield Change(**shown | dict(reached), environments=only)
 
     def _order(self, change: Change) -> tuple[object, ...]:
         envs = [self._environments.index(env) for env in change.environments]

@@ -15,6 +15,8 @@ def as_json(diff: Diff) -> dict[str, Any]:
                 "agent": agent.name,
                 "action": agent.action,
                 "profiles": agent.profiles,
+                "companies": agent.companies,
+                "changes_values": agent.changes_values,
                 "changes": [change_json(change) for change in agent.changes],
             }
             for agent in diff.agents
@@ -36,6 +38,10 @@ def change_json(change: Change) -> dict[str, Any]:
         "after": _value(change.after),
         "environments": list(change.environments) or None,
         "profiles": list(change.profiles),
+        "companies": list(change.companies),
+        "joined": list(change.joined),
+        "left": list(change.left),
+        "by_labels": change.is_by_labels,
         "cause": cause and {"file": cause.file, "line": cause.line, "removed": cause.is_old},
         "blocked": [{"profile": b.profile, "by": b.by, "keeps": _value(b.value)} for b in change.blocked],
         "feeds": list(change.feeds),

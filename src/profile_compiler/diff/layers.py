@@ -21,6 +21,7 @@ from profile_compiler.diff.model import Value
 from profile_compiler.diff.value_text import value_text
 from profile_compiler.sources.models import as_written
 
+_ALL = Value.of(100)
 _KEYS = {"unset": "unset", "remove": "remove", "set": "files", "append": "append"}
 
 
@@ -53,11 +54,12 @@ class _Comparisons:
         return self._known[key]
 
     def _changed_above(self, pair: Pair) -> set[str] | None:
-        """The names of the parent's layers that differ. None if there is not one parent on each side."""
+        """The parent's layers that differ, and the agent's own. None unless each side has one parent."""
         if any(len(side.node.parents) != 1 for side in pair):
             return None
         old, new = _parent(self._sides.old, pair.old), _parent(self._sides.new, pair.new)
-        return {finding.subject for finding in self.findings(Pair(old, new))}
+        last = {name for side in pair if side.last for _, name in side.last.layers}
+        return last | {finding.subject for finding in self.findings(Pair(old, new))}
 
 
 def _parent(agent: CompiledAgent, profile: Resolved) -> Resolved:
@@ -66,8 +68,8 @@ def _parent(agent: CompiledAgent, profile: Resolved) -> Resolved:
 
 def layer_lines(sides: Sides, layer: Layer) -> Iterator[str]:
     """When it applies, and what it sets."""
-    if isinstance(layer, Overlay):
-        yield from (f"{dotted(path)}: {value_text(term)}" for path, term in _terms(layer).items())
+    terms = ((path, term) for path, term in _terms(layer).items() if len(path) == 1)
+    yield from (f"{dotted(path)}: {value_text(term)}" for path, term in terms)
     for variant, section in layer.sections.items():
         label = f"{variant} ({layer.shares[str(variant)]}%): " if isinstance(layer, Experiment) else ""
         deltas = list(sides.between({}, section.params))
@@ -80,16 +82,22 @@ def layer_lines(sides: Sides, layer: Layer) -> Iterator[str]:
 
 def _terms(layer: Layer) -> dict[ParamPath, Value]:
     """Who gets it and when, by the path that says so."""
+    terms: dict[ParamPath, Value] = {
+        (k,): Value.of(term, "expression") for k, term in layer.audience.terms.items()
+    }
+    for key, term in layer.conditions.items():
+        terms[key,] = Value.of(term, "expression") if key == "when" else Value.of(as_written(term, key))
     match layer:
         case Overlay():
-            return {
-                (key,): Value.of(term, "expression") if key == "when" else Value.of(as_written(term, key))
-                for key, term in layer.conditions.items()
-            }
+            return terms | ({} if layer.share is None else {("share",): Value.of(layer.share)})
         case Experiment():
-            return {(variant, "share"): Value.of(share) for variant, share in layer.shares.items()}
+            return terms | {(variant, "share"): Value.of(share) for variant, share in layer.shares.items()}
         case _:
             assert_never(layer)
+
+
+def _term_place(layer: Layer, path: ParamPath) -> Place:
+    return layer.sections[path[0]].place.child("share") if len(path) > 1 else layer.place.child(*path)
 
 
 def _waiting(profile: Resolved, names: set[str]) -> list[Section]:
@@ -119,7 +127,7 @@ def _effect(profile: Resolved, layer: Layer, variant: str | None, path: ParamPat
 
 def _last_word(profile: Resolved, layer: Layer) -> tuple[Node | None, Layer | None]:
     key = layer.kind, layer.name
-    node = next((node for node in reversed(profile.node.lineage) if key in node.layers), None)
+    node = next((node for node in reversed(profile.authors) if key in node.layers), None)
     return node, node.layers[key] if node else None
 
 
@@ -174,19 +182,25 @@ class _LayerComparison:
         olds, news = _terms(old), _terms(new)
         for path in news | olds:
             if (before := olds.get(path)) != (after := news.get(path)):
-                is_gone = after is None and old.place.file == new.place.file
-                cause = Cause((old if is_gone else new).place.child(*path), is_gone)
-                yield Finding(new.kind, "changed", new.name, ".".join(path), before, after, cause)
+                is_gone = after is None and (old.place.file == new.place.file or len(path) > 1)
+                cause = Cause(_term_place(old if is_gone else new, path), is_gone)
+                if path == ("share",):
+                    before, after = before or _ALL, after or _ALL
+                finding = Finding(new.kind, "changed", new.name, ".".join(path), before, after, cause)
+                yield finding._replace(is_about_terms=True)
 
     def _patches(self, old: Layer, new: Layer) -> Iterator[Finding]:
-        for variant, section in new.sections.items():
-            for delta in self._sides.between(_params(old, variant), section.params):
-                aspect = dotted([*([] if variant is None else [variant]), "params", *delta.path])
-                yield delta.finding(
-                    new.kind, new.name, aspect, self._patch_cause(old, new, variant, delta.path)
-                )
-            sections = [old.sections[variant]] if variant in old.sections else [], [section]
-            yield from self._edits(new, [] if variant is None else [variant], *sections)
+        for variant in new.sections:
+            yield from (finding._replace(variant=variant) for finding in self._patch(old, new, variant))
+
+    def _patch(self, old: Layer, new: Layer, variant: str | None) -> Iterator[Finding]:
+        prefix, section = [] if variant is None else [variant], new.sections[variant]
+        for delta in self._sides.between(_params(old, variant), section.params):
+            cause = self._patch_cause(old, new, variant, delta.path)
+            yield delta.finding(new.kind, new.name, dotted([*prefix, "params", *delta.path]), cause)
+        yield from self._edits(
+            new, prefix, [old.sections[variant]] if variant in old.sections else [], [section]
+        )
 
     def _edits(
         self, layer: Layer, prefix: list[str], old: list[Section], new: list[Section]

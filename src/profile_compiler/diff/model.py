@@ -132,6 +132,13 @@ class Change:
     hazard: Hazard | None = None
     # Profiles whose lists differ otherwise share the change. `before` and `after` are the first one's.
     items: Items | None = None
+    # Those that are served something else for it, in order of name.
+    companies: tuple[str, ...] = ()
+    # Of these, the ones that newly get the overlay or experiment, and the ones that no longer do.
+    joined: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()
+    # No profile has this change: the companies get other layers, because their labels differ.
+    is_by_labels: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +149,12 @@ class AgentDiff:
     # How many profiles are served on either side.
     profile_count: int
     base_errors: tuple[BaseError, ...] = ()
+    # False when every run gets the values that it got, as after a finished rollout is folded into the base.
+    changes_values: bool = True
+
+    @property
+    def companies(self) -> list[str]:
+        return sorted({name for change in self.changes for name in change.companies})
 
     @property
     def profiles(self) -> list[str]:
@@ -159,6 +172,14 @@ class Diff:
     @property
     def all_changes(self) -> list[Change]:
         return [*self.changes, *(change for agent in self.agents for change in agent.changes)]
+
+    @property
+    def companies(self) -> list[str]:
+        return sorted({name for change in self.all_changes for name in change.companies})
+
+    @property
+    def changes_values(self) -> bool:
+        return any(agent.changes_values for agent in self.agents) or any(c.companies for c in self.changes)
 
     @property
     def is_empty(self) -> bool:

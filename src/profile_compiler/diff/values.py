@@ -24,7 +24,7 @@ def compare_values(sides: Sides, pairs: list[Pair], causes: Causes, findings: Fi
         profile = pair.new
         for delta in sides.of_pair(pair):
             cause, hazard = causes.of(pair, delta.path), hazard_of(sides, pair, delta)
-            if (key := (_gist(delta), cause, hazard)) not in reaches:
+            if (key := (gist_of(delta), cause, hazard)) not in reaches:
                 reaches[key] = findings.add(value_finding(delta, cause).marked(hazard), profile.env)
             reaches[key].profiles.add(profile.slug)
             if (read := (id(profile.sources), delta.path[0])) not in readers:
@@ -40,7 +40,7 @@ def compare_values(sides: Sides, pairs: list[Pair], causes: Causes, findings: Fi
         max(group, key=lambda reach: len(reach.profiles)).blocked += causes.blockers(cause, path, reached)
 
 
-def _gist(delta: Delta) -> Delta:
+def gist_of(delta: Delta) -> Delta:
     """An item that a parent adds is one change, whatever else each descendant's list holds."""
     if delta.items and delta.items.changed:
         return Delta(delta.path, None, None, delta.items._replace(has_kept=True))

@@ -15,7 +15,9 @@ from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff, Haza
 from profile_compiler.diff.value_text import item_lines, value_text
 
 NO_CHANGE = "No behaviour changes."
+NO_VALUES = "Nobody's values change."
 _FEW = 5
+_MANY = 20
 _WIDEST_VALUE = 60
 _WIDEST_LINE = 200
 _MOST_LINES = 40
@@ -28,6 +30,7 @@ _HAZARDS: dict[Hazard, str] = {
     "platform-key": "its own key is gone: it now runs on the platform's key",
     "company-key": "its own key is gone: it now runs on the company's key",
 }
+_ABOUT_VALUES = ("value", "default", "overlay", "experiment", "company", "segment")
 _NEEDS = {"cel": "CEL, from `profile-loader[cel]`", "jinja": "Jinja, from `profile-loader[jinja]`"}
 
 
@@ -211,6 +214,8 @@ def remark_phrases(change: Change, *, with_reach: bool = True) -> Iterator[Phras
     """Whom a change reaches, and what else follows from it."""
     if with_reach and change.profiles and (change.kind != "profile" or change.action == "not-compared"):
         yield [f"reaches {counted(len(change.profiles), 'profile')}: ", *_names(change.profiles)]
+    if with_reach:
+        yield from _companies(change)
     if change.hazard:
         yield [*([*_names(change.others), ": "] if change.kind == "profile" else []), _HAZARDS[change.hazard]]
     if change.blocked:
@@ -219,6 +224,8 @@ def remark_phrases(change: Change, *, with_reach: bool = True) -> Iterator[Phras
         yield ["feeds the computed ", *_names(change.feeds)]
     if change.others and change.kind == "default":
         yield ["reaches the companies with no default of their own: ", *_names(change.others)]
+    elif change.others and change.kind == "segment":
+        yield [f"differs for {_counted_companies(change.others)}: ", *_names(change.others)]
     elif change.others and change.kind != "profile":
         yield [f"in {counted(len(change.others), 'secrets file')}: ", *_names(change.others, 3)]
     elif change.kind == "recipient":
@@ -240,6 +247,23 @@ def remark_phrases(change: Change, *, with_reach: bool = True) -> Iterator[Phras
     elif change.kind == "prompt" and change.aspect:
         how = "each changes in its own way" if change.aspect == "various" else "the same words change in each"
         yield [f"{how}; shown for ", Quoted(change.profiles[0])]
+
+
+def _counted_companies(names: Sequence[str]) -> str:
+    return "1 company" if len(names) == 1 else f"{len(names):,} companies"
+
+
+def _companies(change: Change) -> Iterator[Phrase]:
+    """Those that the change's own words name are not named again."""
+    if change.kind in ("company", "segment", "record") or change.companies == change.others:
+        return
+    rest = sorted({*change.companies} - {*change.joined, *change.left})
+    why = ", by a change of labels" if change.is_by_labels else ""
+    for words, names in (("newly in", change.joined), ("no longer in", change.left)):
+        if names:
+            yield [f"{words}, {_counted_companies(names)}: ", *_names(names, _MANY)]
+    if rest:
+        yield [f"changes values for {_counted_companies(rest)}{why}: ", *_names(rest)]
 
 
 def _blocked(change: Change) -> Phrase:
@@ -316,7 +340,16 @@ def agent_summary(agent: AgentDiff) -> str:
         state = "a new agent" if agent.action == "added" else "removed"
         return f"{state}, with {counted(agent.profile_count, 'profile')}"
     reach = f", reaching {len(agent.profiles):,} of {counted(agent.profile_count, 'profile')}"
-    return counted(len(agent.changes), "change") + (reach if agent.profiles else "")
+    idle = (
+        "; nobody's values change"
+        if _seem_to_change_values(agent.changes) and not agent.changes_values
+        else ""
+    )
+    return counted(len(agent.changes), "change") + (reach if agent.profiles else "") + idle
+
+
+def _seem_to_change_values(changes: Iterable[Change]) -> bool:
+    return any(change.kind in _ABOUT_VALUES for change in changes)
 
 
 def summary(diff: Diff) -> str:
@@ -327,8 +360,14 @@ def summary(diff: Diff) -> str:
     if agents:
         profiles = sum(len(agent.profiles) for agent in agents)
         text += f", reaching {counted(profiles, 'profile')} of {counted(len(agents), 'agent')}"
-    risky = sum(change.is_risky for change in diff.all_changes)
-    return f"{text}. {risky:,} {'needs' if risky == 1 else 'need'} a close look." if risky else f"{text}."
+    sentences = [f"{text}."]
+    if diff.companies:
+        sentences.append(f"Values change for {_counted_companies(diff.companies)}.")
+    elif _seem_to_change_values(diff.all_changes) and not diff.changes_values:
+        sentences.append(NO_VALUES)
+    if risky := sum(change.is_risky for change in diff.all_changes):
+        sentences.append(f"{risky:,} {'needs' if risky == 1 else 'need'} a close look.")
+    return " ".join(sentences)
 
 
 def tally(changes: Iterable[Change]) -> str:

@@ -13,6 +13,7 @@ from profile_compiler.compile.model import Resolved
 from profile_compiler.diagnostics import RequestError
 from profile_compiler.diff import (
     BaseError,
+    Callers,
     Change,
     Finding,
     Findings,
@@ -21,8 +22,10 @@ from profile_compiler.diff import (
     Value,
     base_errors,
     company_findings,
+    compare_callers,
     compare_profiles,
     default_mark,
+    settings_paths,
 )
 from profile_compiler.history.commits import Commit, Commits, Step
 from profile_compiler.history.slices import Slice, Slicer
@@ -275,7 +278,13 @@ class _Reader:
         sides = Sides(next(agents), next(agents), self._redaction)
         envs = was.env if was else None, now.env if now else None
         findings = Findings([envs[1]])
-        compare_profiles(sides, [_match(was, now)], [envs], findings, is_alone=True)
+        matches = [_match(was, now)]
+        pairs = compare_profiles(sides, matches, [envs], findings, is_alone=True)
+        if now and now.document.company:
+            callers = Callers(sides, matches, only=[now.document.company])
+            compare_callers(
+                sides, callers, [envs], pairs, findings, settings_paths(before, after), is_alone=True
+            )
         if was and now:
             if sides.old.name != sides.new.name:
                 names = Value.of(sides.old.name), Value.of(sides.new.name)

@@ -5,14 +5,15 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from unicodedata import normalize
 
 from profile_compiler.compile.inputs import Document
-from profile_compiler.diagnostics import Problem, Refusal
 from profile_compiler.diff import renames
 from profile_compiler.history.commits import Commits, Listing, Step
+from profile_compiler.history.narrowed_settings import companies_named, narrowed_settings
 from profile_compiler.project.dependencies import (
+    agent_files,
     entries_for,
     files_needed,
     named_files,
@@ -22,10 +23,9 @@ from profile_compiler.project.dependencies import (
     referred_names,
     schema_files,
 )
-from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.git import Entry
 from profile_compiler.sources.layout import company_of
-from profile_compiler.sources.models import ProfileFile, Settings
+from profile_compiler.sources.models import AgentFile, ProfileFile
 from profile_compiler.sources.tree import SETTINGS_FILES
 from profile_compiler.sources.typed import read_typed
 
@@ -62,7 +62,8 @@ class Slicer:
         self._folder = f"profiles/{agent}/"
         self._documents: dict[tuple[str, Entry], Document] = {}
         self._refs: dict[Entry, set[str]] = {}
-        self._settings: dict[tuple[Entry, frozenset[str]], bytes | None] = {}
+        self._settings: dict[tuple[Entry, frozenset[str], frozenset[str]], bytes | None] = {}
+        self._companies_named = cache(_companies_named)
         # Those under profiles/ from which a slice wanted a file.
         self.named_folders: set[str] = set()
 
@@ -75,7 +76,11 @@ class Slicer:
         return self._documents[path, entry]
 
     def _read(self, path: str, entry: Entry) -> Document:
-        file = read_typed(self._only(path, entry), path, ProfileFile, []).model
+        tree = self._only(path, entry)
+        if _is_document(path):
+            file = read_typed(tree, path, ProfileFile, []).model
+        else:
+            file = ProfileFile.model_construct(overlays=read_typed(tree, path, AgentFile, []).model.overlays)
         is_shared = not path.startswith(self._folder)
         slug = normalize(
             "NFC", path.removeprefix("profiles/" if is_shared else self._folder).rpartition(".")[0]
@@ -123,16 +128,21 @@ class Slicer:
             return None
         lineage = reach([own], partial(self._parents, listing))
         settings_entries = dict(listing.family(SETTINGS_FILES[0]))
-        settings = self._narrowed(settings_entries, frozenset(d.company for d in lineage if d.company))
+        authors = [*lineage, *self._agents_own(listing)]
+        settings = self._narrowed(settings_entries, authors)
         company = own.company and _folder_name(own.company, settings)
         paths = files_needed(self._agent, lineage, company)
         entries = dict(item for path in paths for item in self._family(listing, path).items())
-        named = [path for document in lineage for path in named_files(document)]
+        named = [path for document in authors for path in named_files(document)]
         self.named_folders.update(path.split("/")[1] for path in named if path.startswith("profiles/"))
         entries |= {path: entry for path in named if (entry := listing.family(path).get(path))}
-        entries |= self._schemas(listing, {each.path: entries[each.path] for each in lineage})
+        entries |= self._schemas(listing, {each.path: entries[each.path] for each in authors})
         whole = frozenset((entries | ({} if settings else settings_entries)).items())
         return Slice(self._agent, own.slug, company, whole, settings, self._commits, settings_entries)
+
+    def _agents_own(self, listing: Listing) -> Iterator[Document]:
+        (stem,) = agent_files(self._agent)
+        return (self._document(*item) for item in self._family(listing, stem).items())
 
     def _parents(self, listing: Listing, document: Document) -> Iterator[Document]:
         return filter(None, (self.find(listing, slug) for slug in parent_slugs(document)))
@@ -147,34 +157,26 @@ class Slicer:
             self._refs[entry] = referred_names(self._only(path, entry), path)
         return self._refs[entry]
 
-    def _narrowed(self, entries: Mapping[str, Entry], companies: frozenset[str]) -> tuple[str, bytes] | None:
+    def _narrowed(self, entries: Mapping[str, Entry], authors: list[Document]) -> tuple[str, bytes] | None:
         if len(entries) != 1:
             return None
         ((path, entry),) = entries.items()
-        if (entry, companies) not in self._settings:
-            self._settings[entry, companies] = _settings_for(self._only(path, entry), path, companies)
-        content = self._settings[entry, companies]
+        owners = frozenset(each.company for each in authors if each.company)
+        named = frozenset[str]().union(*map(self._companies_named, authors))
+        if (key := (entry, owners, named)) not in self._settings:
+            self._settings[key] = narrowed_settings(self._only(path, entry), path, owners, named)
+        content = self._settings[key]
         return None if content is None else (path, content)
+
+
+def _companies_named(document: Document) -> frozenset[str]:
+    return frozenset(companies_named(document.file.model_dump(exclude_unset=True)))
 
 
 def _is_document(path: str) -> bool:
     return _DOCUMENT.fullmatch(name := posixpath.basename(path)) is not None and not name.startswith(
         "_agent."
     )
-
-
-def _settings_for(tree: Slice, path: str, companies: frozenset[str]) -> bytes | None:
-    """None if the file has a fault, which must then be found in the file itself."""
-    problems: list[Problem] = []
-    try:
-        settings = read_document(tree, path, problems, Settings.as_text)
-    except Refusal:
-        return None
-    if problems or not isinstance(settings, dict):
-        return None
-    if isinstance(listed := settings.get("companies"), dict):
-        settings["companies"] = entries_for(listed, companies)
-    return json.dumps(settings, ensure_ascii=False).encode()
 
 
 def _folder_name(written: str, settings: tuple[str, bytes] | None) -> str:

@@ -106,6 +106,11 @@ class Project:
         part._wanted_shared = {each.slug: each for each in wanted if each.is_shared}
         return part
 
+    @property
+    def everyone(self) -> Mapping[str, Document]:
+        """In a subset, the profiles that it was taken from. Otherwise none."""
+        return self._everyone or {}
+
     def only(self, agent: str, slugs: Collection[str]) -> "Project":
         """A subset that reads no other profile. `slugs` must have all the ancestors, shared ones too."""
         reader = copy(self.reader)

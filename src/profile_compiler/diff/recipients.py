@@ -1,81 +1,16 @@
-"""Changes that belong to no one agent: the settings, and who can decrypt what."""
+"""Who can decrypt what."""
 
 from collections.abc import Collection, Iterator
 
-from pydantic import BaseModel
-
 from profile_compiler.diagnostics import Place
-from profile_compiler.diff.findings import Cause, Finding, action_between
+from profile_compiler.diff.findings import Cause, Finding
 from profile_compiler.diff.model import Action, Value
 from profile_compiler.project.project import Project
 from profile_compiler.sops.files import read_secrets_file
 from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sops.rules import SopsRules
 from profile_compiler.sops.tampering import was_edited_by_hand
-from profile_compiler.sources.models import Company
 from profile_compiler.sources.tree import SOPS_CONFIG
-from profile_loader._shared import identity
-
-
-def _setting(project: Project, *path: str | int, is_old: bool = False) -> Cause:
-    return Cause(Place(project.reader.settings_path or "", path, key=True), is_old)
-
-
-def _plain(setting: object) -> object:
-    return setting.model_dump(exclude_none=True) if isinstance(setting, BaseModel) else setting
-
-
-def settings_findings(before: Project, after: Project) -> Iterator[Finding]:
-    old, new = before.settings, after.settings
-    for index, name in enumerate(new.environments):
-        if name not in old.environments:
-            yield Finding("environment", "added", name, cause=_setting(after, "environments", index))
-    for index, name in enumerate(old.environments):
-        if name not in new.environments:
-            cause = _setting(before, "environments", index, is_old=True)
-            yield Finding("environment", "removed", name, cause=cause, is_risky=True)
-    for name in (new.companies or {}) | (old.companies or {}):
-        yield from company_findings(before, after, name)
-    for key in ("only_listed_companies", "key_order", "loaders"):
-        if len(set(values := [Value.of(_plain(getattr(each, key))) for each in (old, new)])) > 1:
-            cause = (
-                _setting(after, key) if key in new.model_fields_set else _setting(before, key, is_old=True)
-            )
-            yield Finding(
-                "setting", "changed", key, "", values[0], values[1], cause, key == "only_listed_companies"
-            )
-    for name, integration in new.external_integrations.items():
-        if (was := old.external_integrations.get(name)) and set(was.public) != set(integration.public):
-            is_looser = not set(integration.public) <= set(was.public)
-            fields = Value.of(was.public), Value.of(integration.public)
-            cause = _setting(after, "external_integrations", name, "public")
-            subject = f"external_integrations.{name}.public"
-            yield Finding("setting", "changed", subject, "", *fields, cause, is_looser)
-
-
-def company_findings(before: Project, after: Project, name: str) -> Iterator[Finding]:
-    old, new = ((project.settings.companies or {}).get(name) for project in (before, after))
-
-    def cause(key: str) -> Cause:
-        if new is not None and (old is None or key in new.model_fields_set):
-            return _setting(after, "companies", name, key)
-        return _setting(before, "companies", name, key, is_old=True)
-
-    if old is None or new is None:
-        is_refused = (old is not None and after.settings.only_listed_companies) or (old and not old.active)
-        if old is not new:
-            yield Finding(
-                "company", action_between(old, new), name, cause=cause(""), is_risky=bool(is_refused)
-            )
-    if new is not None and (old is None or old.active) != new.active:
-        action: Action = "switched-on" if new.active else "switched-off"
-        yield Finding("company", action, name, cause=cause("active"), is_risky=True)
-    if old is not None and new is not None and identity(old.id or "") != identity(new.id or ""):
-        yield Finding("company", "changed", name, "id", _id(old), _id(new), cause("id"), True)
-
-
-def _id(company: Company) -> Value | None:
-    return Value.of(company.id) if company.id else None
 
 
 def _secrets_files(project: Project, paths: Collection[str]) -> dict[str, SecretsFile]:

@@ -1,0 +1,47 @@
+import pytest
+
+from helpers.plans import with_plans
+from helpers.two_customers import edit
+
+SETTINGS, GLOBEX = "profile-compiler.yaml", "companies/globex/default"
+
+
+@pytest.fixture
+def team(repo):
+    with_plans(repo, {f"profiles/support/{GLOBEX}.yaml": "default: true\nextends: base\n"}).commit("Start")
+    return repo
+
+
+def story(repo, slug):
+    commits = repo.json("log", "support", slug, "--env", "prod")["commits"]
+    assert not any(commit["errors"] for commit in commits)
+    return {commit["subject"]: [change["summary"] for change in commit["changes"]] for commit in commits}
+
+
+def test_a_move_to_another_plan_is_in_the_history_of_that_company_alone(team):
+    edit(team, SETTINGS, "{plan: starter}", "{plan: enterprise}")
+    team.commit("Move")
+    assert story(team, GLOBEX)["Move"] == [
+        'company globex, labels.plan: "starter" → "enterprise"',
+        'model: "small" → "large"',
+        "tools: 1 item added",
+    ]
+    assert list(story(team, "base")) == ["Start"]
+
+
+def test_a_segment_counts_and_the_version_is_the_bundles(team):
+    edit(team, SETTINGS, "[acme, initech]", "[7001, 7002]")
+    edit(team, "profiles/support/base.yaml", "{labels: {plan: enterprise}}", "{company: 7001}")
+    team.commit("Widen")
+    assert story(team, "base")["Widen"][1].endswith("[acme, initech] → company in [acme, globex]")
+    newest = team.json("log", "support", "base", "--env", "prod")["commits"][0]
+    assert newest["version"] == team.load("support", "prod").resolve().record["version"]
+
+
+def test_the_agents_own_overlays_and_their_files_count(team):
+    overlay = "overlays: {outage: {for: {company: initech}, files: {prompt: /prompts/sorry.md}}}"
+    team.write({"profiles/support/_agent.yaml": overlay, "prompts/sorry.md": "Sorry"}).commit("Outage")
+    team.write({"prompts/sorry.md": "So sorry"}).commit("Reword")
+    told = story(team, GLOBEX)
+    assert told["Outage"] == ["overlay outage is added"]
+    assert told["Reword"] == ['overlay outage, params.prompt: "Sorry" → "So sorry"']
