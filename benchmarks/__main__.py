@@ -10,11 +10,7 @@ from benchmarks.setting import FULL, SMALL, Setting
 from benchmarks.table import HEADER, hardware
 
 # Each is a module of benchmarks/sections/.
-<<<<<<< HEAD
 SECTIONS = ("build", "scale", "companies", "tenants", "validate", "proof", "loader", "review", "stats", "ui")
-=======
-SECTIONS = ("build", "scale", "companies", "companies", "tenants", "validate", "loader", "review", "stats", "ui")
->>>>>>> feb6ab6 (Measure one agent with many companies beside the first release)
 
 
 @click.command()
