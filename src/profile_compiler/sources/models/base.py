@@ -68,8 +68,8 @@ class FileModel(BaseModel):
 
 # pydantic inspects each factory's signature, which is slow for a built-in such as `dict`.
 def map_field(description: str) -> Any:
-    return Field(default_factory=lambda: {}, description=description)
+    return Field(default_factory=lambda: {}, description=description)  # noqa: PIE807
 
 
 def list_field(description: str) -> Any:
-    return Field(default_factory=lambda: [], description=description)
+    return Field(default_factory=lambda: [], description=description)  # noqa: PIE807
