@@ -7,7 +7,16 @@ from random import Random
 import pytest
 
 from helpers.in_memory import project_of
-from helpers.random_trees import ENVIRONMENTS, EXPERIMENTS, OVERLAYS, interpreter, sources, valid_family
+from helpers.random_trees import (
+    ACME,
+    ENVIRONMENTS,
+    EXPERIMENTS,
+    OVERLAYS,
+    interpreter,
+    sources,
+    valid_family,
+    valid_family_with_shared_files,
+)
 from profile_compiler.compile.bundle import bundle_bytes
 from profile_compiler.compile.layers import applied_patches
 from profile_compiler.compile.origins import item_origins
@@ -57,3 +66,27 @@ def test_the_same_sources_give_the_same_bytes_in_any_order(seed):
     backwards = dict(reversed(files.items()))
     one, other = (bundle_bytes(project_of(each).valid_agent("a"), "dev") for each in (files, backwards))
     assert one == other
+
+
+@pytest.mark.parametrize("seed", SEEDS[:15])
+def test_so_do_agents_sections_and_a_companys_default_file(seed, tmp_path):
+    family = valid_family_with_shared_files(Random(seed))
+    agent, oracle = project_of(sources(family)).valid_agent("a"), interpreter(family)
+    for env in ENVIRONMENTS:
+        (tmp_path / "bundle.json").write_bytes(bundle_bytes(agent, env))
+        profiles = load(tmp_path / "bundle.json")
+        for index, overlays in enumerate(OVERLAY_SETS * 2):
+            caller = {"company": "acme", "user": f"u{index}", "context": dict.fromkeys(overlays, True)}
+            for asked, slug in (("p0", "p0"), ("p1", "p1"), (None, ACME)):
+                run = profiles.resolve(asked, **caller)
+                variants = dict.fromkeys(EXPERIMENTS, "v1") | run.record["experiments"]
+                assert as_text(run.data) == as_text(oracle.data(slug, env, overlays, variants)), (
+                    slug,
+                    env,
+                    caller,
+                )
+                profile = agent.profiles[env][run.profile.slug]
+                origins = item_origins(
+                    profile, ("tags",), agent.schema, applied_patches(profile.layers, run.record)
+                )
+                assert json.dumps([item[0].value for item in origins]) == json.dumps(run.data.get("tags", []))

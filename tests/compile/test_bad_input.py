@@ -240,12 +240,38 @@ tenant_paths = st.sampled_from(
         "profiles/marketing/companies/acme/_agent.yaml",
     ]
 )
-tenant_edits = st.dictionaries(tenant_paths, tenant_profiles, min_size=1, max_size=2) | st.dictionaries(
-    st.sampled_from([name for name in sorted(EXAMPLE.files) if "/companies/acme/" in name]),
-    st.none()
-    | st.sampled_from([EXAMPLE.read(name) for name in sorted(EXAMPLE.files) if "/globex/" not in name]),
-    min_size=1,
-    max_size=2,
+tenant_sections = st.fixed_dictionaries(
+    {},
+    optional={
+        "params": st.just({"timezone": "UTC"}),
+        "default": st.just(False),
+        "overlays": st.sampled_from([{"sms": None}, {"mine": {"params": {"timezone": "UTC"}}}]),
+        "rules": st.just({"timezone": {"minLength": 1}}),
+    },
+)
+tenant_defaults = st.fixed_dictionaries(
+    {"default": st.just(True)},
+    optional={
+        "agents": st.dictionaries(st.sampled_from(["marketing", "sales", "reports"]), tenant_sections),
+        "name": st.sampled_from(["Globex", "Europe Division"]),
+        "id": st.sampled_from(["companies/globex/default", "mine"]),
+        "company": st.sampled_from(["acme", "globex"]),
+    },
+)
+one_file_edits = st.fixed_dictionaries(
+    {"profiles/_shared/companies/acme/mine.yaml": tenant_defaults},
+    optional={"profiles/reports/companies/acme/default.yaml": st.none()},
+)
+tenant_edits = (
+    one_file_edits
+    | st.dictionaries(tenant_paths, tenant_profiles, min_size=1, max_size=2)
+    | st.dictionaries(
+        st.sampled_from([name for name in sorted(EXAMPLE.files) if "/companies/acme/" in name]),
+        st.none()
+        | st.sampled_from([EXAMPLE.read(name) for name in sorted(EXAMPLE.files) if "/globex/" not in name]),
+        min_size=1,
+        max_size=2,
+    )
 )
 
 
@@ -288,6 +314,9 @@ def test_a_tenants_edit_fails_or_leaves_everyone_else_alone():
 
     check()
     assert len(accepted) > 10
+    assert any(
+        "agents" in (edits.get("profiles/_shared/companies/acme/mine.yaml") or ()) for edits in accepted
+    )
 
 
 def test_another_tenants_ciphertext_does_not_open_for_a_tenant(example):

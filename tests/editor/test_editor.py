@@ -123,6 +123,20 @@ def test_the_editor_and_the_compiler_agree(repo):
             ["", "params: {tone: 3}", "params: {tone: dry}"],
             ["params: {tone: x}", "params: {no: 1}"],
         ),
+        (
+            "shared",
+            [
+                "agents:",
+                "agents: {a: }",
+                "agents: {a: {default: false, params: {tone: dry, tree: {name: x}}}}",
+            ],
+            [
+                "agents: {nobody: {}}",
+                "agents: {a: {params: {tone: 3}}}",
+                "agents: {a: {overlays: {o: {params: {tone: 3}}}}}",
+                "agents: {a: {extends: x}}",
+            ],
+        ),
     ],
 )
 def test_the_other_kinds_of_file(repo, name, accepted, refused):

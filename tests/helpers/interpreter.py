@@ -22,14 +22,19 @@ class Interpreter:
         return data
 
     def lineage(self, slug, seen):
-        for parent in self.family[slug]["extends"]:
+        is_companys = slug.startswith("_shared/") and self.family[slug].get("default")
+        agents_default = [
+            name for name, file in self.family.items() if file.get("default") and "/" not in name
+        ]
+        for parent in (agents_default if is_companys else []) + self.family[slug]["extends"]:
             if parent not in seen:
                 self.lineage(parent, seen)
         seen.append(slug)
         return seen
 
     def sections(self, slug, env, overlays, variants):
-        files = [self.family[name] for name in self.lineage(slug, [])]
+        lineage = [self.family[name] for name in self.lineage(slug, [])]
+        files = [part for file in lineage for part in (file, file.get("agents", {}).get("a", {}))]
         for index, file in enumerate(files):
             yield file
             yield file.get("environments", {}).get(env, {})

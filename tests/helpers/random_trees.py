@@ -5,6 +5,7 @@ from copy import deepcopy
 from helpers.in_memory import errors_of, project_of
 from helpers.interpreter import Interpreter
 
+ACME = "_shared/companies/acme/default"
 ENVIRONMENTS = ["dev", "prod"]
 OVERLAYS, EXPERIMENTS, VARIANTS = ["o1", "o2", "o3"], ["e1", "e2"], ["v1", "v2"]
 BRANCHES = {"local": {"path"}, "api": {"url"}}
@@ -95,10 +96,34 @@ def profile(random, earlier):
     return file
 
 
+def shared_file(random, earlier):
+    """The section for the agent `b` must make no difference to `a`."""
+    file = profile(random, earlier)
+    sections = {name: profile(random, []) for name in "ab"}
+    return file | {"agents": {name: without_parents(body) for name, body in sections.items()}}
+
+
+def without_parents(file):
+    return {key: value for key, value in file.items() if key != "extends"}
+
+
+def path_of(slug):
+    return f"profiles/{'' if slug.startswith('_shared/') else 'a/'}{slug}.yaml"
+
+
+def valid_family_with_shared_files(random):
+    family = {"_shared/s": shared_file(random, [])}
+    family["p0"] = profile(random, random.choice([[], ["_shared/s"]])) | {"default": random.random() < 0.8}
+    family["p1"] = profile(random, list(family))
+    family[ACME] = shared_file(random, random.choice([[], ["_shared/s"]])) | {"default": True}
+    return mended(family)
+
+
 def sources(family):
-    files = {f"profiles/a/{slug}.yaml": file for slug, file in family.items()}
+    files = {path_of(slug): file for slug, file in family.items()}
     files |= {path[1:]: text for path, text in FILES.items()}
-    return files | {"schemas/a.schema.json": SCHEMA, "profile-compiler.yaml": {"environments": ENVIRONMENTS}}
+    files |= {f"schemas/{agent}.schema.json": SCHEMA for agent in "ab"}
+    return files | {"profile-compiler.yaml": {"environments": ENVIRONMENTS}}
 
 
 def valid_family(random, alter=None, settings=None):
@@ -108,11 +133,17 @@ def valid_family(random, alter=None, settings=None):
         family[f"p{index}"] = profile(random, list(family))
         if alter:
             alter(family[f"p{index}"])
+    return mended(family, settings)
+
+
+def mended(family, settings=None):
+    by_path = {path_of(slug): file for slug, file in family.items()}
     while errors_of(project := project_of(sources(family) | (settings or {}))):
-        problems = [problem for problem in project.agent("a").problems if problem.severity == "error"]
+        found = [*project.common_problems, *project.agent("a").problems]
+        problems = [problem for problem in found if problem.severity == "error"]
         assert {problem.code for problem in problems} <= {"nothing-to-unset", "conflicting-source"}
         for place in sorted({problem.place for problem in problems}, reverse=True):
-            delete(family[place.file.removeprefix("profiles/a/").removesuffix(".yaml")], place.path)
+            delete(by_path[place.file], place.path)
     return deepcopy(family)
 
 

@@ -120,3 +120,24 @@ def test_what_an_agents_overlay_removes_need_only_be_in_one_share(on_cores, has_
     for name in COMPANIES:
         files[f"profiles/bot/companies/{name}/p.yaml"] = {"params": {"tools": ["search"] * (name in has_it)}}
     assert [each.code for each in on_cores(files, 2)[0]] == ([] if has_it else ["nothing-to-unset"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_each_companys_default_file_is_in_one_share(on_cores, seed):
+    chance = Random(seed)
+    files = {
+        "schemas/bot.schema.json": SCHEMA,
+        "profiles/bot/main.yaml": {"default": True, "params": {"size": 1}},
+    }
+    for name in COMPANIES:
+        section = {"params": {"tone": chance.choice(LONG), "size": "big" if seed == 0 else 2}}
+        files[f"profiles/_shared/companies/{name}/main.yaml"] = {"default": True, "agents": {"bot": section}}
+        own = chance.choice([None, None, {}, {"default": True}])
+        files |= {} if own is None else {f"profiles/bot/companies/{name}/main.yaml": own}
+    files["profiles/bot/far.yaml"] = {
+        "company": "c6",
+        "default": "profiles/bot/companies/c6/main.yaml" not in files,
+    }
+    diagnostics, [(count, bundles)] = expected = on_cores(files, 1)
+    assert count >= 9 and bool(bundles) == bool(seed)
+    assert on_cores(files, 3) == expected

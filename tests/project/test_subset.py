@@ -16,7 +16,7 @@ from profile_compiler.project.project import Project
 
 SCHEMA = {"properties": {"size": {"type": "integer"}, "tone": {"type": "string"}, "url": {"type": "string"}}}
 TONES = {"profiles/bot/tone.md": "calm", "profiles/_shared/tone.json": "kind"}
-SHARED = ["_shared/s", "_shared/companies/x/s"]
+SHARED = ["_shared/s", "_shared/companies/x/s", "_shared/companies/y/a"]
 OWN = [
     "a",
     "b",
@@ -71,6 +71,17 @@ def random_profile(chance):
     return {key: value for key, (odds, value) in parts.items() if chance.random() < odds}
 
 
+def random_shared_file(chance, slug):
+    """A company's is mostly its default, and then has no fault of its own."""
+    section = {"params": chance.choice([{"size": 2}, {"size": 6}, {"size": "big"}])}
+    file = random_profile(chance) | ({"agents": {"bot": section}} if chance.random() < 0.4 else {})
+    if "companies" not in slug or chance.random() < 0.2:
+        return file
+    return {key: file[key] for key in file.keys() & {"params", "agents", "active", "name"}} | {
+        "default": True
+    }
+
+
 def random_edit(chance):
     slug, company = chance.choice(SHARED + OWN * 2), chance.choice("xyz")
     path = f"profiles/{'' if slug in SHARED else 'bot/'}{slug}.yaml"
@@ -78,7 +89,7 @@ def random_edit(chance):
     settings = {"companies": listed, "environments": chance.choice([[], [], ["dev", "prod"]])}
     record = {"fields": {"url": chance.choice(["one", "two", 3, None])}}
     choices = [
-        {path: random_profile(chance)},
+        {path: random_shared_file(chance, slug) if slug in SHARED else random_profile(chance)},
         {path: None},
         {"profile-compiler.yaml": settings},
         {f"profiles/_integrations/companies/{company}/crm.yaml": record},

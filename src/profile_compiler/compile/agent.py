@@ -1,6 +1,6 @@
 """Compiling one agent. Agents do not depend on each other."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from profile_compiler.compile.agent_overlays import AgentOverlays
@@ -10,15 +10,18 @@ from profile_compiler.compile.checks.named_companies import check_named_companie
 from profile_compiler.compile.checks.nested_secrets import check_holders
 from profile_compiler.compile.checks.runs import RunChecks
 from profile_compiler.compile.checks.scopes import check_inherited_secrets, check_scopes
+from profile_compiler.compile.company_defaults import check_own_defaults
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
 from profile_compiler.compile.inputs import AgentSources, Common, Document
 from profile_compiler.compile.integrations import check_own_records
 from profile_compiler.compile.model import Node, Resolved
+from profile_compiler.compile.places import is_for_one_agent
 from profile_compiler.compile.prepare import Preparer
 from profile_compiler.compile.schema.parameters import Declarations, Schema
 from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.compile.targeting.context_keys import context_keys
-from profile_compiler.diagnostics import Problem
+from profile_compiler.diagnostics import Place, Problem
+from profile_compiler.sources.layout import SHARED
 
 
 @dataclass(slots=True)
@@ -55,11 +58,17 @@ def compile_agent(
     keys = context_keys(common.links, sources, agent.problems)
     # Without a schema there is still the ancestry to check; what the files say of parameters must wait.
     preparer = Preparer(
-        common, schema or Declarations({}), sources.file.inputs, agent.problems if schema else [], keys=keys
+        common,
+        schema or Declarations({}),
+        sources.file.inputs,
+        agent.problems if schema else [],
+        keys=keys,
+        agent=sources.name,
     )
     nodes = Ancestry(everyone or sources.documents, common.shared, preparer.prepare, agent.problems).link(
-        sources.documents.values()
+        [*sources.documents.values(), *sources.addressed.values()]
     )
+    agent.problems += check_own_defaults(nodes, sources.name, common)
     if schema is not None:
         runs = RunChecks(common, sources, schema)
         own = sources.own_document
@@ -68,11 +77,21 @@ def compile_agent(
         agent.problems += last.faults(nodes, sees_all=everyone is None and not common.only_company)
         served = (each for env in common.environments for each in agent.shipped(env))
         agent.problems += check_named_companies((p for p in served if p.document.file.active), common)
-        # What a shared file removes need not be there for every agent.
-        agent.problems += (
-            idle for idle in idle_everywhere(passes) if not idle.place.file.startswith("profiles/_")
-        )
+        agent.problems += _idle_faults(idle_everywhere(passes), sources)
     return agent
+
+
+def _idle_faults(found: Iterable[Problem], sources: AgentSources) -> Iterator[Problem]:
+    """What the common part of a shared file removes need not be there for every agent."""
+    served = {document.path for document in sources.documents.values() if document.copy_of}
+    for idle in found:
+        file = idle.place.file
+        is_own_section = is_for_one_agent(idle.place) and file.startswith(f"profiles/{SHARED}/")
+        if is_own_section or not file.startswith("profiles/_"):
+            yield idle
+        elif file in served:
+            note = Place(file, ("default",)).note("note.over-agents-default", agent=sources.name)
+            yield replace(idle, notes=(*idle.notes, note)).as_warning()
 
 
 def _compile_environment(

@@ -63,5 +63,5 @@ def _clashes(last: Node, nodes: Iterable[Node]) -> Iterator[Problem]:
     for node in nodes:
         for key in (key for key, layer in node.layers.items() if layer and key in last.layers):
             note = Place(last.document.path).key_of("overlays", key[1]).note("note.agents-overlay")
-            place = Place(node.document.path).key_of("overlays", key[1])
+            place = node.place_of_layer(*key)
             yield place.error("duplicate-name.agents-overlay", note, name=key[1])

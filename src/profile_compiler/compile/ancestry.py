@@ -80,7 +80,7 @@ class Ancestry:
         parents = tuple(dict.fromkeys(self._nodes[parent] for parent in found if parent is not None))
         depth = 1 + max((self._depths[parent] for parent in parents), default=-1)
         if depth == MAX_DEPTH + 1:
-            self._problems.append(Place(document.path, ("extends",)).error("limit-exceeded.inheritance"))
+            self._problems.append(document.place_of_parent().error("limit-exceeded.inheritance"))
         if depth > MAX_DEPTH:
             parents, found = (), [None]
         if parents not in self._lineages:
@@ -89,15 +89,17 @@ class Ancestry:
         excused = node.excused
         for parent in parents:
             excused = excused | parent.excused if parent.excused else excused
-        node = Node(document, node.sections, node.layers, is_whole, excused, parents, self._lineages[parents])
+        node = Node(document, node.parts, is_whole, excused, parents, self._lineages[parents])
         self._depths[node] = depth
         return node
 
     def _parents(self, document: Document) -> Iterator[tuple[int, Document | None]]:
+        if document.base is not None:
+            yield 0, self._own[document.base]
         for index, written in enumerate(document.file.extends):
             slug = parent_slug(document, written)
             parent = self._own.get(slug) or self._shared.get(slug) or self._loosely(slug)
-            if parent is None or (document.is_shared and not parent.is_shared):
+            if parent is None or (document.is_shared and (parent.copy_of or not parent.is_shared)):
                 self._problems.append(self._unknown(document, index, written))
                 parent = None
             elif not can_see(document, parent):

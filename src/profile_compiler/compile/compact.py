@@ -107,7 +107,11 @@ class Compactor:
         tables: Tables = {"profiles": self._profiles, "bases": bases, "layers": {}, "values": {}}
         pooled = layers | self._pool.texts
         for key, owner in _owners([*self._profiles.values(), *bases.values()], pooled).items():
-            tables["layers" if key in layers else "values"][key] = owner, pooled[key]
+            # A nameless layer and a long map can have the same text, and so the same key.
+            if key in layers:
+                tables["layers"][key] = owner, pooled[key]
+            if key in self._pool.texts:
+                tables["values"][key] = owner, pooled[key]
         return tables
 
     def _used_bases(self) -> Iterator[_Base]:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from profile_compiler.compile.checks.steps import idle_empty_maps, idle_removals, misfits, unset_sources
 from profile_compiler.compile.layers import Layer
-from profile_compiler.compile.model import Node, Resolved
+from profile_compiler.compile.model import Node, Part, Resolved
+from profile_compiler.compile.places import is_for_one_agent, is_in_environment
 from profile_compiler.compile.sections import Rule, Section, section_of
 from profile_compiler.compile.stack import Stack
 from profile_compiler.compile.steps import SetFile, SetParams, SetSources, Step, Values
@@ -37,13 +38,16 @@ class Inheritance:
         self._left_out: set[Place] = set()
 
     def finds_nothing_at(self, place: Place) -> bool:
-        return place in self.idle or Place(place.file, place.path[:2]) in self._left_out
+        layer = place.path[: 4 if is_for_one_agent(place) else 2]
+        return place in self.idle or Place(place.file, layer) in self._left_out
 
     def resolve(self, node: Node) -> Resolved:
         """Its parents must have been resolved."""
         if node.parents not in self._inherited:
             self._inherited[node.parents] = self._inherit(node)
-        laid = self._inherited[node,] = self._lay(self._inherited[node.parents], node, is_own=node.is_whole)
+        # What a company's default file removes is looked for where it is served, over the agent's default.
+        is_own = node.is_whole and not (node.document.is_abstract and node.document.is_company_default)
+        laid = self._inherited[node,] = self._lay(self._inherited[node.parents], node, is_own=is_own)
         return Resolved(node, self._env, *laid, self._inherited[node.parents].stack)
 
     def _inherit(self, node: Node) -> _Laid:
@@ -52,27 +56,33 @@ class Inheritance:
             laid = self._lay(laid, ancestor, is_own=False)
         return laid
 
-    def _lay(self, below: _Laid, node: Node, *, is_own: bool) -> _Laid:
+    def _lay(self, laid: _Laid, node: Node, *, is_own: bool) -> _Laid:
+        for part in node.parts:
+            laid = self._lay_part(laid, node, part, is_own)
+        return laid
+
+    def _lay_part(self, below: _Laid, node: Node, part: Part, is_own: bool) -> _Laid:
         stack, rules, ordered = below
-        for section in node.sections_in(self._env):
+        for section in part.sections_in(self._env):
             rules += section.rules
             if section.files:
                 ordered += tuple(step for step in section.files if step.file.has_order)
             for step in section.steps():
                 for settled in self._settled(step, stack, node, is_own):
                     stack = stack.lay(settled)
-        return _Laid(self.with_layers(stack, node, is_own) if node.layers else stack, rules, ordered)
+        return _Laid(self.with_layers(stack, node, is_own, part) if part.layers else stack, rules, ordered)
 
-    def with_layers(self, stack: Stack, node: Node, is_own: bool) -> Stack:
+    def with_layers(self, stack: Stack, node: Node, is_own: bool, part: Part | None = None) -> Stack:
+        part = part or node.parts[0]
         if is_own:
-            self.idle |= {problem.place: problem for problem in _idle_opt_outs(node)}
-        stack = stack.without_layers(node.layers)
-        for layer in self._in_this_environment(node):
+            self.idle |= {problem.place: problem for problem in _idle_opt_outs(node, part)}
+        stack = stack.without_layers(part.layers)
+        for layer in self._in_this_environment(part):
             stack = stack.with_layers([self._settled_layer(layer, stack, node, is_own)])
         return stack
 
-    def _in_this_environment(self, node: Node) -> Iterator[Layer]:
-        for layer in filter(None, node.layers.values()):
+    def _in_this_environment(self, part: Part) -> Iterator[Layer]:
+        for layer in filter(None, part.layers.values()):
             audience = layer.audience.given(in_environment(self._env))
             if audience.target is targets.NOBODY:
                 self._left_out.add(layer.place)
@@ -124,13 +134,15 @@ def resolve_alone(node: Node, defaults: dict[str, Any], env: str | None) -> Reso
 def resolve_below(node: Node, defaults: dict[str, Any], env: str | None) -> Resolved:
     """As it would be without its section for `env`; with None, without the one for all environments."""
     common = node.sections[None] if env else Section(Place(node.document.path))
-    return resolve_alone(replace(node, sections={None: common}), defaults, env)
+    return resolve_alone(
+        replace(node, parts=(node.parts[0]._replace(sections={None: common}),)), defaults, env
+    )
 
 
-def _idle_opt_outs(node: Node) -> Iterator[Problem]:
-    for (kind, name), layer in node.layers.items():
-        if layer is None and not _may_inherit(node, kind, name):
-            place = Place(node.document.path).key_of(f"{kind}s", name)
+def _idle_opt_outs(node: Node, part: Part) -> Iterator[Problem]:
+    for (kind, name), layer in part.layers.items():
+        if layer is None and not (_may_inherit(node, kind, name) or node.parts[0].layers.get((kind, name))):
+            place = part.place.key_of(f"{kind}s", name)
             names = (key[1] for ancestor in node.ancestors for key in ancestor.layers if key[0] == kind)
             yield place.error("nothing-to-unset.layer", layer=kind, name=name, guess=closest(name, names))
 
@@ -145,5 +157,5 @@ def idle_everywhere(passes: Sequence[Inheritance]) -> Iterator[Problem]:
     """A removal that is written for all environments need only find something in one of them."""
     for inheritance in passes:
         for place, problem in inheritance.idle.items():
-            if place.path[0] == "environments" or all(other.finds_nothing_at(place) for other in passes):
+            if is_in_environment(place) or all(other.finds_nothing_at(place) for other in passes):
                 yield problem

@@ -6,9 +6,18 @@ from dataclasses import dataclass, field
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.targeting.segments import Segments
+from profile_compiler.diagnostics import Place
 from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sources.companies import Companies
-from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings
+from profile_compiler.sources.layout import company_of
+from profile_compiler.sources.models import (
+    AgentFile,
+    AgentSection,
+    ProfileFile,
+    RecordFile,
+    Settings,
+    SharedFile,
+)
 from profile_compiler.sources.value_files import FileValue
 from profile_loader._shared import to_seconds
 
@@ -34,10 +43,33 @@ class Document:
     lost: frozenset[str]
     # What `files` names in any section, by the path as written. One with a fault is left out.
     files: Mapping[str, FileValue] = field(default_factory=dict)
+    # Where a company's default file is served: that file, and the slug of the agent's default beneath it.
+    copy_of: "Document | None" = None
+    base: str | None = None
 
     @property
     def is_abstract(self) -> bool:
-        return self.is_shared or self.file.abstract
+        return (self.is_shared and self.copy_of is None) or self.file.abstract
+
+    @property
+    def agents(self) -> Mapping[str, AgentSection]:
+        return self.file.agents if self.is_shared and isinstance(self.file, SharedFile) else {}
+
+    @property
+    def is_company_default(self) -> bool:
+        """Whether it is a shared file that is its company's default."""
+        if not (self.is_shared and self.file.default) or self.file.abstract or self.user:
+            return False
+        return company_of(self.slug) is not None and "user" not in self.lost
+
+    def is_default_for(self, agent: str) -> bool:
+        return agent not in self.agents or self.agents[agent].default is None
+
+    def place_of_parent(self, *index: int) -> Place:
+        """The line that brings it, or all of them."""
+        if self.base is None:
+            return Place(self.path, ("extends", *index))
+        return Place(self.path, ("extends", index[0] - 1) if any(index) else ("default",))
 
     def has_expired(self, now: float) -> bool:
         return self.file.expires is not None and to_seconds(self.file.expires) < now
@@ -69,6 +101,15 @@ class Common:
     records: Mapping[str, Mapping[str, Record]]
     only_company: str | None
     segments: Segments
+    # Those of `shared` that are a company's default, by company.
+    company_defaults: Mapping[str, list[Document]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        defaults: dict[str, list[Document]] = {}
+        for document in self.shared.values():
+            if document.is_company_default and document.company:
+                defaults.setdefault(document.company, []).append(document)
+        self.company_defaults = defaults
 
     @property
     def environments(self) -> list[str | None]:
@@ -89,3 +130,5 @@ class AgentSources:
     documents: Mapping[str, Document]
     # `file` as a profile that has only its overlays.
     own_document: Document | None = None
+    # The shared files that have a section for this agent and are not served. Each is checked, used or not.
+    addressed: Mapping[str, Document] = field(default_factory=dict)

@@ -171,6 +171,4 @@ def _gap(profile: Resolved, source: IntegrationSource, key: str) -> tuple[Place,
     """The line that the company can edit."""
     if source.document.company:
         return source.place.child(key), []
-    return Place(profile.document.path, ("extends",)), [
-        source.place.key_of().note("note.needs", name=source.name)
-    ]
+    return profile.document.place_of_parent(), [source.place.key_of().note("note.needs", name=source.name)]

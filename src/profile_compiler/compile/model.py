@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.layers import Layer, Patch
@@ -12,8 +12,23 @@ from profile_compiler.compile.sections import Section
 from profile_compiler.compile.source_kinds import Source
 from profile_compiler.compile.stack import Stack
 from profile_compiler.compile.steps import SetFile, Values
+from profile_compiler.diagnostics import Place
 
 _NOTHING = Stack(Values({}, {}))
+
+
+class Part(NamedTuple):
+    """A file's top level with all that it holds, or a shared file's section for one agent."""
+
+    place: Place
+    # The one under None holds in every environment.
+    sections: dict[str | None, Section]
+    # By kind and name. None drops an inherited one.
+    layers: dict[tuple[str, str], Layer | None]
+
+    def sections_in(self, env: str | None) -> list[Section]:
+        sections = self.sections
+        return [sections[None], sections[env]] if env is not None and env in sections else [sections[None]]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,10 +36,8 @@ class Node:
     """A document, checked against one agent's schema and tied to its parents."""
 
     document: Document
-    # The one under None holds in every environment.
-    sections: dict[str | None, Section]
-    # By kind and name. None drops an inherited one.
-    layers: dict[tuple[str, str], Layer | None]
+    # In the order that they are laid down. The second, if any, is a shared file's section for this agent.
+    parts: tuple[Part, ...]
     # False when a fault hides some of what the file or its ancestry meant to say.
     is_whole: bool
     # Names that a faulty line probably meant to set.
@@ -37,10 +50,25 @@ class Node:
     def lineage(self) -> tuple["Node", ...]:
         return (*self.ancestors, self)
 
+    @property
+    def sections(self) -> dict[str | None, Section]:
+        """Those of the file's top level."""
+        return self.parts[0].sections
+
+    @property
+    def layers(self) -> dict[tuple[str, str], Layer | None]:
+        """What stands once all its parts are laid."""
+        parts = self.parts
+        return parts[0].layers | parts[1].layers if len(parts) > 1 else parts[0].layers
+
+    def place_of_layer(self, kind: str, name: str) -> Place:
+        """The key that gives it, or opts out of it."""
+        part = next((part for part in reversed(self.parts) if (kind, name) in part.layers), self.parts[0])
+        return part.place.key_of(f"{kind}s", name)
+
     def sections_in(self, env: str | None) -> list[Section]:
         """In the order that they are laid down."""
-        sections = self.sections
-        return [sections[None], sections[env]] if env is not None and env in sections else [sections[None]]
+        return [section for part in self.parts for section in part.sections_in(env)]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -98,9 +126,10 @@ class Resolved:
 
     def history(self, patches: Collection[Patch] = ()) -> Iterator[tuple[Node, Section, Patch | None]]:
         """Like `sections`, with these overlays and variants in their turns, each as it was written."""
-        for node in self.authors:
-            yield from ((node, section, None) for section in node.sections_in(self.env))
+        parts = ((node, part) for node in self.authors for part in node.parts)
+        for node, part in parts:
+            yield from ((node, section, None) for section in part.sections_in(self.env))
             for patch in patches:
-                written = node.layers.get((patch.layer.kind, patch.layer.name))
+                written = part.layers.get((patch.layer.kind, patch.layer.name))
                 if written and written.place == patch.layer.place:
                     yield node, written.sections[patch.variant], patch

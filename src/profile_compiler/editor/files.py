@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from profile_compiler.diagnostics import InvalidSources, RequestError
 from profile_compiler.editor.params import Json
-from profile_compiler.editor.schemas import GENERATED, file_schema, profile_schema
+from profile_compiler.editor.schemas import GENERATED, file_schema, profile_schema, shared_schema
 from profile_compiler.editor.vscode import SETTINGS, with_schemas
 from profile_compiler.project.project import Project
 from profile_compiler.sources.models import AgentFile, RecordFile, Settings
@@ -69,8 +69,7 @@ def _schemas(project: Project) -> Iterator[tuple[str, Json, list[str]]]:
     yield "integration", file_schema("Integration record", RecordFile), _sources_in("_integrations")
     common = project.common
     schemas = {name: schema for name, schema in common.schemas.items() if schema}
-    shared = profile_schema("Shared profile", common, [*schemas.values()], is_shared=True)
-    yield "shared", shared, _sources_in("_shared")
+    yield "shared", shared_schema("Shared profile", common, schemas), _sources_in("_shared")
     for name, schema in schemas.items():
         yield _file_name(name), profile_schema(f"Profile of {name}", common, [schema]), _sources_in(name)
 

@@ -1,7 +1,7 @@
 """JSON Schemas for each kind of file, as it is typed rather than as the models hold it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -10,7 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from profile_compiler.compile.inputs import Common
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.editor.params import Json, ParameterSchemas
-from profile_compiler.sources.models import FileModel, ProfileFile, listed
+from profile_compiler.sources.models import AgentSection, Body, FileModel, ProfileFile, SharedFile, listed
 
 GENERATED = "Written by `profile-compiler editor`. Run that again instead of editing this file."
 # An editor reads `user: 1042` as a number; the compiler takes it as typed.
@@ -85,12 +85,38 @@ def file_schema(title: str, model: Any) -> Json:
     return head | _or_empty(schema) | {"definitions": definitions}
 
 
-def profile_schema(title: str, common: Common, schemas: Sequence[Schema], *, is_shared: bool = False) -> Json:
-    """For the profiles of one agent, or for shared files, which may serve any of several."""
-    document = file_schema(title, ProfileFile)
+def shared_schema(title: str, common: Common, schemas: Mapping[str, Schema]) -> Json:
+    """A shared file may serve any agent, but each of its sections is for one."""
+    document = profile_schema(title, common, [*schemas.values()], SharedFile)
+    sections = {}
+    for index, (name, schema) in enumerate(schemas.items()):
+        address = f"#/definitions/agent-{index}"
+        section = _moved(profile_schema(name, common, [schema], AgentSection), address)
+        del section["$schema"], section["$comment"]
+        document["definitions"][f"agent-{index}"] = section
+        sections[name] = {"$ref": address}
+    document["properties"]["agents"] |= {"properties": sections, "additionalProperties": False}
+    return document
+
+
+def _moved(schema: Any, address: str) -> Any:
+    """With its references leading to where it will stand in another schema."""
+    if isinstance(schema, list):
+        return [_moved(item, address) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    moved = {key: _moved(value, address) for key, value in schema.items()}
+    is_link = isinstance(link := schema.get("$ref"), str) and link.startswith("#/definitions/")
+    return moved | {"$ref": address + schema["$ref"][1:]} if is_link else moved
+
+
+def profile_schema(
+    title: str, common: Common, schemas: Sequence[Schema], model: type[Body] = ProfileFile
+) -> Json:
+    document = file_schema(title, model)
     definitions = document["definitions"]
     converter = ParameterSchemas(common.links)
-    definitions["params"] = params = converter.params(schemas, may_be_open=not is_shared)
+    definitions["params"] = params = converter.params(schemas, may_be_open=model is not SharedFile)
     definitions |= converter.definitions
     for section in (document, *(definitions[name] for name in ("Section", "Overlay", "Variant"))):
         fields = section["properties"]

@@ -133,7 +133,7 @@ def _ending(layer: Layer, later: tuple[Node, ...], profile: Resolved) -> tuple[s
     for node in later:
         if key in node.layers:
             deed = "replaces it" if node.layers[key] else "opts out of it"
-            return f"{node.document.slug} {deed}", Place(node.document.path).key_of(f"{key[0]}s", key[1])
+            return f"{node.document.slug} {deed}", node.place_of_layer(*key)
     if layer.audience.given(in_environment(profile.env)).target is targets.NOBODY:
         where = f" in {profile.env}" if profile.env else ""
         return f"it is for nobody{where}", layer.place.key_of("for")

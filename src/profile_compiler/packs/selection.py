@@ -11,7 +11,7 @@ from profile_compiler.packs.remote import Remote
 from profile_compiler.sources.file_names import is_device
 from profile_compiler.sources.git import Entry, list_entries
 from profile_compiler.sources.layout import COMPANIES, INTEGRATIONS, PACKS, SHARED
-from profile_compiler.sources.models import ProfileFile
+from profile_compiler.sources.models import SharedFile
 from profile_compiler.sources.text import decode
 from profile_compiler.sources.tree import MAX_FILE_BYTES
 from profile_compiler.sources.typed import to_model
@@ -97,8 +97,8 @@ def _named_in(files: dict[str, bytes]) -> Iterator[str]:
     folder = f"profiles/{PACKS}/pack/"
     for name in filter(_YAML.fullmatch, files):
         with suppress(Refusal):  # The compiler reports it, at its line.
-            document = parse_yaml(name, decode(name, files[name]), ProfileFile.as_text)[0]
-            for written, _ in named_files(name, to_model(document, Place(name), ProfileFile, []).model):
+            document = parse_yaml(name, decode(name, files[name]), SharedFile.as_text)[0]
+            for written, _ in named_files(name, to_model(document, Place(name), SharedFile, []).model):
                 yield normalize("NFC", path_named(folder + name, written)).removeprefix(folder)
 
 

@@ -46,10 +46,11 @@ class Check:
         index = self._project.index(self._agent)
         count = 1 << (len(index.documents) // _BATCH).bit_length()
         batches: list[list[Document]] = [[] for _ in range(count)]
-        for slug, document in index.documents.items():
+        for slug, document in {**index.documents, **index.sources.addressed}.items():
             batches[crc32(slug.encode()) % count].append(document)
         for batch in batches:
-            yield tuple(each for each in index.with_ancestors(batch) if not each.is_shared)
+            own = (each for each in index.with_ancestors(batch) if each.slug in index.documents)
+            yield tuple(dict.fromkeys([*own, *batch]))
 
     def _check_cases(self) -> Iterator[int]:
         project, name = self._project, self._agent

@@ -78,7 +78,7 @@ class _Job:
     advance: Callable[[int], None]
 
     def outputs(self, names: Sequence[str]) -> Iterator[AgentOutput]:
-        files = file_count(self.project, names)
+        files = file_count(self.project, names) + len(names) * len(self.project.common.company_defaults)
         divided = [self._shares(name, files) for name in names]
         results = self._results([share for shares in divided for share in shares], files)
         with closing(results):
@@ -88,7 +88,9 @@ class _Job:
     def _shares(self, name: str, files: int) -> list[Share]:
         """Two for each core that the agent would keep busy, so that they end at about the same time."""
         folder, cores = self.project.layout.agents[name], core_count(files)
-        return shares_of(name, folder, 2 * cores * len(folder.documents) // files if cores > 1 else 1)
+        shared = [d for d in self.project.common.shared.values() if d.is_company_default or name in d.agents]
+        size = len(folder.documents) + len(shared)
+        return shares_of(name, folder, 2 * cores * size // files if cores > 1 else 1, shared)
 
     def _results(self, shares: list[Share], files: int) -> Generator[_ShareOutput, None, None]:
         if min(core_count(files), len(shares)) < 2:
@@ -99,10 +101,11 @@ class _Job:
             yield result
 
     def _compiled(self, share: Share, advance: Callable[[int], None] = _unwatched) -> _ShareOutput:
-        agent, own = self.project.compile(share, on_file=lambda: advance(1)), set(share.own)
-        advance(len(own))
+        agent = self.project.compile(share, on_file=lambda: advance(1))
+        own = {*share.own, *(slug for slug, each in agent.sources.documents.items() if each.copy_of)}
+        advance(len(share.own))
         pieces = {env: emit(agent, env, own) for env in (() if _has_errors(agent.problems) else self.envs)}
-        advance(len(own))
+        advance(len(share.own))
         count = sum(not each.is_abstract for slug, each in agent.sources.documents.items() if slug in own)
         return _ShareOutput(agent.problems, count, pieces)
 

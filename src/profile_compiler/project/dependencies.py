@@ -37,7 +37,9 @@ def path_of(agent: str, slug: str) -> str:
 
 def parent_slugs(document: Document) -> tuple[str, ...]:
     written = tuple(document.file.extends)
-    return tuple(parent_slug(document, each) for each in written) if document.is_shared else written
+    if not document.is_shared:
+        return written
+    return (*filter(None, [document.base]), *(parent_slug(document, each) for each in written))
 
 
 def named_files(document: Document) -> Iterator[str]:
@@ -57,11 +59,12 @@ def files_needed(agent: str, lineage: Iterable[Document], company: str | None) -
     yield from agent_files(agent)
     for document in lineage:
         yield from named_files(document)
-        yield from _record_files(document, company) if company else ()
+        yield from _record_files(agent, document, company) if company else ()
 
 
-def _record_files(document: Document, company: str) -> Iterator[str]:
-    for section in (document.file, *document.file.environments.values()):
+def _record_files(agent: str, document: Document, company: str) -> Iterator[str]:
+    bodies = filter(None, (document.file, document.agents.get(agent)))
+    for section in (section for body in bodies for section in (body, *body.environments.values())):
         for source in section.integrations.values():
             yield f"profiles/{INTEGRATIONS}/{COMPANIES}/{company}/{source.integration}"
 

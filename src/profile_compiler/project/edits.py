@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, partial
 
 from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.company_defaults import slugs_served
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Problem, Refusal
 from profile_compiler.project import dependencies
@@ -74,15 +75,28 @@ class Edits:
         left_out = whole.keys() - kept.keys()
         unsure = {slug for slug in left_out if _may_be_abstract(self.after.tree, whole[slug])}
         documents = self.after.only(agent, unsure).index(agent).documents.values() if unsure else ()
-        return len(left_out) - sum(each.is_abstract for each in documents)
+        return (
+            len(left_out) - sum(each.is_abstract for each in documents) + self._stand_ins_outside(agent, part)
+        )
+
+    def _stand_ins_outside(self, agent: str, part: Project) -> int:
+        if part is self.after or agent not in part.layout.agents or not self.after.common.company_defaults:
+            return 0
+        whole, kept = (each.index(agent).documents for each in (self.after, part))
+        return sum(each.copy_of is not None and slug not in kept for slug, each in whole.items())
 
     def _reached(self, agent: str, index: Index, other: Index) -> Iterator[str]:
         """With their ancestors on this side."""
         files = self._files_of(agent)
         edited = index.needing(files)
-        reached = index.with_heirs(edited)
+        # Whether a company's default file is served, and over what, depends on other files.
+        moved = (
+            each for each in index.documents.values() if each.copy_of and other.find(each.slug) is not each
+        )
+        reached = index.with_heirs([*edited, *moved])
         for document in edited:
-            if not document.is_shared and _standing(document) != _standing(other.find(document.slug)):
+            is_moved = not document.is_shared and _standing(document) != _standing(other.find(document.slug))
+            if is_moved or document.is_company_default:
                 reached += index.rivals(document)
         with_records = (owner_of(path) for path in files if path.startswith(f"profiles/{INTEGRATIONS}/"))
         if companies := {*with_records, *(self._companies or ())}:
@@ -145,20 +159,25 @@ def _problems_of(project: Project, agent: str) -> list[Problem]:
 
 def _is_small(sides: tuple[Project, Project], agent: str) -> bool:
     folders = filter(None, (side.layout.agents.get(agent) for side in sides))
-    return all(len(folder.documents) <= SMALL for folder in folders)
+    most = SMALL - max(len(side.common.company_defaults) for side in sides)
+    return all(len(folder.documents) <= most for folder in folders)
 
 
 def _seen_by(project: Project, agent: str, companies: set[str | None]) -> Project | None:
     """Other companies' folders are not even parsed. None if a profile extends one there, which is a fault."""
     layout, owners = project.layout, {None, *companies}
-    slugs = (*layout.agents[agent].documents, *layout.shared.documents)
+    files = (file for company in companies for file in project.common.company_defaults.get(company or "", ()))
+    served = (slug for file in files for slug in slugs_served(file.slug))
+    slugs = (*layout.agents[agent].documents, *layout.shared.documents, *served)
     part = project.only(agent, {slug for slug in slugs if company_of(slug) in owners})
     parents = (slug for each in part.index(agent).documents.values() for slug in each.file.extends)
     return part if owners.issuperset(map(company_of, parents)) else None
 
 
 def _part(project: Project, agent: str, slugs: set[str]) -> Project:
-    return project.subset(agent, filter(None, map(project.index(agent).documents.get, slugs)))
+    sources = project.index(agent).sources
+    found = (sources.documents.get(slug) or sources.addressed.get(slug) for slug in slugs)
+    return project.subset(agent, filter(None, found))
 
 
 def _may_be_abstract(tree: Tree, path: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from profile_compiler.compile.places import is_in_environment
 from profile_compiler.diagnostics import Diagnostic, Place, Problem, Related
 from profile_compiler.project.problem_redaction import redacted
 from profile_compiler.redaction import Quoting, Redaction
@@ -44,7 +45,7 @@ class Locator:
         is_secret = (place.file, span.line) in secret_lines
         shown = redacted(first, self._quoting, span, is_secret)
         envs = {problem.env for problem in group}
-        if None not in envs and len(envs) < len(environments) and place.path[:1] != ("environments",):
+        if None not in envs and len(envs) < len(environments) and not is_in_environment(place):
             shown = shown.with_fields(only_in=[env for env in environments if env in envs])
         is_quotable = not is_secret and place.at != (1, 1)
         source = self._quoting.source_line(place.file, span.line) if is_quotable else None

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from unicodedata import normalize
 
 from profile_compiler.compile.checks.defaults import check_defaults
+from profile_compiler.compile.company_defaults import stand_ins
 from profile_compiler.compile.inputs import AGENT_SLUG, AgentSources, Common, Document, Record, SecretsFiles
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
@@ -19,6 +21,7 @@ from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.layout import (
     PACKS,
+    SHARED,
     Folder,
     Layout,
     agent_of,
@@ -26,7 +29,7 @@ from profile_compiler.sources.layout import (
     read_layout,
     with_additions,
 )
-from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings
+from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings, SharedFile
 from profile_compiler.sources.tree import SETTINGS_FILES, SOPS_CONFIG, Tree
 from profile_compiler.sources.typed import M, Typed, read_typed
 from profile_compiler.sources.value_files import FileValue, named_values, read_value
@@ -95,8 +98,7 @@ class Reader:
         if set(changed).difference(*(folder.profile_files() for folder in folders)):
             return False
         # What `company:` means, in a `for` too, depends on which companies have folders.
-        shared = (document.file for document in earlier.common.shared.values())
-        is_named = any(file.company or file.overlays or file.experiments for file in shared)
+        is_named = any(map(_may_name_a_company, earlier.common.shared.values()))
         return not is_named or self.layout.companies.keys() == earlier.layout.companies.keys()
 
     def _check_companies(self) -> None:
@@ -206,7 +208,22 @@ class Reader:
             file, lost = self._typed(folder.agent_file, AgentFile, problems)
             own = self._own_document(folder.agent_file, file, problems)
         documents = self._documents(folder, problems, on_file)
-        return AgentSources(name, file, folder.agent_file, not lost, documents, own)
+        addressed = {}
+        if self.layout.shared.documents:
+            documents |= {each.slug: each for each in self._stand_ins(name, documents, folder)}
+            addressed = self._addressed(name, documents, folder)
+        return AgentSources(name, file, folder.agent_file, not lost, documents, own, addressed)
+
+    def _stand_ins(self, agent: str, own: dict[str, Document], folder: Folder) -> Iterator[Document]:
+        files = chain(*self.common.company_defaults.values())
+        for each in stand_ins(agent, files, own, folder.wanted):
+            yield self.parsed.first(each.path, (agent, each.copy_of, each.slug, each.base, each.lost), each)
+
+    def _addressed(self, agent: str, own: dict[str, Document], folder: Folder) -> dict[str, Document]:
+        shared, served = self.common.shared, {each.copy_of for each in own.values()}
+        slugs = shared if folder.wanted is None else sorted(shared.keys() & folder.wanted)
+        files = (shared[slug] for slug in slugs if slug.startswith(SHARED))
+        return {each.slug: each for each in files if agent in each.agents and each not in served}
 
     def _own_document(self, path: str, agent: AgentFile, problems: list[Problem]) -> Document:
         file = ProfileFile.model_construct(overlays={**agent.overlays}, abstract=True)
@@ -222,8 +239,9 @@ class Reader:
         documents = {}
         spellings: dict[str, str] = {}
         is_shared = folder is self.layout.shared
+        model: type[ProfileFile] = SharedFile if is_shared else ProfileFile
         for slug, path in folder.documents.items():
-            file, lost = self._typed(path, ProfileFile, problems)
+            file, lost = self._typed(path, model, problems)
             if on_file is not None:
                 on_file()
             company = company_of(slug)
@@ -290,6 +308,11 @@ class Reader:
                 place = Place(path, at=(1, 1))
                 self._common_problems.append(place.error("duplicate-name.record", name=name, twin=first.name))
         return records
+
+
+def _may_name_a_company(document: Document) -> bool:
+    bodies = (document.file, *document.agents.values())
+    return bool(document.file.company) or any(body.overlays or body.experiments for body in bodies)
 
 
 def _distinct(kind: str, names: list[tuple[str, str, Place]]) -> Iterator[Problem]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain
 from typing import NamedTuple
 
+from profile_compiler.compile.company_defaults import slugs_served
+from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Problem
 from profile_compiler.project.subset import part_of
 from profile_compiler.sources.layout import Folder, company_of
@@ -16,7 +18,7 @@ class Share(NamedTuple):
     agent: str
     # Some companies' files, and all that are outside companies' folders.
     folder: Folder
-    # The profiles that it puts into the bundles. No other share has them among its own.
+    # The agent's files that it puts into the bundles. No other share has them among its own.
     own: Sequence[str]
     is_first: bool = True
 
@@ -25,14 +27,18 @@ def whole(agent: str, folder: Folder) -> Share:
     return Share(agent, folder, list(folder.documents))
 
 
-def shares_of(agent: str, folder: Folder, at_most: int) -> list[Share]:
-    """Each share compiles the files outside companies' folders again, so none is smaller than those."""
+def shares_of(agent: str, folder: Folder, at_most: int, shared: Sequence[Document] = ()) -> list[Share]:
+    """Each share compiles the files outside companies' folders again, so none is smaller than those.
+
+    `shared` are the files that are compiled with the agent though none of its own extends them.
+    """
     if at_most < 2:
         return [whole(agent, folder)]
-    groups = [(company, list(slugs)) for company, slugs in groupby(folder.documents, company_of)]
-    outside = [slug for company, slugs in groups if company is None for slug in slugs]
-    companies = [slugs for company, slugs in groups if company is not None]
-    size = len(folder.documents) - len(outside)
+    groups: dict[str | None, list[str]] = {}
+    for slug in chain(folder.documents, *((each.slug, *slugs_served(each.slug)) for each in shared)):
+        groups.setdefault(company_of(slug), []).append(slug)
+    outside, companies = groups.pop(None, []), list(groups.values())
+    size = len(folder.documents) + len(shared) - len(outside)
     count = min(at_most, len(companies), size // max(len(outside), _SMALLEST))
     if count < 2:
         return [whole(agent, folder)]
@@ -51,7 +57,8 @@ def _share(
 ) -> Share:
     tests = dict(list(folder.tests.items())[index::count])
     part = replace(part_of(folder, [*outside, *inside]), tests=tests)
-    return Share(agent, part, inside if index else [*outside, *inside], is_first=not index)
+    own = dict.fromkeys(inside if index else [*outside, *inside])
+    return Share(agent, part, [slug for slug in own if slug in folder.documents], is_first=not index)
 
 
 def joined_problems(found: Sequence[list[Problem]], agent_file: str | None) -> list[Problem]:

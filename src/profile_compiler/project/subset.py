@@ -1,18 +1,23 @@
 """Part of a repository's layout, and the faults that bear on that part."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
+from profile_compiler.compile.company_defaults import slugs_served
 from profile_compiler.compile.inputs import Common
 from profile_compiler.sources.layout import INTEGRATIONS, Folder
 
 
-def part_of(folder: Folder, slugs: Iterable[str]) -> Folder:
+def part_of(folder: Folder, slugs: Collection[str]) -> Folder:
     """With these profiles and their secrets, and no test files."""
     paths = {slug: folder.documents[slug] for slug in slugs if slug in folder.documents}
     secrets = {slug: folder.secrets[slug] for slug in paths if slug in folder.secrets}
     return replace(
-        folder, documents=dict(sorted(paths.items(), key=lambda item: item[1])), secrets=secrets, tests={}
+        folder,
+        documents=dict(sorted(paths.items(), key=lambda item: item[1])),
+        secrets=secrets,
+        tests={},
+        wanted=frozenset(slugs),
     )
 
 
@@ -35,4 +40,6 @@ def bears_on(path: str, common: Common, agent: str, slugs: Collection[str]) -> b
         return True
     if common.schemas.get(agent) is None and rest.startswith(f"{agent}/"):
         return True
-    return rest.removeprefix(f"{agent}/").partition(".")[0] in slugs
+    slug = rest.removeprefix(f"{agent}/").partition(".")[0]
+    may_be_served = slug in common.shared and common.shared[slug].is_company_default
+    return slug in slugs or (may_be_served and any(each in slugs for each in slugs_served(slug)))

@@ -57,7 +57,7 @@ def plan_profile(
     slug, company = _placed(project, normalize("NFC", slug), company)
     path = f"profiles/{agent}/{slug}.yaml"
     documents = project.reader.agent(agent, []).documents if agent in project.layout.agents else {}
-    if slug in documents or existing(project.tree, path) is not None:
+    if (slug in documents and not documents[slug].copy_of) or existing(project.tree, path) is not None:
         raise RequestError(f"{documents[slug].path if slug in documents else path} exists already")
     head = _head([*documents.values()], slug, company, _checked_user(user), extends, default)
     listing = _listing(project, company)
@@ -138,8 +138,12 @@ def _head(
     }
     if extends is None and company and user and (company, None) in defaults:
         extends = [defaults[company, None]]
+    stand_in = next((d for d in documents if d.copy_of and d.slug == defaults.get((company, None))), None)
     if default is None:
-        default = slug.rpartition("/")[2] == "default" and (company, user and identity(user)) not in defaults
+        is_free = (company, user and identity(user)) not in defaults or bool(stand_in and not user)
+        default = slug.rpartition("/")[2] == "default" and is_free
+    if extends is None and default and stand_in and stand_in.copy_of:
+        extends = [*filter(None, [stand_in.base]), stand_in.copy_of.slug]
     parents = [*dict.fromkeys(name.strip() for name in extends or ())]
     if "" in parents:
         raise RequestError("--extends needs a profile's slug; for no parent, pass --no-extends")

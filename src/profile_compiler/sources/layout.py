@@ -27,6 +27,8 @@ class Folder:
     tests: dict[str, str] = field(default_factory=dict)
     agent_file: str | None = None
     first_file: str = ""
+    # In a subset: all its slugs, with those that have no file in this folder.
+    wanted: frozenset[str] | None = None
 
     def profile_files(self) -> list[str]:
         secrets = (path for by_env in self.secrets.values() for path in by_env.values())

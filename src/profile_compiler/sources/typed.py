@@ -86,6 +86,7 @@ def _path(error: Mapping[str, Any]) -> KeyPath:
 
 
 def _is_branch(step: str | int, before: KeyPath) -> bool:
+    before = before[2:] if before[:1] == ("agents",) else before
     if step in ("<one>", "<any>"):
         return before[-1:] in (("for",), ("not",)) or before[:-1] == ("segments",)
     if step in ("<long>", "<short>"):

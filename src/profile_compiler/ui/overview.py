@@ -31,7 +31,7 @@ class Overview:
     def cards(self) -> list[Card]:
         """In order, with the shared files that the profiles build on."""
         lineage = self.index.with_ancestors(self._cards) if self.project.common.shared else ()
-        shared = (card_of(self.agent, each) for each in lineage if each.is_shared)
+        shared = (card_of(self.agent, each) for each in lineage if each.is_shared and not each.copy_of)
         return sorted([*self._cards.values(), *shared], key=attrgetter("rank"))
 
     @cached_property

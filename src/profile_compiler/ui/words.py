@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import ParamPath
 from profile_compiler.compile.origins import Origin
+from profile_compiler.compile.places import is_in_environment
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.sources.models import TIME_OF_A_DATE
 
@@ -118,7 +119,7 @@ def replaced(origins: Iterable[Origin]) -> list[tuple[str, Document | None, bool
         (
             each.source.noun if each.source else short(each.value, 40),
             each.node.document if each.node else None,
-            each.place.path[:1] == ("environments",),
+            is_in_environment(each.place),
         )
         for each in origins
         if each.action != "unset"
@@ -136,7 +137,8 @@ def profile_pairs(documents: Iterable[Document]) -> list[tuple[str, str]]:
 
 def environments_of(document: Document) -> list[str]:
     """Those for which it has values or secrets of their own."""
-    return [*document.file.environments, *filter(None, document.secrets)]
+    bodies = (document.file, *document.agents.values())
+    return [*(env for body in bodies for env in body.environments), *filter(None, document.secrets)]
 
 
 def purpose(document: Document) -> str:
@@ -148,6 +150,8 @@ def purpose(document: Document) -> str:
         who = f"user {document.user}" + (f" at {document.company}" if document.company else "")
     else:
         who = f"a caller from {document.company}" if document.company else "a caller"
+    if document.copy_of:
+        return f"What {who} gets without asking for a profile. Its file is shared with the other agents."
     if document.file.default:
         return f"What {who} gets without asking for a profile."
     return f"What {who} gets by asking for it."

@@ -12,6 +12,7 @@ from profile_compiler.compile.integrations import Field, field_in, records_for
 from profile_compiler.compile.layers import Patch
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.origins import Origin, last_origin
+from profile_compiler.compile.places import is_for_one_agent, is_in_environment
 from profile_compiler.compile.proof.changes import Part, Tie
 from profile_compiler.compile.proof.check import RunCheck
 from profile_compiler.compile.schema.links import IN_PLACE
@@ -157,7 +158,14 @@ class DerivedValues(RunCheck):
         turns: list[object] = [(node, patch) for node, _, patch in case.profile.history(case.patches)]
         origins = (last_origin(case.profile, (name,), self._schema, case.patches) for name in names)
         written = [origin for origin in origins if origin and origin.node]
-        return max(written, key=lambda o: (turns.index((o.node, o.patch)), o.place.path[0] == "environments"))
+        return max(
+            written,
+            key=lambda o: (
+                turns.index((o.node, o.patch)),
+                is_for_one_agent(o.place),
+                is_in_environment(o.place),
+            ),
+        )
 
     def _without_optional(self, case: _Case) -> Iterator[Problem]:
         params, sources = case.values

@@ -122,5 +122,5 @@ def check_inherited_secrets(profile: Resolved, schema: Schema) -> Iterator[Probl
                 for i, parent in enumerate(heir.parents)
                 if any(n.document is source.document for n in parent.lineage)
             )
-            place, note = Place(heir.document.path, ("extends", index)), source.place.note("note.it-is-set")
+            place, note = heir.document.place_of_parent(index), source.place.note("note.it-is-set")
             yield place.error("isolation.global-secret", note, company=profile.document.company, name=name)

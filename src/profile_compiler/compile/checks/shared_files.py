@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 from profile_compiler.compile.ancestry import Ancestry
+from profile_compiler.compile.checks.agent_sections import check_reach
 from profile_compiler.compile.checks.secrets import check_schema
 from profile_compiler.compile.checks.values import check_run
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
@@ -17,7 +18,7 @@ from profile_compiler.compile.prepare import Preparer
 from profile_compiler.compile.schema.parameters import Schema, any_of
 from profile_compiler.compile.stack import Stack
 from profile_compiler.compile.steps import Values
-from profile_compiler.diagnostics import Place, Problem
+from profile_compiler.diagnostics import Problem
 from profile_compiler.sources.layout import SHARED
 from profile_loader._shared import merge
 
@@ -29,13 +30,15 @@ def check_common(common: Common) -> Iterator[Problem]:
     nodes = Ancestry({}, common.shared, preparer.prepare, problems).link(common.shared.values())
     if len(schemas) == len(common.schemas):
         yield from problems
+        # A company's default is checked in each agent, where its values have their place.
+        parents = {parent for node in nodes for parent in node.parents}
+        nodes = [node for node in nodes if node in parents or not node.document.is_company_default]
         found = _check_resolved(common, schemas, nodes)
         yield from (problem for problem in found if problem.place.file.startswith(f"profiles/{SHARED}/"))
     else:  # A broken schema may declare any name, and allow any value.
         yield from (problem for problem in problems if problem.code != "unknown-param")
     for document in common.shared.values():
-        if document.file.default and document.slug.startswith(SHARED):
-            yield Place(document.path, ("default",)).error("invalid-value.shared-default")
+        yield from check_reach(document, common)
     yield from check_records(common)
     yield from check_policies(common)
     yield from (problem for schema in schemas for problem in check_schema(schema))

@@ -6,7 +6,7 @@ from typing import Any
 
 from profile_compiler.compile.checks.expressions import Expressions
 from profile_compiler.compile.checks.rules import RuleMaker
-from profile_compiler.compile.inputs import AGENT_SLUG, Common, Document
+from profile_compiler.compile.inputs import AGENT_SLUG, Common, Document, SecretsFiles
 from profile_compiler.compile.paths import ParamPath
 from profile_compiler.compile.schema.parameters import Declarations, Schema
 from profile_compiler.compile.schema.shapes import Shape
@@ -35,6 +35,18 @@ class Context:
     # These are the file's own. `excused` gathers the names that a faulty line probably meant to set.
     document: Document
     excused: set[str]
+    # The file's top level, or a shared file's section for this agent.
+    top: Place
+
+    @property
+    def is_for_several(self) -> bool:
+        """Whether what is written may be meant for other agents than this one."""
+        return self.document.is_shared and (not self.top.path or self.is_in_pack)
+
+    @property
+    def secrets(self) -> SecretsFiles:
+        """They belong to the top level."""
+        return {} if self.top.path else self.document.secrets
 
     @property
     def is_in_pack(self) -> bool:
@@ -51,7 +63,7 @@ class Context:
 
     def is_known(self, name: str, place: Place, *, is_set_here: bool = True) -> bool:
         """Reports a name that is not."""
-        schema, is_shared = self.schema, self.document.is_shared
+        schema, is_shared = self.schema, self.is_for_several
         if schema.declares(name) if is_shared else schema.allows(name):
             return True
         # In a shared file it may be another agent's; a typo is reported where all are considered together.

@@ -13,7 +13,7 @@ from profile_compiler.sources import models
 
 
 def prepare_experiment(context: Context, name: str, either_form: models.WrittenExperiment) -> Experiment:
-    place = Place(context.document.path, ("experiments", name))
+    place = context.top.child("experiments", name)
     written, within = models.long_form(either_form)
     shares = {label: percent(variant.share) for label, variant in written.variants.items()}
     context.problems += _check_shares(name, shares, place.child(*within))

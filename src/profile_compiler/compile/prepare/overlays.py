@@ -15,7 +15,7 @@ _COMPARED_ENVIRONMENT = re.compile(r"""(?<![\w.])env\s*[=!]=\s*["']([\w-]*)["']"
 
 
 def prepare_overlay(context: Context, name: str, written: models.Overlay) -> Overlay:
-    place = Place(context.document.path, ("overlays", name))
+    place = context.top.child("overlays", name)
     if written.when is not None:
         context.problems += _check_condition(context, written.when, place.child("when"))
     share = percent(written.share) if written.share < 100 else None

@@ -9,7 +9,7 @@ from profile_compiler.compile.checks.secrets import check_section
 from profile_compiler.compile.checks.written import check_written
 from profile_compiler.compile.inputs import Common, Document
 from profile_compiler.compile.layers import Layer, patches_of
-from profile_compiler.compile.model import Node
+from profile_compiler.compile.model import Node, Part
 from profile_compiler.compile.prepare.context import Context, schemas_meant
 from profile_compiler.compile.prepare.experiments import prepare_experiment
 from profile_compiler.compile.prepare.overlays import prepare_overlay
@@ -24,7 +24,7 @@ from profile_compiler.sources.layout import unknown_environment
 from profile_compiler.sources.typed import EVERYTHING
 
 # While one of these has lost something, nothing can be said of what a profile lacks.
-_VALUE_KEYS = {EVERYTHING, "abstract", "extends", "company", "user", "environments"}
+_VALUE_KEYS = {EVERYTHING, "abstract", "extends", "company", "user", "environments", "agents"}
 _VALUE_KEYS |= models.Section.model_fields.keys() - {"rules"}
 _NO_NAMES: frozenset[str] = frozenset()
 _EMPTY_SECTION = models.Section.model_construct()
@@ -42,7 +42,9 @@ class Preparer:
         *,
         is_for_any_agent: bool = False,
         keys: ContextKeys | None = None,
+        agent: str = "",
     ) -> None:
+        self._agent = agent
         expressions = Expressions(schema, inputs, is_for_any_agent=is_for_any_agent)
         rules = RuleMaker(common.links)
         schemas = schemas_meant(common, schema)
@@ -65,14 +67,28 @@ class Preparer:
         )
 
     def prepare(self, document: Document) -> Node:
-        lost = document.lost
-        context = self._context(document, set(lost - models.ProfileFile.model_fields.keys() if lost else ()))
-        sections, layers = dict(_sections(context)), dict(_layers(context))
-        patches = patches_of(filter(None, layers.values()))
-        _check_sections(context, [*sections.values(), *(patch.section for patch in patches)])
-        is_whole = _has_known_environments(context) and _VALUE_KEYS.isdisjoint(lost)
-        is_whole &= all(secrets.is_readable for secrets in document.secrets.values())
-        return Node(document, sections, layers, is_whole, frozenset(context.excused) or _NO_NAMES)
+        lost, parts = document.lost, []
+        excused = set(lost - models.SharedFile.model_fields.keys() if lost else ())
+        is_whole = _VALUE_KEYS.isdisjoint(lost) and all(
+            each.is_readable for each in document.secrets.values()
+        )
+        for place, body in self._bodies(document):
+            context = self._context(document, excused, place)
+            parts.append(_part(context, body))
+            is_whole &= _has_known_environments(context, body)
+        return Node(document, tuple(parts), is_whole, frozenset(excused) or _NO_NAMES)
+
+    def _bodies(self, document: Document) -> Iterator[tuple[Place, models.Body]]:
+        yield Place(document.path), document.file
+        if self._agent in document.agents:
+            yield Place(document.path, ("agents", self._agent)), document.agents[self._agent]
+
+
+def _part(context: Context, body: models.Body) -> Part:
+    sections, layers = dict(_sections(context, body)), dict(_layers(context, body))
+    patches = patches_of(filter(None, layers.values()))
+    _check_sections(context, [*sections.values(), *(patch.section for patch in patches)])
+    return Part(context.top, sections, layers)
 
 
 def _check_sections(context: Context, sections: list[Section]) -> None:
@@ -85,27 +101,24 @@ def _check_sections(context: Context, sections: list[Section]) -> None:
             context.excused.update([problem.fields["name"]] if problem.severity == "error" else ())
 
 
-def _has_known_environments(context: Context) -> bool:
-    document, declared = context.document, context.common.settings.environments
-    strays = [env for env in document.file.environments if env not in declared and not context.is_in_pack]
+def _has_known_environments(context: Context, body: models.Body) -> bool:
+    declared = context.common.settings.environments
+    strays = [env for env in body.environments if env not in declared and not context.is_in_pack]
     for env in strays:
-        place = Place(document.path).key_of("environments", env)
-        context.problems.append(unknown_environment(env, declared, place))
+        context.problems.append(unknown_environment(env, declared, context.top.key_of("environments", env)))
     return not strays
 
 
-def _sections(context: Context) -> Iterator[tuple[str | None, Section]]:
-    document, top = context.document, Place(context.document.path)
-    yield None, prepare_section(context, document.file, top, None)
+def _sections(context: Context, body: models.Body) -> Iterator[tuple[str | None, Section]]:
+    yield None, prepare_section(context, body, context.top, None)
     for env in context.common.settings.environments:
-        if env in document.file.environments or env in document.secrets:
-            written = document.file.environments.get(env, _EMPTY_SECTION)
-            yield env, prepare_section(context, written, top.child("environments", env), env)
+        if env in body.environments or env in context.secrets:
+            written = body.environments.get(env, _EMPTY_SECTION)
+            yield env, prepare_section(context, written, context.top.child("environments", env), env)
 
 
-def _layers(context: Context) -> Iterator[tuple[tuple[str, str], Layer | None]]:
-    file = context.document.file
-    for name, overlay in file.overlays.items():
+def _layers(context: Context, body: models.Body) -> Iterator[tuple[tuple[str, str], Layer | None]]:
+    for name, overlay in body.overlays.items():
         yield ("overlay", name), None if overlay is None else prepare_overlay(context, name, overlay)
-    for name, written in file.experiments.items():
+    for name, written in body.experiments.items():
         yield ("experiment", name), None if written is None else prepare_experiment(context, name, written)

@@ -38,7 +38,7 @@ def prepare_sources(
 
 
 def _written(context: Context, written: models.Section, section: Place, env: str | None) -> Iterator[Source]:
-    if (secrets := context.document.secrets.get(env)) is not None:
+    if (secrets := context.secrets.get(env)) is not None:
         yield from _secrets(context, secrets)
     for name, wanted in written.integrations.items():
         place = section.child("integrations", name)
@@ -57,7 +57,7 @@ def _can_be_fed(context: Context, name: str, place: Place) -> bool:
     holder, parameters = name.partition(".")[0], context.schema.parameters
     if context.spot_of(name):
         return True
-    if holder in parameters and not context.schema.allows(name) and not context.document.is_shared:
+    if holder in parameters and not context.schema.allows(name) and not context.is_for_several:
         context.problems.append(place.error("unmarked-secret.part", name=name, holder=holder))
         context.excused.add(holder)
         return False
@@ -121,7 +121,7 @@ def _computed(context: Context, name: str, recipe: str | models.FunctionSource, 
     if not isinstance(recipe, str):
         return FunctionSource(name, place, document, recipe.function, recipe.args)
     if problem := context.expressions.check(recipe, name, place):
-        if document.is_shared and isinstance(context.schema, Schema):
+        if context.is_for_several and isinstance(context.schema, Schema):
             problem = replace(problem, notes=(context.schema.root.note("note.for-agent"),))
         context.problems.append(problem)
         return FaultySource(name, place, document)

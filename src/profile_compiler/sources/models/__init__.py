@@ -3,7 +3,7 @@
 from profile_compiler.sources.models.agent import AgentFile, Prompt
 from profile_compiler.sources.models.base import FileModel, Name, Names, Unacceptable, listed
 from profile_compiler.sources.models.layers import Aimed, Overlay, Variant, WrittenExperiment, long_form
-from profile_compiler.sources.models.profile import ProfileFile
+from profile_compiler.sources.models.profile import AgentSection, Body, ProfileFile, SharedFile
 from profile_compiler.sources.models.records import RecordFile
 from profile_compiler.sources.models.sections import FunctionSource, IntegrationSource, Section, Steps
 from profile_compiler.sources.models.settings import Company, Policy, Settings
@@ -12,7 +12,9 @@ from profile_compiler.sources.models.times import TIME_OF_A_DATE, Starts, as_wri
 
 __all__ = [
     "AgentFile",
+    "AgentSection",
     "Aimed",
+    "Body",
     "Company",
     "FileModel",
     "For",
@@ -28,6 +30,7 @@ __all__ = [
     "RecordFile",
     "Section",
     "Settings",
+    "SharedFile",
     "Starts",
     "Steps",
     "TIME_OF_A_DATE",

@@ -38,7 +38,7 @@ def _histories(agent: str, schema: Schema) -> Histories:
 
 
 def recent(overview: Overview, document: Document, env: str | None, count: int = _AT_A_TIME) -> Told:
-    if document.is_shared:
+    if document.is_shared and not document.copy_of:
         return Told([], None, "Its changes show in the history of each profile that builds on it.")
     if overview.schema is None:
         return Told([], None, "It is not shown until the schema can be read, which says what is secret.")
