@@ -57,6 +57,8 @@ ACCEPTED = [
     "computed: {total: 1.5, code: {function: f, args: }}",
     "overlays: {o: {when: true, params: {tone: dry}}}",
     "experiments: {e: {v: {share: 5, params: {tone: dry}}}}",
+    "overlays: {o: {for: [{company: 1042, user: [7]}, {not: {context: {k: [1, a]}}}], share: 5, unit: user}}",
+    "experiments: {e: {for: {env: prod}, starts: 2099-01-01, variants: {v: {share: 5}}}}",
     "rules: {tree.name: {minLength: 1}}",
 ]
 REFUSED = [
@@ -75,6 +77,10 @@ REFUSED = [
     "environments: {prod: {params: {tone: 1}}}",
     "overlays: {o: {params: {tone: 1}}}",
     "experiments: {e: {v: {share: 101}}}",
+    "experiments: {e: {unit: user, variants: {v: {share: 5, params: {tone: 1}}}}}",
+    "overlays: {o: {for: }}",
+    "overlays: {o: {share: }}",
+    "overlays: {o: {for: {not: {compny: acme}}}}",
 ]
 
 

@@ -60,8 +60,8 @@ def to_model(data: Any, place: Place, model: type[M], problems: list[Problem]) -
 
 def _salvage(data: Any, model: type[M], errors: list[Any]) -> M:
     while all(paths := [_path(error)[: -1 if error["type"] == "missing" else None] for error in errors]):
-        for path in paths:
-            _remove(data, path)
+        for holder, key in [_entry_on(data, path) for path in paths]:
+            holder.pop(key, None)
         try:
             return model.model_validate(data)
         except ValidationError as failure:
@@ -69,14 +69,14 @@ def _salvage(data: Any, model: type[M], errors: list[Any]) -> M:
     return model.model_construct()
 
 
-def _remove(data: Any, path: KeyPath) -> None:
-    """Removes the innermost map entry on the path, so a list goes as a whole."""
+def _entry_on(data: Any, path: KeyPath) -> tuple[Any, str | int]:
+    """The innermost map entry on the path, so a list goes as a whole."""
     holder, key = data, path[0]
     for step in path[1:]:
         if not isinstance(holder.get(key), dict) or step not in holder[key]:
             break
         holder, key = holder[key], step
-    holder.pop(key, None)
+    return holder, key
 
 
 def _path(error: Mapping[str, Any]) -> KeyPath:

@@ -3,6 +3,7 @@
 import pytest
 
 from helpers.in_memory import project_of
+from helpers.pages import WebClient
 from helpers.plans import FILES, SETTINGS, base_with, with_overlay, with_plans
 from profile_compiler.project.compilation import compile_all
 from profile_compiler.project.edits import SMALL, Edits
@@ -81,3 +82,12 @@ def test_an_edit_of_a_file_that_the_agents_overlay_names_reaches_every_profile()
     before = project_of(FILES | files | {"prompts/p.json": '"text"'})
     found = Edits(before, before.after({"prompts/p.json": b"5"})).new_problems(["support"])
     assert {problem.code for problem in found} == {"invalid-value"}
+
+
+def test_the_profiles_page_says_whom_a_layer_is_for(repo):
+    last = {"profiles/support/_agent.yaml": {"overlays": {"last": {"share": 5, "params": {"model": "s"}}}}}
+    text = WebClient(with_plans(repo, LAYERS | last)).get("profile", agent="support", slug="base").text
+    assert [
+        part for part in ("company in [acme, initech]", "share of 5%", "Drawn by company") if part not in text
+    ] == []
+    assert "Always" not in text

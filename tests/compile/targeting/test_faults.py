@@ -184,3 +184,9 @@ def test_the_long_form_of_an_experiment_is_checked():
         ({"starts": "2030-02-01", "expires": "2030-01-01", "variants": {}}, "invalid-value.layer-dates"),
     ):
         assert [kind for _, kind, _ in found(base_with(experiments={"e": experiment}))] == [kind]
+
+
+def test_two_faults_in_one_layer_hide_none_in_the_next():
+    experiments = {"a": {"for": {"user": "u"}, "warm": {}}, "b": {"for": {"segment": "erly"}, "variants": {}}}
+    kinds = {kind for _, kind, _ in found(base_with(experiments=experiments))}
+    assert kinds == {"missing-key.key", "unknown-key.key", "unknown-target.segment"}
