@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import filterfalse
 from typing import Any
 
+from profile_compiler.compile.map_text import changed_names, is_plain
 from profile_compiler.compile.paths import ABSENT, ParamPath
 from profile_compiler.compile.pool import Pool
 
 Steps = list[dict[str, Any]]
-_PLAIN_SET = {"op", "path", "value"}
 
 
 class Difference:
@@ -19,10 +18,30 @@ class Difference:
 
     def of_parameters(self, old: dict[str, Any], new: dict[str, Any], reordered: list[str]) -> Steps:
         """Those named in `reordered` are set whole, with their keys in the order written."""
+        if not reordered and (patch := self._patch(old, new)) is not None:
+            return [{"op": "merge", "path": ("params",), "value": patch}] if patch else []
         whole = {name: new[name] for name in reordered}
-        steps = _merged(self._of_maps(old | whole if whole else old, new, ("params",)))
+        steps = self._of_maps(old | whole if whole else old, new, ("params",))
         in_order = self._pool.in_order
         return steps + [{"op": "set", "path": ("params", name), **in_order.hold(new[name])} for name in whole]
+
+    def _patch(self, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any] | None:
+        """Most profiles only change a few plain values. None if a key comes, goes or moves."""
+        if list(old) != list(new):
+            return None
+        patch = {}
+        for name in changed_names(old, new):
+            before, after = old[name], new[name]
+            if is_plain(before) and is_plain(after):
+                patch[name] = after
+            elif self._are_alike_maps(before, after) and (inner := self._patch(before, after)) is not None:
+                patch[name] = inner
+            else:
+                return None
+        return patch
+
+    def _are_alike_maps(self, old: Any, new: Any) -> bool:
+        return type(old) is type(new) is dict and self._pool.is_long(old) == self._pool.is_long(new)
 
     def of(self, old: Any, new: Any, path: ParamPath) -> Steps:
         if old is new:
@@ -40,15 +59,6 @@ class Difference:
         return {"op": "set", "path": path, **self._pool.hold(value)}
 
     def _of_maps(self, old: dict[str, Any], new: dict[str, Any], path: ParamPath) -> Steps:
-        """Most profiles only change a few values, and no key comes, goes or moves."""
-        if list(old) == list(new):
-            changed = {name: value for name, value in new.items() if value is not old[name]}
-            if self._pool.are_long_alike({name: old[name] for name in changed}, changed):
-                names = self._pool.served_order(changed, are_parameters=len(path) == 1)
-                return [step for name in names for step in self.of(old[name], new[name], (*path, name))]
-        return self._of_other_keys(old, new, path)
-
-    def _of_other_keys(self, old: dict[str, Any], new: dict[str, Any], path: ParamPath) -> Steps:
         before = self._order_of_base(old, path)
         after = self._pool.served_order(new, are_parameters=len(path) == 1)
         gaps = list(_gaps(before, after))
@@ -73,24 +83,6 @@ class Difference:
         for leaving, arriving in _gaps(old, new):
             items = self._pool.hold(new[arriving.start : arriving.stop])
             yield {"op": "splice", "path": path, "at": arriving.start, "count": len(leaving), **items}
-
-
-def _merged(steps: Steps) -> Steps:
-    """One `merge` is shorter than several steps that each set a plain value in its place."""
-    plain = [step for step in steps if _is_plain(step)]
-    if len(plain) < 2:
-        return steps
-    patch: dict[str, Any] = {}
-    for step in plain:
-        holder, (*above, name) = patch, step["path"]
-        for key in above:
-            holder = holder.setdefault(key, {})
-        holder[name] = step["value"]
-    return [{"op": "merge", "path": ("params",), "value": patch["params"]}, *filterfalse(_is_plain, steps)]
-
-
-def _is_plain(step: dict[str, Any]) -> bool:
-    return step.keys() == _PLAIN_SET and type(step["value"]) is not dict
 
 
 def _gaps(old: Sequence[Any], new: Sequence[Any]) -> Iterator[tuple[range, range]]:

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator
 from hashlib import sha256
 from typing import Any
 
+from profile_compiler.compile.map_text import LONG, MapText
 from profile_compiler.diagnostics import KeyPath
 from profile_loader._shared import canonical
 
-# A value whose JSON is longer than this is stored once, however many profiles have it.
-LONG = 200
 # JSON is at most twice as long as a value's repr, which is far quicker to make.
 _SURELY_SHORT = 90
+_MANY_KEYS = 16
 _Order = tuple[KeyPath, list[str]]
 
 
@@ -35,6 +35,8 @@ class Pool:
         self.in_order.texts = self.texts
         # By identity, since profiles share their ancestors' objects. Each is kept, so that no id comes twice.
         self._keys: dict[int, tuple[str | None, Any]] = {}
+        # By their keys, the first of the large maps.
+        self._firsts: dict[tuple[str, ...], MapText] = {}
 
     def pack(self, params: dict[str, Any]) -> dict[str, Any]:
         """The order of the parameters themselves never counts."""
@@ -65,8 +67,8 @@ class Pool:
             return list(members)
         return _unpacked_order(members, self._long_members(members))
 
-    def are_long_alike(self, old: dict[str, Any], new: dict[str, Any]) -> bool:
-        return self._long_members(old).keys() == self._long_members(new).keys()
+    def is_long(self, value: Any) -> bool:
+        return self._long_key(value) is not None
 
     def _long_members(self, members: dict[str, Any]) -> dict[str, str]:
         return {
@@ -83,9 +85,18 @@ class Pool:
 
     def _add(self, value: Any) -> str | None:
         # A map goes by its parts, so that a long part is kept once though its neighbours vary.
-        stored = self._map(value) if type(value) is dict else self._whole(value)
-        text = canonical(stored)
-        return add_text(self.texts, text) if len(text) > LONG or "long" in stored else None
+        text = self._map_text(value) if type(value) is dict else canonical(self._whole(value))
+        return add_text(self.texts, text) if len(text) > LONG or text.startswith('{"long"') else None
+
+    def _map_text(self, members: dict[str, Any]) -> str:
+        if len(members) < _MANY_KEYS:
+            return canonical(self._map(members))
+        names = tuple(members)
+        if names in self._firsts and (text := self._firsts[names].of_copy(members)):
+            return text
+        stored = self._map(members)
+        self._firsts.setdefault(names, MapText(members, stored))
+        return canonical(stored)
 
     def _map(self, members: dict[str, Any]) -> dict[str, Any]:
         packed = self.pack(members)
