@@ -1,5 +1,8 @@
 import os
+import re
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -57,6 +60,25 @@ def age_key(private_home, monkeypatch):
     key = new_age_key()
     monkeypatch.setenv("SOPS_AGE_KEY", key.private)
     return key
+
+
+@pytest.fixture
+def pgp_fingerprint(monkeypatch):
+    # gpg-agent's socket needs a short path.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        monkeypatch.setenv("GNUPGHOME", home)
+        make = [
+            "gpg",
+            "--batch",
+            "--status-fd=1",
+            "--passphrase=",
+            "--quick-generate-key",
+            "u-123",
+            "future-default",
+        ]
+        made = subprocess.run(make, capture_output=True, text=True, check=True)
+        yield re.search(r"KEY_CREATED \w (\w+)", made.stdout)[1]
+        subprocess.run(["gpgconf", "--kill", "gpg-agent"], check=True)
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 import json
 import re
-import subprocess
-import tempfile
 
 import pytest
 import yaml
@@ -272,25 +270,6 @@ def test_a_sops_that_crashes_leaves_each_file_whole(with_key, age_key, tmp_path,
     watch_sops(tmp_path, monkeypatch, fails_on=command)
     assert set(statuses(with_key, "rekey", exit_code=2).values()) == {"failed"}
     assert snapshot(with_key) == before
-
-
-@pytest.fixture
-def pgp_fingerprint(monkeypatch):
-    # gpg-agent's socket needs a short path.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        monkeypatch.setenv("GNUPGHOME", home)
-        make = [
-            "gpg",
-            "--batch",
-            "--status-fd=1",
-            "--passphrase=",
-            "--quick-generate-key",
-            "u-123",
-            "future-default",
-        ]
-        made = subprocess.run(make, capture_output=True, text=True, check=True)
-        yield re.search(r"KEY_CREATED \w (\w+)", made.stdout)[1]
-        subprocess.run(["gpgconf", "--kill", "gpg-agent"], check=True)
 
 
 def test_from_age_to_pgp_and_back(with_key, age_key, pgp_fingerprint, monkeypatch):

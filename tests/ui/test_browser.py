@@ -134,11 +134,13 @@ def test_a_profile_is_created_with_its_secret_without_scripts(example, browser):
         page.get_by_label("Builds on").select_option(label="Europe Division")
         page.get_by_label("Company").select_option("acme")
         page.get_by_role("button", name="Continue").click()
-        page.get_by_label("GDPR").select_option(label="No")
-        page.get_by_label("Mailer API key").fill("mk-retail")
+        page.get_by_role("combobox", name="GDPR").select_option(label="No")
+        page.get_by_role("textbox", name="Mailer API key").fill("mk-retail")
         page.get_by_role("button", name="Review changes").click()
-        expect(page.get_by_label("GDPR")).to_have_accessible_description(re.compile("must be Yes"))
-        page.get_by_label("GDPR").select_option(label="Yes")
+        expect(page.get_by_role("combobox", name="GDPR")).to_have_accessible_description(
+            re.compile("must be Yes")
+        )
+        page.get_by_role("combobox", name="GDPR").select_option(label="Yes")
         page.get_by_role("button", name="Review changes").click()
         page.get_by_role("button", name="Save").click()
         expect(page.get_by_role("status")).to_contain_text("Saved.")
@@ -148,6 +150,39 @@ def test_a_profile_is_created_with_its_secret_without_scripts(example, browser):
         == "mk-retail"
     )
     assert not any(b"mk-retail" in content for content in files_of(example.root).values())
+
+
+def test_two_people_edit_at_once_and_nothing_typed_is_lost(repo, page, browser):
+    properties = {
+        "title": {"type": "string"},
+        "topics": {"type": "array", "items": {"type": "string"}},
+        "prompt": {"type": "string", "x-template": "braces"},
+    }
+    base = {"params": {"title": "Hi", "topics": ["a"], "prompt": "Old"}}
+    small_repository(repo, properties, {"base": base, "child": "extends: base"})
+    repo.write({"profile-compiler.yaml": "environments: [dev, prod]"})
+    other = browser.new_page(java_script_enabled=False)
+    with serving(repo) as address:
+        for each, item in ((page, "mine"), (other, "theirs")):
+            each.goto(f"{address}edit?agent=bot&slug=child")
+            each.get_by_role("textbox", name="Topics").fill(f"a\n{item}")
+        page.get_by_role("textbox", name="Title").fill("Two\nlines")
+        page.get_by_role("textbox", name="Prompt").fill("Say {title}.")
+        expect(page.locator("[data-preview]")).to_have_text("Say Two lines.")
+        for each in (page, other):
+            each.get_by_role("button", name="Review changes").click()
+            expect(each.locator(".review")).to_be_visible()
+            each.go_back()
+            expect(each.get_by_role("textbox", name="Topics")).to_have_value(re.compile("mine|theirs"))
+        for each in (other, page):
+            each.get_by_role("button", name="Only prod").click()
+            each.get_by_role("button", name="Review changes").click()
+            each.get_by_role("button", name="Save").dblclick()
+            expect(each.get_by_role("status")).to_contain_text("Saved.")
+    other.close()
+    run = repo.load("bot", "prod").resolve("child")
+    assert (run.data["topics"], run.render("prompt")) == (["a", "theirs", "mine"], "Say Two\nlines.")
+    assert repo.load("bot", "dev").resolve("child").data == base["params"]
 
 
 def test_every_page_is_legible_in_light_and_dark_and_fits_a_phone(example, page):

@@ -166,13 +166,21 @@ def test_an_error_is_shown_beside_its_field_and_nothing_can_be_saved(bot, name, 
 
 @pytest.mark.parametrize(
     ("text", "number"),
-    [("007", 7), ("-1.50", -1.5), ("1e3", 1000.0), ("1,200,000", 1200000), ("1,200.5", 1200.5)],
+    [
+        ("130,000", 130000),
+        ("130 000", 130000),
+        ("007", 7),
+        ("-1.50", -1.5),
+        ("1e3", 1000.0),
+        ("1,200,000", 1200000),
+        ("1,200.5", 1200.5),
+    ],
 )
 def test_numbers_are_read_as_people_type_them(text, number):
     assert repr(parse_number(text)) == repr(number)
 
 
-@pytest.mark.parametrize("text", ["1,5", "1,200", "nan", "1e999", "1_000", "٣", "9" * 5000])
+@pytest.mark.parametrize("text", ["1,5", "1,200", "130.000", "nan", "1e999", "1_000", "٣", "9" * 5000])
 def test_a_doubtful_number_is_refused(text):
     with pytest.raises(Mistyped):
         parse_number(text)
@@ -318,3 +326,80 @@ def test_comments_outlive_the_section_that_held_them(bot, changes, own, left):
     bot.write({PATH: head + own})
     form(bot).save(changes)
     assert bot.read(PATH) == head + left
+
+
+@pytest.mark.parametrize(
+    ("answer", "title"),
+    [("inherit", "Hello"), ("none", None), ("empty", "")],
+    ids=["inherit", "none", "empty"],
+)
+def test_an_emptied_text_asks_what_was_meant(bot, answer, title):
+    asked = form(bot.write({PATH: f"{CHILD}  title: Mine\n"})).submit({"param-title": ""})
+    assert "What should hold? What Base has No value at all An empty text" in asked.notes("param-title")
+    asked.save({"answer.param-title": answer})
+    assert data(bot).get("title") == title
+
+
+def test_a_value_is_pinned_at_what_it_inherits(bot):
+    form(bot).save({"pin.param-title": "on", "pin.param-days": "on"})
+    bot.write({"profiles/bot/base.yaml": BASE.replace("Hello", "Goodbye").replace("wed, mon", "tue")})
+    assert (data(bot)["title"], data(bot)["days"]) == ("Hello", ["wed", "mon"])
+
+
+def test_a_doubtful_number_is_asked_about(bot):
+    asked = form(bot).submit(
+        {"param-size": "1,200", "param-limits-low": "1,200", "param-limits-high": "130,000"}
+    )
+    assert asked.notes("param-limits-low") == "Which number do you mean? 1200 1.2"
+    asked.save({"answer.param-limits-low": "1.2"})
+    assert (data(bot)["size"], data(bot)["limits"]) == (1200, {"low": 1.2, "high": 130000})
+
+
+def test_the_review_has_the_warnings_that_a_change_brings(repo):
+    small_repository(repo, {"old": {"type": "string", "deprecated": True}}, {"child": "{}"})
+    assert "deprecated" in form(repo).submit({"param-old": "x"}).main.all("p", "warn")[0].text
+
+
+def test_pasted_lines_are_kept(bot):
+    form(bot).save({"param-title": "One\r\ntwo", "detail-tags": "a\r\nb, c"})
+    assert (data(bot)["title"], form(bot).typed("detail-tags")) == ("One\ntwo", "a, b, c")
+
+
+def test_an_heirs_error_is_beside_the_field_that_caused_it(repo):
+    condition = {
+        "if": {"properties": {"tone": {"const": "cold"}}},
+        "then": {"properties": {"size": {"maximum": 1}}},
+    }
+    small_repository(repo, PROPERTIES, {"base": BASE, "child": CHILD}, **condition)
+    page = form(repo, "base").submit({"param-title": "Hi", "param-tone": '"cold"', "param-topics": "a"})
+    assert page.notes("param-tone").startswith("This would break “Child”. Size must be at most 1")
+    assert "Have another look at Tone." in page.text and not page.main.all("li", "bad")
+
+
+@pytest.mark.parametrize(
+    ("slug", "changes", "name", "said"),
+    [
+        (
+            "base",
+            {"reset.param-complianceRules-GDPR": "on"},
+            "param-complianceRules-GDPR",
+            "This would break “",
+        ),
+        (
+            "europe",
+            {"detail-default": "true"},
+            "detail-default",
+            "is already the default for the same people",
+        ),
+        (
+            "north-america",
+            {"detail-name": "europe division"},
+            "detail-name",
+            "by this name: “Europe Division”",
+        ),
+        ("europe", {"detail-name": "North America Division"}, "detail-name", "by this name: “North America"),
+    ],
+)
+def test_the_examples_errors_are_in_the_forms_words(example, slug, changes, name, said):
+    page = WebClient(example).get("edit", agent="marketing", slug=slug).submit(changes | {"detail-tags": "x"})
+    assert said in page.notes(name) and not page.main.all("li", "bad")

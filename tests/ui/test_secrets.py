@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
-from helpers.pages import WebClient, files_of
+from helpers.nested_agent import CRM, TOKEN, with_nested_agent
+from helpers.pages import WebClient, files_of, small_repository
 
 VALUE = "mk-a-brand-new-value"
 BOX = "param-mailerApiKey"
@@ -80,3 +83,142 @@ def test_a_new_profile_can_do_without_an_inherited_secret(example):
         "mailerApiKey"
         not in example.load("marketing", "prod").resolve("Retail", company="acme").with_secrets()
     )
+
+
+SECRET = {"type": "string", "x-secret": True, "minLength": 3}
+
+
+@pytest.fixture
+def bot(repo, age_key):
+    profiles = {"base": "default: true", "child": "extends: base"}
+    small_repository(repo, {"one": SECRET, "two": SECRET, "size": {"type": "integer"}}, profiles)
+    return repo.write({"profile-compiler.yaml": "environments: [dev, prod]"}).allow(age_key.public)
+
+
+def secrets(repo, slug="child", env="prod"):
+    return repo.load("bot", env).resolve(slug).with_secrets()
+
+
+def page_for(repo, name="one", **more):
+    return WebClient(repo).get("secret", agent="bot", slug="child", name=name, **more)
+
+
+def test_a_secret_that_would_break_the_sources_is_refused(example):
+    visitor, before = WebClient(example), files_of(example.root)
+    read = visitor.get("secret", agent="sales", slug="salesforce", name="sfApiKey").submit(
+        {"param-sfApiKey": VALUE}
+    )
+    assert "gets it from elsewhere" in read.notes("param-sfApiKey")
+    above = visitor.get("secret", **EUROPE | {"slug": "base"}).submit({BOX: VALUE})
+    assert "This would break “" in above.notes(BOX) and "everyone's secret" in above.notes(BOX)
+    assert files_of(example.root) == before
+
+
+def test_a_second_click_says_saved_and_encrypts_nothing_again(bot):
+    page = page_for(bot)
+    page.submit({"param-one": "first"})
+    written = files_of(bot.root)
+    assert "The secret is saved" in page.submit({"param-one": "first"}).text
+    assert files_of(bot.root) == written
+
+
+def test_two_people_set_different_secrets_of_one_file(bot):
+    first, second = page_for(bot), page_for(bot, "two")
+    first.submit({"param-one": "first"})
+    second.submit({"param-two": "second"})
+    assert secrets(bot) == {"one": "first", "two": "second"}
+
+
+def test_required_secrets_are_set_one_at_a_time(bot):
+    small_repository(bot, {"one": SECRET, "two": SECRET}, {"base": "abstract: true"}, required=["one", "two"])
+    for name in ("one", "two"):
+        assert "is saved" in page_for(bot, name).submit({f"param-{name}": "value"}).text
+
+
+@pytest.mark.parametrize(
+    ("env", "tick", "dev", "prod"),
+    [
+        ("", "reset", "base", "base"),
+        ("", "drop", None, None),
+        ("prod", "reset", "all", "all"),
+        ("prod", "drop", "all", None),
+    ],
+)
+def test_an_own_secret_is_removed_in_one_environment_or_all(bot, env, tick, dev, prod):
+    bot.encrypt("profiles/bot/base.sops.yaml", {"one": "base"})
+    bot.encrypt("profiles/bot/child.sops.yaml", {"one": "all", "two": "stays"})
+    bot.encrypt("profiles/bot/child.prod.sops.yaml", {"one": "prod"})
+    WebClient(bot).get("edit", agent="bot", slug="child", env=env).save({f"{tick}.param-one": "on"})
+    assert (secrets(bot, env="dev").get("one"), secrets(bot).get("one"), secrets(bot)["two"]) == (
+        dev,
+        prod,
+        "stays",
+    )
+    assert not (bot.root / "profiles/bot/child.prod.sops.yaml").exists()
+
+
+@pytest.mark.parametrize(("answer", "stored"), [("trim", "value"), ("keep", "value ")])
+def test_a_stray_space_is_asked_about_without_typing_it_again(bot, answer, stored):
+    asked = page_for(bot).submit({"param-one": "value "})
+    assert "ends with a space" in asked.notes("param-one")
+    asked.submit({"answer.param-one": answer})
+    assert secrets(bot) == {"one": stored}
+
+
+def test_a_profile_does_without_what_its_parent_has_in_one_environment(bot):
+    page = WebClient(bot.encrypt("profiles/bot/base.prod.sops.yaml", {"one": "base"})).get(
+        "edit", agent="bot", slug="child"
+    )
+    assert "from Base (in prod)" in page.text
+    page.save({"drop.param-one": "on"})
+    assert secrets(bot) == {}
+
+
+def test_a_secret_comes_along_to_one_environment(bot):
+    moved = page_for(bot).press("Only prod", {"param-one": VALUE})
+    assert VALUE not in moved.html and not list(bot.root.rglob("child*.sops.yaml"))
+    moved.submit()
+    assert (secrets(bot, env="dev"), secrets(bot)) == ({}, {"one": VALUE})
+
+
+def test_a_refused_secret_of_a_new_profile_loses_no_other(bot):
+    key = "-----BEGIN-----\nabc\n-----END-----\n"
+    refused = (
+        WebClient(bot).get("create", agent="bot", name="New").submit({"param-one": "x", "param-two": key})
+    )
+    assert "3 or more characters" in refused.notes("param-one") and "abc\n" not in refused.html
+    refused.save({"param-one": "long"})
+    assert secrets(bot, "new") == {"one": "long", "two": key}
+
+
+def test_a_page_that_keeps_typing_keeps_no_secret(bot):
+    page = WebClient(bot).get("edit", agent="bot", slug="child")
+    bot.write({"profiles/bot/child.yaml": "{"})
+    kept = page.submit({"param-one": VALUE, "param-size": "7"})
+    assert "Size 7" in kept.text and VALUE not in kept.html
+
+
+def test_with_a_pgp_key_a_secret_is_set_joined_and_removed(bot, pgp_fingerprint, monkeypatch):
+    monkeypatch.delenv("SOPS_AGE_KEY")
+    bot.write({".sops.yaml": {"creation_rules": [{"pgp": pgp_fingerprint}]}})
+    for name in ("one", "two"):
+        page_for(bot, name).submit({f"param-{name}": f"the {name}"})
+    assert secrets(bot) == {"one": "the one", "two": "the two"}
+    assert "Remove it in every environment…" in page_for(bot).text
+    WebClient(bot).get("edit", agent="bot", slug="child", remove="one").submit(save=True)
+    assert secrets(bot) == {"two": "the two"}
+
+
+def test_a_nested_secret_comes_and_goes_with_its_map(repo, age_key):
+    visitor = WebClient(with_nested_agent(repo, age_key))
+    page = visitor.get("edit", agent="bot", slug="base")
+    assert "Locked in here: url" in page.notes("param-mcpServers")
+    crm, wiki = (f"param-{TOKEN.replace('crm', name).replace('.', '_2e_')}" for name in ("crm", "wiki"))
+    review = page.submit({"param-mcpServers": json.dumps({"crm": CRM, "wiki": CRM}), crm: "Bearer c"})
+    refused = review.submit({wiki: "w"})
+    assert "starts with Bearer" in refused.notes(wiki)
+    refused.save({wiki: "Bearer w"})
+    assert repo.load("bot").resolve().secret(TOKEN.replace("crm", "wiki")) == "Bearer w"
+    visitor.get("edit", agent="bot", slug="base").save({"param-mcpServers": json.dumps({"crm": CRM})})
+    servers = repo.load("bot").resolve().with_secrets()["mcpServers"]
+    assert servers == {"crm": CRM | {"headers": {"Authorization": "Bearer c"}}}

@@ -49,7 +49,7 @@ def _is_untouched(shown: Shown, texts: list[str]) -> bool:
 
 def _fill_control(field: Field, control: Control) -> None:
     shown, texts = _shown(field.name), _texts(field.name)
-    if field.is_reset and not is_same(shown.value, field.value):
+    if field.is_reset and not is_same(shown.value, field.value) and "moved" not in request.form:
         field.add_error(
             f"Someone else has just changed this to {words.short(field.value)}. Still take it away?"
         )
@@ -89,7 +89,9 @@ def _fill_secret(field: Field) -> None:
     handle = held.keep(typed) if typed else form.get(f"held.{field.name}", "")
     if handle and (value := held.get(handle)) is None:
         field.add_error("Type this secret again: it is kept for an hour only.")
-    elif handle and value and not (field.is_reset or field.is_dropped):
+    elif handle and field.is_dropped:
+        field.add_error("You typed a secret, and also chose to do without one. Do one of the two.")
+    elif handle and value:
         field.handle = handle
         field.change_to(_without_stray_spaces(field, value))
     field.is_overtaken = field.is_touched and form.get(f"stamp.{field.name}", field.stamp) != field.stamp

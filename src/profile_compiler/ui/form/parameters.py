@@ -113,7 +113,16 @@ class ParameterFields:
         self._add_standing(made)
         if is_secret:
             note_stored(made, self.now.document, self.now.env)
+            self._add_inheritance_elsewhere(made)
         return made
+
+    def _add_inheritance_elsewhere(self, made: Field) -> None:
+        """A parent may have the secret for single environments only."""
+        given = {env: each.inherited.values.sources.get(made.path[0]) for env, each in self.others.items()}
+        secrets = {env: source for env, source in given.items() if isinstance(source, SecretSource)}
+        if secrets and made.inherited_source is None:
+            made.inherited_source = source = next(iter(secrets.values()))
+            made.giver = f"{words.name(source.document)} (in {' and '.join(secrets)})"
 
     def _add_inheritance(self, made: Field) -> None:
         path = made.path

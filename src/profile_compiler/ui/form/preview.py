@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.diagnostics import Problem, RequestError
+from profile_compiler.diagnostics import Phrase, Problem, RequestError
 from profile_compiler.project.preview import preview_any
 from profile_compiler.project.project import Project
 from profile_compiler.project.rendering import rendered
 from profile_compiler.report import wording
 from profile_compiler.ui import words
 from profile_compiler.ui.form.section import is_within
+from profile_compiler.ui.saving.error_words import at_its_line
 
 # A profile that is not finished yet can still fill in its templates.
 _HARMLESS = {"missing-param", "isolation", "invalid-value", "rule-violation", "loader-too-old"}
@@ -36,7 +37,7 @@ def previews(
         return dict.fromkeys(names, Preview({}, _said(part, errors)))
     try:
         compiled = _served(compiled, slug, env)
-        run = preview_any(compiled, env, slug, {"user": None, "company": None})
+        run = preview_any(compiled, env, slug, dict.fromkeys(("user", "company", "context", "unit", "now")))
     except RequestError as failure:
         return dict.fromkeys(names, Preview({}, [str(failure)]))
     found = list(rendered(part, compiled, run))
@@ -51,7 +52,12 @@ def previews(
 
 
 def _said(project: Project, problems: list[Problem]) -> list[str]:
-    return [words.sentence(wording.with_hint(each.problem, "; ")) for each in project.diagnose(problems)[:3]]
+    return [at_its_line(each, _sentence(each.problem)) for each in project.diagnose(problems)[:3]]
+
+
+def _sentence(problem: Problem) -> str:
+    error = words.sentence(wording.message(problem))
+    return wording.said(Phrase("form.error", error=error, rule_file=None, guess=problem.fields.get("guess")))
 
 
 def _served(agent: CompiledAgent, slug: str, env: str | None) -> CompiledAgent:

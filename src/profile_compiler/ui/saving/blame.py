@@ -7,9 +7,10 @@ from typing import Any
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Diagnostic, Problem
 from profile_compiler.project.changeset import Changes
+from profile_compiler.project.index import is_clash
 from profile_compiler.sources.layout import agent_of, stem_of
 from profile_compiler.ui.form.fields import Field
-from profile_compiler.ui.saving.error_words import in_plain_words
+from profile_compiler.ui.saving.error_words import at_its_line, in_plain_words
 from profile_compiler.ui.saving.review import Review
 from profile_compiler.ui.snapshot import Snapshot
 
@@ -52,7 +53,8 @@ class Blame:
         for diagnostic in project.diagnose(own or problems[:100])[:_MOST_ERRORS]:
             problem = diagnostic.problem
             rest = max(len(diagnostic.profiles) - 1, 0)
-            field.add_error(in_plain_words(problem, field, self._found.after, self._other(problem), rest))
+            said = in_plain_words(problem, field, self._found.after, self._other(problem), rest)
+            field.add_error(at_its_line(diagnostic, said) if own and field.syntax else said)
 
     def _document(self, problem: Problem) -> Document | None:
         agent, project = problem.agent or agent_of(problem.place.file), self._found.after.project
@@ -67,7 +69,7 @@ class Blame:
         return document if document and stem_of(document.path) not in self._stems else None
 
     def _field_of(self, problem: Problem) -> Field | None:
-        candidates = self._touched if self._other(problem) else self._fields
+        candidates = self._touched if self._other(problem) and not is_clash(problem) else self._fields
         by_key = {(field.is_detail, field.path): field for field in candidates}
         if named := next((by_key[key] for key in self._keys(problem) if key in by_key), None):
             return named

@@ -2,7 +2,7 @@
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.diagnostics import Phrase, Problem
+from profile_compiler.diagnostics import Diagnostic, Phrase, Problem
 from profile_compiler.report import wording
 from profile_compiler.sources.layout import agent_of
 from profile_compiler.ui import words
@@ -22,6 +22,11 @@ def in_plain_words(problem: Problem, field: Field, after: Snapshot, other: Docum
     if other is None:
         return error
     return wording.said(Phrase("form.breaks", profile=words.full_name(other), rest=rest or None, error=error))
+
+
+def at_its_line(diagnostic: Diagnostic, said: str) -> str:
+    """The lines of a template's file are those of its editor."""
+    return said if diagnostic.file.endswith((".yaml", ".yml", ".json")) else f"Line {diagnostic.line}: {said}"
 
 
 def _rival(problem: Problem, after: Snapshot, agent: str, other: Document | None) -> Document | None:
@@ -45,6 +50,8 @@ def _phrase(problem: Problem, field: Field, schema: Schema | None, *, is_own: bo
         return Phrase(
             "form.lacking", what=Phrase("form.this") if is_this else words.label(schema, (fields["name"],))
         )
+    if problem.kind == "prompt-variable.lacking":
+        return Phrase("form.read-by-prompt", label=words.label(schema, tuple(fields["name"].split("."))))
     if problem.kind == "isolation.global-secret":
         return Phrase("form.global-secret" if is_own else "form.global-secret-above")
     if problem.code == "conflicting-source" and field.is_secret:

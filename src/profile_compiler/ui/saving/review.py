@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from profile_compiler.compile.inputs import Document
-from profile_compiler.diagnostics import InvalidSources, Problem
+from profile_compiler.diagnostics import Diagnostic, InvalidSources, Problem
 from profile_compiler.diff import AgentDiff, Change, compare
 from profile_compiler.project.changeset import Changes
 from profile_compiler.project.edits import Edits
@@ -29,7 +29,15 @@ class Review:
     def errors(self) -> list[Problem]:
         """Another profile's old error does not forbid a save, or two broken files could never be mended."""
         own = [each for agent in self._agents for each in self._own_errors(agent)]
-        return own + _errors([*self._edits.new_problems(self._agents), *self._secrets_problems()])
+        return own + _errors([*self._new_problems, *self._secrets_problems()])
+
+    @cached_property
+    def _new_problems(self) -> list[Problem]:
+        return self._edits.new_problems(self._agents)
+
+    def warnings(self) -> list[Diagnostic]:
+        """Those of the changed files, and those that the change brings about elsewhere."""
+        return self.after.project.diagnose(each for each in self._new_problems if each.severity != "error")
 
     def _edited(self, agent: str) -> list[Document]:
         """A profile that lacks two secrets may get them one at a time, so a secrets file does not count."""

@@ -31,7 +31,7 @@ class Outcome:
     """Why nothing has been saved yet. The macros in saving.html show it."""
 
     state: State = "editing"
-    # The errors that no field caused.
+    # The errors that no field caused; or in a review, the warnings.
     diagnostics: Sequence[Diagnostic] = ()
     # By agent; those of the settings are under "".
     changes: Mapping[str, list[Described]] = field(default_factory=dict)
@@ -146,7 +146,9 @@ class _Submission:
         seen, now = request.form.get("reviewed", "").split("."), proposal.split(".")
         again: Literal["files", "form"] = "files" if seen[0] == now[0] and seen[1:2] != now[1:2] else "form"
         shown = described(*found.changes(), found.after)
-        return Outcome("review", (), shown, found.files, proposal, again if "save" in request.form else "")
+        return Outcome(
+            "review", found.warnings(), shown, found.files, proposal, again if "save" in request.form else ""
+        )
 
     def _save(self, files: Changes, done: str) -> Outcome | None:
         try:
