@@ -10,7 +10,19 @@ from benchmarks.setting import FULL, SMALL, Setting
 from benchmarks.table import HEADER, hardware
 
 # Each is a module of benchmarks/sections/.
-SECTIONS = ("build", "scale", "companies", "tenants", "validate", "proof", "loader", "review", "stats", "ui")
+SECTIONS = (
+    "build",
+    "scale",
+    "companies",
+    "tenants",
+    "one_file",
+    "validate",
+    "proof",
+    "loader",
+    "review",
+    "stats",
+    "ui",
+)
 
 
 @click.command()

@@ -143,12 +143,14 @@ def test_an_agent_can_be_left_out(team):
 def test_it_steps_in_for_an_own_default_that_is_switched_off(team):
     run = run_of(team.write({OWN: {"default": True, "active": False, "extends": SHARED}}))
     assert (run.data, run.profile.slug) == (SUPPORT, f"{SLUG}.shared")
+    assert "Acme" in team.commit() + team.ok("log", "support", run.profile.slug)
 
 
 def test_in_an_agent_without_a_default_it_stands_alone(team):
     team.write({"profiles/sales/base.yaml": {}}).commit()
     assert run_of(team, "sales").data == {"brand": "Acme", "tone": 3}
     assert run_of(team, "sales", company="globex").reason == "none"
+    assert "Acme" in team.ok("log", "sales", SLUG)
 
 
 def test_an_unreadable_default_of_the_agent_is_the_only_fault(team):
@@ -224,6 +226,8 @@ def test_every_command_knows_it(team):
     assert SLUG in team.ok("list", "support")
     change = team.ok("diff", "HEAD~3", "HEAD~2")
     assert "loud" in change and SLUG in change and "sales" not in change
+    history = team.json("log", "support", SLUG)["commits"]
+    assert [entry["subject"] for entry in history] == ["Tool", "Louder", "First"]
     pages = WebClient(team).crawl()
     assert "loud" in WebClient(team).get("profile", agent="support", slug=SLUG).html and len(pages) > 5
 
@@ -239,6 +243,7 @@ def test_folding_the_stubs_into_it_changes_nothing(team):
     team.write({f"profiles/{agent}/{SLUG}.yaml": None for agent in SECTIONS})
     team.write({ACME: {"default": True, "params": FILE["params"]}}).commit()
     assert "No behaviour changes" in team.ok("diff", "HEAD~")
+    assert len(team.json("log", "support", SLUG)["commits"]) == 1
 
 
 def test_a_pack_may_know_other_agents(repo):

@@ -171,7 +171,7 @@ class _LayerComparison:
         node, written = _last_word(lacking, layer)
         own = Cause(layer.place._replace(key=True), is_old=not is_added)
         if node is not None and written is None:
-            return Cause(Place(node.document.path).key_of(f"{layer.kind}s", layer.name), is_old=is_added)
+            return Cause(node.place_of_layer(layer.kind, layer.name), is_old=is_added)
         if written is not None and (covered := sorted(names_in(layer) & names_in(written))):
             return self._causes.of(self._pair, (covered[0],)) or own
         if layer.place.file not in files_of(lacking):

@@ -49,8 +49,9 @@ class Commits:
         # Newest first, and no parent before its children.
         self.by_id = {commit.id: commit for commit in self._list(tip)}
         self._steps = dict(self._read_steps())
-        self._tip = Listing()
-        self._tip.update(list_entries(git, tip, paths).items())
+        newest = list_entries(git, tip, paths)
+        self._tip, self._at_tip = Listing(), set(newest)
+        self._tip.update(newest.items())
         self._versions: dict[str, set[str]] = {}
         for step in self._steps.values():
             for path, entries in step.items():
@@ -85,6 +86,10 @@ class Commits:
 
     def at_tip(self) -> Listing:
         return Listing(self._tip)
+
+    def every_path(self) -> list[str]:
+        """The files of all the commits."""
+        return sorted(self._at_tip | self._versions.keys())
 
     def ever_had(self, path: str) -> bool:
         family = family_of(path)

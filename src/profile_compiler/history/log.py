@@ -206,6 +206,8 @@ def _slices(commits: Commits, slicers: Mapping[str, Slicer], name: _Name) -> dic
 
 def _project(files: Slice) -> Project:
     project = Project(EditedTree(files, dict([files.settings] if files.settings else [])))
+    if project.common.company_defaults and files.agent in project.layout.agents:
+        project = project.only(files.agent, files.slugs)  # Such a file may be only a parent here.
     project.locator = Locator(files, Redaction(()))  # For the lines of the settings as they were written.
     return project
 

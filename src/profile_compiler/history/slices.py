@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import islice
 from unicodedata import normalize
 
+from profile_compiler.compile.company_defaults import slug_shared, stand_ins
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diff import renames
 from profile_compiler.history.commits import Commits, Listing, Step
@@ -25,7 +27,7 @@ from profile_compiler.project.dependencies import (
 )
 from profile_compiler.sources.git import Entry
 from profile_compiler.sources.layout import company_of
-from profile_compiler.sources.models import AgentFile, ProfileFile
+from profile_compiler.sources.models import AgentFile, ProfileFile, SharedFile
 from profile_compiler.sources.tree import SETTINGS_FILES
 from profile_compiler.sources.typed import read_typed
 
@@ -44,6 +46,8 @@ class Slice:
     settings: tuple[str, bytes] | None
     commits: Commits = field(compare=False)
     settings_entries: Mapping[str, Entry] = field(compare=False)
+    # Those of the profile and its ancestors.
+    slugs: frozenset[str] = frozenset()
 
     @property
     def files(self) -> Mapping[str, bool]:
@@ -64,6 +68,7 @@ class Slicer:
         self._refs: dict[Entry, set[str]] = {}
         self._settings: dict[tuple[Entry, frozenset[str], frozenset[str]], bytes | None] = {}
         self._companies_named = cache(_companies_named)
+        self._slugs_seen_by = cache(self._list_slugs)
         # Those under profiles/ from which a slice wanted a file.
         self.named_folders: set[str] = set()
 
@@ -76,12 +81,12 @@ class Slicer:
         return self._documents[path, entry]
 
     def _read(self, path: str, entry: Entry) -> Document:
-        tree = self._only(path, entry)
+        tree, is_shared = self._only(path, entry), not path.startswith(self._folder)
         if _is_document(path):
-            file = read_typed(tree, path, ProfileFile, []).model
+            model: type[ProfileFile] = SharedFile if is_shared else ProfileFile
+            file = read_typed(tree, path, model, []).model
         else:
             file = ProfileFile.model_construct(overlays=read_typed(tree, path, AgentFile, []).model.overlays)
-        is_shared = not path.startswith(self._folder)
         slug = normalize(
             "NFC", path.removeprefix("profiles/" if is_shared else self._folder).rpartition(".")[0]
         )
@@ -92,6 +97,24 @@ class Slicer:
         return {p: entry for p, entry in listing.family(path).items() if re.search(r"(?<!\.test)\.ya?ml$", p)}
 
     def find(self, listing: Listing, slug: str) -> Document | None:
+        return self._file(listing, slug) or self._stand_in(listing, slug)
+
+    def _stand_in(self, listing: Listing, slug: str) -> Document | None:
+        """The company's default file, where it is served under this slug."""
+        file = self._file(listing, slug_shared(slug)) if company_of(slug) else None
+        if file is None or not file.is_company_default:
+            return None
+        found = (self._file(listing, each) for each in self._slugs_seen_by(file.company))
+        own = {each.slug: each for each in filter(None, found)}
+        return next((each for each in stand_ins(self._agent, [file], own) if each.slug == slug), None)
+
+    def _list_slugs(self, company: str | None) -> list[str]:
+        """Of the agent's files in any commit, those that are in no other company's folder."""
+        paths = (p for p in self._commits.every_path() if p.startswith(self._folder) and _is_document(p))
+        slugs = {path.removeprefix(self._folder).rpartition(".")[0] for path in paths}
+        return sorted(slug for slug in slugs if company_of(slug) in (None, company))
+
+    def _file(self, listing: Listing, slug: str) -> Document | None:
         found = [
             item
             for item in self._family(listing, path_of(self._agent, slug)).items()
@@ -124,21 +147,28 @@ class Slicer:
         return normalize("NFC", path).removeprefix(self._folder).rpartition(".")[0] == slug
 
     def slice(self, listing: Listing, slug: str) -> Slice | None:
-        if (own := self.find(listing, slug)) is None or own.is_shared:
+        if (own := self.find(listing, slug)) is None or (own.is_shared and not own.copy_of):
             return None
         lineage = reach([own], partial(self._parents, listing))
         settings_entries = dict(listing.family(SETTINGS_FILES[0]))
         authors = [*lineage, *self._agents_own(listing)]
         settings = self._narrowed(settings_entries, authors)
         company = own.company and _folder_name(own.company, settings)
-        paths = files_needed(self._agent, lineage, company)
+        paths = [*files_needed(self._agent, lineage, company), *self._sign_of_the_agent(listing, lineage)]
         entries = dict(item for path in paths for item in self._family(listing, path).items())
         named = [path for document in authors for path in named_files(document)]
         self.named_folders.update(path.split("/")[1] for path in named if path.startswith("profiles/"))
         entries |= {path: entry for path in named if (entry := listing.family(path).get(path))}
         entries |= self._schemas(listing, {each.path: entries[each.path] for each in authors})
         whole = frozenset((entries | ({} if settings else settings_entries)).items())
-        return Slice(self._agent, own.slug, company, whole, settings, self._commits, settings_entries)
+        slugs = frozenset(each.slug for each in lineage)
+        return Slice(self._agent, own.slug, company, whole, settings, self._commits, settings_entries, slugs)
+
+    def _sign_of_the_agent(self, listing: Listing, lineage: list[Document]) -> Iterator[str]:
+        """An agent exists only while its folder holds a file."""
+        if all(each.is_shared for each in lineage):
+            paths = (path for path in self._commits.every_path() if path.startswith(self._folder))
+            yield from islice((path for path in paths if self._family(listing, path)), 1)
 
     def _agents_own(self, listing: Listing) -> Iterator[Document]:
         (stem,) = agent_files(self._agent)
