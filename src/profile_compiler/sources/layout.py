@@ -153,6 +153,7 @@ class _Sorter:
         self._spellings: dict[str, tuple[str, str]] = {}
         self._folders: dict[str, tuple[Folder, str]] = {}
         self._refused: set[str] = set()
+        self._well_named = {""}
 
     def place(self, path: str, is_link: bool) -> None:
         # macOS may store an accent as two characters; a bundle must not depend on that.
@@ -234,9 +235,7 @@ class _Sorter:
         if not parts:
             raise _start(path).refusal("misplaced-file.profile")
         top, *inner = parts
-        for depth, part in enumerate(parts):
-            _check_name(path, part, dots=depth == 0 and not part.startswith("."))
-            self._claim("folder:" + "/".join(parts[: depth + 1]), path)
+        self._check_names(path, parts)
         self._check_companies(path, top, inner)
         if top == INTEGRATIONS:
             if len(inner) != 2 or inner[0] != COMPANIES:
@@ -247,6 +246,14 @@ class _Sorter:
         if top.startswith("_") or (inner and inner[0] in (SHARED, PACKS, INTEGRATIONS)):
             raise _start(path).refusal("misplaced-file.folder")
         return self.layout.agents.setdefault(top, Folder(first_file=path)), "/".join([*inner, ""])
+
+    def _check_names(self, path: str, parts: list[str]) -> None:
+        """Of a directory and those above it, each once."""
+        if (directory := "/".join(parts)) not in self._well_named:
+            self._check_names(path, parts[:-1])
+            _check_name(path, parts[-1], dots=len(parts) == 1 and not parts[0].startswith("."))
+            self._claim(f"folder:{directory}", path)
+            self._well_named.add(directory)
 
     def _check_companies(self, path: str, top: str, inner: list[str]) -> None:
         """A near miss must not quietly make a company's profile everyone's."""
