@@ -10,9 +10,11 @@ from helpers.in_memory import errors_of, project_of
 from helpers.pages import WebClient
 from helpers.records import sibling_repo
 from profile_compiler.compile.bundle import bundle_bytes, bundle_document
+from profile_compiler.compile.checks import secrets
 from profile_compiler.compile.needs import needs_of
 from profile_compiler.project.preview import preview
 from profile_compiler.project.project import Project
+from profile_compiler.sources import value_files
 from profile_compiler.sources.tree import EditedTree
 
 SCHEMA = {
@@ -124,6 +126,18 @@ def test_a_file_is_read_and_stored_once_however_many_name_it():
     files = files_with(profiles | {"heir": {"extends": "p0"}}) | {"prompts/x.md": "MARK" + " text" * 100}
     agent = Project(Counting(project_of(files).tree, {})).valid_agent("a")
     assert (reads["prompts/x.md"], bundle_bytes(agent, None).count(b"MARK")) == (1, 1)
+
+
+def test_a_prompt_that_ten_thousand_profiles_inherit_is_read_checked_and_stored_once(monkeypatch):
+    prompt, calls, read, check = "MARK" + " text" * 20_000, Counter(), value_files.decode, secrets.sign_in
+    monkeypatch.setattr(value_files, "decode", lambda *given: calls.update(["read"]) or read(*given))
+    monkeypatch.setattr(secrets, "sign_in", lambda text: calls.update([text[:4]]) or check(text))
+    heirs = {f"companies/c{n}/p": "extends: base" for n in range(10_000)}
+    files = files_with(heirs | {"base": {"abstract": True, "files": {"prompt": "/prompts/x.md"}}})
+    files |= {"prompts/x.md": prompt, "profile-compiler.yaml": {"loaders": {"format": 2}}}
+    bundle = bundle_bytes(project_of(files).valid_agent("a"), None)
+    assert (calls["read"], calls["MARK"], bundle.count(b"MARK")) == (1, 1, 1)
+    assert len(bundle) < len(prompt) + 160 * len(heirs)
 
 
 def test_a_file_past_the_limit_is_refused_at_its_line():
