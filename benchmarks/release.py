@@ -3,11 +3,20 @@
 import os
 from dataclasses import replace
 
-from benchmarks.processes import PROJECT, Command
+from benchmarks.processes import PROJECT, BenchmarkError, Command
 from benchmarks.setting import Setting
 
 COMMIT = "d81d92b"
 _PACKAGES = ("src", "loaders/python")
+
+
+def is_in_clone(setting: Setting) -> bool:
+    """A shallow clone lacks it."""
+    try:
+        setting.command(PROJECT, "git", "cat-file", "-e", f"{COMMIT}^{{commit}}").run()
+    except BenchmarkError:
+        return False
+    return True
 
 
 def as_released(setting: Setting, command: Command) -> Command:

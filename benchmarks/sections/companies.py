@@ -8,7 +8,7 @@ from benchmarks.companies import AGENT, adjusted_files, names
 from benchmarks.fleet import Fleet, write
 from benchmarks.history import bump, committed
 from benchmarks.processes import Command, in_turn, require
-from benchmarks.release import as_released
+from benchmarks.release import COMMIT, as_released, is_in_clone
 from benchmarks.setting import Setting
 from benchmarks.table import Row, megabytes, ratio
 
@@ -109,7 +109,16 @@ def _plain_resolve(setting: Setting) -> Iterator[Row]:
     yield ratio("A plain `resolve` ÷ the release's", ours, theirs, must=1.1, aim=1)
 
 
+def _plain_build(setting: Setting) -> Iterator[Row]:
+    ours = setting.build(setting.repository(setting.size.fleet))
+    seconds = setting.race(ours, as_released(setting, ours))
+    yield ratio(f"Cold `build`, {setting.size.fleet}, ÷ the release's", *seconds, must=1.1, aim=1)
+
+
 def rows(setting: Setting) -> Iterator[Row]:
+    if not is_in_clone(setting):
+        yield Row("Beside the first release", None, detail=f"this clone lacks the commit {COMMIT}")
+        return
     count = setting.size.companies
     root = committed(setting, "adjusted", adjusted_files(count, _FORMAT_2))
     old = write(setting.scratch / "adjusted-released", adjusted_files(count, {}))
@@ -122,4 +131,5 @@ def rows(setting: Setting) -> Iterator[Row]:
     yield from _diff(setting, root)
     yield from _reloads(setting, root, old)
     yield from _scale(setting, root)
+    yield from _plain_build(setting)
     yield from _plain_resolve(setting)

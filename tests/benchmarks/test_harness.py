@@ -32,6 +32,7 @@ def test_every_section_runs_at_a_small_size():
         "÷ CUE",
         "(20 × 5)",
         "with secrets",
+        "release",
         "`validate`",
         "Dynaconf",
         "`log`",
