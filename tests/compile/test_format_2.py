@@ -9,6 +9,7 @@ from jsonschema_rs import validate
 from helpers.in_memory import project_of
 from helpers.repository import PROJECT
 from profile_compiler.compile.bundle import bundle_bytes
+from profile_compiler.sources.yaml import values
 from profile_loader import load
 
 FORMAT_2 = {"loaders": {"format": 2}}
@@ -116,6 +117,20 @@ BIG = {
 def test_a_company_adds_about_what_its_file_says(own, order):
     few, more = (built(with_companies(BIG, own, count), FORMAT_2 | {"key_order": order}) for count in (2, 12))
     assert (len(more) - len(few)) / 10 < 550
+
+
+@pytest.mark.parametrize("own", [{"size": 0.5, "count": 1001}, {"sizes": [0.5, 0.5, 0.7, 0.5, 0.7, 0.5]}])
+def test_the_bytes_do_not_depend_on_which_numbers_were_parsed_before(monkeypatch, own):
+    base = {"size": 0.5, "count": 1000, "sizes": [0.5, 0.7, 0.5, 0.7, 0.5]}
+    files = {
+        "profile-compiler.yaml": {"loaders": {"format": 2}},
+        "schemas/a.schema.json": {"properties": {name: {} for name in base}},
+        "profiles/a/base.yaml": {"params": base},
+        "profiles/a/p.yaml": {"extends": "base", "params": own},
+    }
+    remembering = bundle_bytes(project_of(files).valid_agent("a"), None)
+    monkeypatch.setattr(values, "plain_value", values.plain_value.__wrapped__)
+    assert bundle_bytes(project_of(files).valid_agent("a"), None) == remembering
 
 
 def test_a_long_line_of_parents_is_served(tmp_path):

@@ -32,6 +32,8 @@ class Difference:
         patch = {}
         for name in changed_names(old, new):
             before, after = old[name], new[name]
+            if _are_same(before, after):
+                continue
             if is_plain(before) and is_plain(after):
                 patch[name] = after
             elif self._are_alike_maps(before, after) and (inner := self._patch(before, after)) is not None:
@@ -51,8 +53,7 @@ class Difference:
         elif type(old) is type(new) is list:
             steps = list(self._of_lists(old, new, path))
         else:
-            # By repr, since 1 == 1.0 == True.
-            return [] if old == new and repr(old) == repr(new) else [self.setting(path, new)]
+            return [] if _are_same(old, new) else [self.setting(path, new)]
         return steps if len(steps) < 2 or len(repr(steps)) < len(repr(new)) else [self.setting(path, new)]
 
     def setting(self, path: ParamPath, value: Any) -> dict[str, Any]:
@@ -85,6 +86,11 @@ class Difference:
             yield {"op": "splice", "path": path, "at": arriving.start, "count": len(leaving), **items}
 
 
+def _are_same(one: Any, other: Any) -> bool:
+    """By repr, since 1 == 1.0 == True. Whether they are one object depends on what was parsed before."""
+    return one is other or (one == other and repr(one) == repr(other))
+
+
 def _gaps(old: Sequence[Any], new: Sequence[Any]) -> Iterator[tuple[range, range]]:
     """Where the two differ: the indexes that leave `old`, and those of `new` that arrive."""
     start = _shared_start(old, new)
@@ -99,5 +105,5 @@ def _gaps(old: Sequence[Any], new: Sequence[Any]) -> Iterator[tuple[range, range
 
 
 def _shared_start(old: Sequence[Any], new: Sequence[Any]) -> int:
-    differing = (index for index, (one, other) in enumerate(zip(old, new, strict=False)) if one is not other)
+    differing = (index for index, is_same in enumerate(map(_are_same, old, new)) if not is_same)
     return next(differing, min(len(old), len(new)))
