@@ -190,7 +190,8 @@ def test_a_bad_default_is_an_error_only_where_it_is_served(repo):
     (warning,) = found(repo, schema, {"params": {"at": "09:00:00Z"}})
     assert (warning["severity"], warning["file"]) == ("warning", "schemas/a.schema.json")
     assert codes(repo, schema) == [INVALID]
-    assert codes(repo, schema, {"overlays": {"o": {"params": {"at": "09:00:00Z"}}}}) == [INVALID]
+    overlay = {"share": 99, "params": {"at": "09:00:00Z"}}
+    assert codes(repo, schema, {"overlays": {"o": overlay}}) == [INVALID]
 
 
 def test_the_nearest_branch_is_named(repo):

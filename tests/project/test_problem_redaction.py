@@ -30,7 +30,7 @@ def test_a_plain_value_is_told():
 
 
 def test_a_secret_goes_with_its_hint_and_the_rest_of_the_sentence_stays():
-    cause = Phrase("cause.layer", earlier=None, layer=Phrase("cause.patch", name="sale", variant=None))
+    cause = Phrase("cause.layer", layer=Phrase("cause.patch", name="sale", variant=None))
     problem = violation(("apiKey",), "hunter", guess="hunter2", cause=cause)
     assert shown(problem) == 'apiKey must match the pattern "^this, not that$", with the overlay `sale`'
 

@@ -15,8 +15,8 @@ PACKAGE = Path(wording.__file__).parents[1]
 CATALOGUE = wording.catalogue()
 TABLES = {kind.partition(".")[0] for kind in CATALOGUE}
 MAKERS = {"error", "warning", "refusal", "note", "Phrase", "reworded", "fault", "refuse"}
-# Any problem may have the first four; two are added when its line is found; an imported row's has a column.
-COMMON_FIELDS = {"advice", "guess", "cause", "caller", "only_in", "written", "column"}
+# Any problem may have the first five; two are added when its line is found; an imported row's has a column.
+COMMON_FIELDS = {"advice", "guess", "policy", "cause", "caller", "only_in", "written", "column"}
 
 
 def slots(kind):

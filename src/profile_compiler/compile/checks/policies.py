@@ -63,7 +63,7 @@ class PolicyCheck(RunCheck):
         origin = last_origin(profile, rule.path, self._schema, patches)
         place = origin.place if origin else Place(profile.document.path).key_of("params")
         advice = Phrase("advice.replace-not-unset" if "unset" in place.path else "advice.set-it")
-        requirement = Phrase("must.be-given")
+        requirement = Phrase("must.have-a-value")
         return place.error(
             "rule-violation.value", subject=rule.path, requirement=requirement, given=None, advice=advice
         )
@@ -71,7 +71,7 @@ class PolicyCheck(RunCheck):
     def _as_policys(self, problem: Problem, rule: Rule) -> Problem:
         others = (note for note in problem.notes if note.place.file != rule.place.file)
         notes = (rule.place.key_of().note("note.required"), *others)
-        return replace(problem, notes=notes).with_fields(cause=Phrase("cause.policy", name=self._policy.name))
+        return replace(problem, notes=notes).with_fields(policy=self._policy.name)
 
 
 def _secret_at(rule: Rule, profile: Resolved, values: Values) -> Source | None:

@@ -14,11 +14,10 @@ from profile_loader._shared import targets as t
 
 
 def with_cause(problem: Problem, culprits: tuple[Patch, ...], *, keeps_place: bool) -> Problem:
-    earlier = problem.fields.get("cause")
     if len(culprits) > 1:
         notes = (layer.place.key_of().note("note.named", name=layer.name) for layer, _ in culprits)
         moved = problem if keeps_place else _at_a_culprit(problem, culprits)
-        cause = Phrase("cause.layers", earlier=earlier, layers=list(map(_named, culprits)))
+        cause = Phrase("cause.layers", layers=list(map(_named, culprits)))
         return replace(moved, notes=(*moved.notes, *notes)).with_fields(cause=cause)
     if culprits and keeps_place:
         note = culprits[0].place.note("note.with-layer", layer=culprits[0].layer.kind)
@@ -26,7 +25,7 @@ def with_cause(problem: Problem, culprits: tuple[Patch, ...], *, keeps_place: bo
     if not culprits or is_inside(problem.place, culprits[0].layer):
         return problem
     return _at_a_culprit(problem, culprits).with_fields(
-        cause=Phrase("cause.layer", earlier=earlier, layer=_named(culprits[0]))
+        cause=Phrase("cause.layer", layer=_named(culprits[0]))
     )
 
 

@@ -99,8 +99,9 @@ class Findings:
         is_sure = self._is_sure(key, hit.patches)
         if is_sure or key not in self.found:
             patches = wanted.patches if key in self.faults_with(wanted.patches) else hit.patches
-            problem = self._with_caller(self.faults_with(hit.patches)[key], hit)
-            problem = with_cause(problem, self._culprits(key, patches), keeps_place=self._check.keeps_places)
+            culprits = self._culprits(key, patches)
+            problem = self._with_caller(self.faults_with(culprits)[key], hit)
+            problem = with_cause(problem, culprits, keeps_place=self._check.keeps_places)
             self.found[key] = problem if is_sure else if_when_holds(problem, hit.patches)
             (self._unsure.discard if is_sure else self._unsure.add)(key)
 
