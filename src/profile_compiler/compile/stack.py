@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from profile_compiler.compile.layers import Layer, Patch, patches_of
 from profile_compiler.compile.sections import Section, section_of
 from profile_compiler.compile.steps import SetParams, SetSources, Step, Values
+from profile_compiler.diagnostics import Place
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,6 +34,9 @@ class Stack(NamedTuple):
     layers: tuple[Layer | Always, ...] = ()
     # The parameters beneath the layers, if one of them is `Always`; otherwise they are those of `values`.
     beneath: dict[str, Any] | None = None
+    # This stack before steps were laid beneath its layers, and those steps.
+    origin: "Stack | None" = None
+    later: tuple[Step, ...] = ()
 
     @property
     def base(self) -> Values:
@@ -47,6 +51,9 @@ class Stack(NamedTuple):
     def lay(self, step: Step) -> "Stack":
         if not self.layers:
             return Stack(step.lay(self.values))
+        return Stack(*self._lay(step)[:3], self.origin or self, (*self.later, step))
+
+    def _lay(self, step: Step) -> "Stack":
         if (layers := _narrowed(self.layers, step)) is None:
             return self._lay_after(step)
         has_always = self.beneath is not None and any(isinstance(layer, Always) for layer in layers)
@@ -56,12 +63,12 @@ class Stack(NamedTuple):
         assert not isinstance(step, SetSources), "a source covers whatever it touches"
         if isinstance(step, SetParams) and len(step.params) > 1:
             singles = (step._replace(params={name: value}) for name, value in step.params.items())
-            return reduce(Stack.lay, singles, self)
+            return reduce(Stack._lay, singles, self)
         always = Always(section_of(step.place, [step]))
         return Stack(step.lay(self.values), (*self.layers, always), self.base.params)
 
     def with_layers(self, layers: Iterable[Layer]) -> "Stack":
-        return self._replace(layers=(*self.layers, *layers))
+        return Stack(self.values, (*self.layers, *layers), self.beneath)
 
     def without_layers(self, keys: Collection[tuple[str, str]]) -> "Stack":
         """By kind and name. A step that waited only for those is then laid beneath the rest."""
@@ -110,13 +117,47 @@ def _narrowed(layers: tuple[Layer | Always, ...], later: Step) -> tuple[Layer | 
     """A layer with nothing left to change is dropped. The same tuple if none is touched."""
     if _names_in(layers).isdisjoint(later.names):
         return layers
-    rests = []
+    outlines = dict(_outline(later.params)) if isinstance(later, SetParams) else {}
+    names, rests = set(later.names), []
     for layer in layers:
-        if (rest := _under(layer, later)) is None:
+        if names.isdisjoint(own := _names(layer)):
+            rests.append(layer)
+            continue
+        rest = _left_by_outlines(layer, *map(outlines.get, own)) if outlines else _left(layer, later)
+        if rest is None:
             return None
-        if rest is layer or any(section.names for section in rest.sections.values()):
-            rests.append(rest)
+        rests += rest
     return layers if tuple(rests) == layers else tuple(rests)
+
+
+@lru_cache(maxsize=4096)
+def _names(layer: Layer | Always) -> tuple[str, ...]:
+    return tuple(sorted({name for section in layer.sections.values() for name in section.names}))
+
+
+def _outline(value: Any) -> Any:
+    """Its keys at every depth, which is all that narrowing looks at."""
+    if not isinstance(value, dict):
+        return True
+    return tuple([(key, _outline(inner)) for key, inner in value.items()])
+
+
+def _from_outline(outline: Any) -> Any:
+    return True if outline is True else {key: _from_outline(inner) for key, inner in outline}
+
+
+@lru_cache(maxsize=4096)
+def _left_by_outlines(layer: Layer | Always, *outlines: Any) -> list[Layer | Always] | None:
+    """Thousands of heirs set the same names, each to values of its own."""
+    named = zip(_names(layer), outlines, strict=True)
+    params = {name: _from_outline(outline) for name, outline in named if outline is not None}
+    return _left(layer, SetParams(params, Place("")))
+
+
+def _left(layer: Layer | Always, later: Step) -> list[Layer | Always] | None:
+    if (rest := _under(layer, later)) is None:
+        return None
+    return [rest] if rest is layer or _names(rest) else []
 
 
 def _under(layer: Layer | Always, later: Step) -> Layer | Always | None:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.compile.layers import Patch
+from profile_compiler.compile.layers import Patch, patches_of
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.prompts.coverage import explained, is_reported_already, lacking, secret_reads
@@ -92,8 +92,10 @@ class TemplateCheck(RunCheck):
 
     def _statements_in(self, profile: Resolved) -> set[tuple[KeyPath, frozenset[KeyPath]]]:
         """Of every text that a run can have."""
-        alternatives = profile.stack.alternatives(self._templates.names)
-        return {each for values in alternatives for each in self._texts_of(values.params).statements}
+        stack = profile.stack
+        laid = (patch.section.lay(stack.base) for patch in patches_of(profile.layers))
+        texts = (self._texts_of(values.params) for values in (stack.values, stack.base, *laid))
+        return {statement for each in texts for statement in each.statements}
 
     def kind_of(self, profile: Resolved) -> Hashable:
         return self._texts_of(profile.params).statements

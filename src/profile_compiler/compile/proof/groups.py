@@ -38,6 +38,8 @@ class Group:
 
     def __init__(self, tie: Tie, effects: dict[Patch, Effect], target: t.Target) -> None:
         self.paths = sorted(set(map(keys_of, tie)))
+        # Empty if it ties all.
+        self.names = frozenset(path[0] for path in self.paths if () not in self.paths)
         self.layers = tuple(dict.fromkeys(patch.layer for patch in effects))
         self.target, self.targets = target, [target, *(layer.audience.target for layer in self.layers)]
         self._effects = effects
@@ -127,14 +129,13 @@ class Planner:
         company = profile.document.company
         return not company or self._target.given(self._population.facts_of(company)) is not t.NOBODY
 
-    def cohorts(self, profile: Resolved) -> list[Cohort]:
-        return self._plan(profile).cohorts(profile) if profile.stack.layers else []
+    def cohorts(self, profile: Resolved, layers: tuple[Layer | Always, ...]) -> list[Cohort]:
+        return self._plan(profile, layers).cohorts(profile) if layers else []
 
-    def _plan(self, profile: Resolved) -> Plan:
-        stack = profile.stack
-        row = stack.layers if stack.beneath is None else tuple(map(_layer_key, stack.layers))
+    def _plan(self, profile: Resolved, layers: tuple[Layer | Always, ...]) -> Plan:
+        row = tuple(map(_layer_key, layers)) if Always in map(type, layers) else layers
         if row not in self._rows:
-            self._rows[row] = self._changes(stack.layers), {}
+            self._rows[row] = self._changes(layers), {}
         changes, plans = self._rows[row]
         kind, shape = self._check.kind_of(profile), _shape(profile, changes.holders)
         if (kind, shape) not in plans:
@@ -155,7 +156,8 @@ class Planner:
         if not profile.layers:
             return
         params, sources = profile.stack.base
-        root = Part((), [params | dict.fromkeys(sources, MERGED)], changes.every)
+        starts = [each | dict.fromkeys(sources, MERGED) for each in (params, profile.params)]
+        root = Part((), starts, changes.every)
         order = {patch: index for index, patch in enumerate(patches_of(profile.layers))}
         for tie in dict.fromkeys(self._check.ties(profile, root)):
             names = sorted(changes.of_patches if () in tie else {path[0] for path in tie}, key=str)
@@ -197,5 +199,5 @@ def _steps_of(layer: Always) -> str:
 def _shape(profile: Resolved, holders: list[ParamPath]) -> Hashable:
     """All that a `Part` and its ties ask of the profile's own values."""
     params, sources = profile.stack.base
-    values = (value_at(params, path) for path in holders)
+    values = [value_at(each, path) for path in holders for each in (params, profile.params)]
     return *((type(value), bool(value)) for value in values), *sources

@@ -7,16 +7,16 @@ searched who really gets it, and only the faults of that caller's whole run are 
 
 from collections.abc import Hashable, Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from profile_compiler.compile.layers import Patch, patches_of
 from profile_compiler.compile.model import Resolved
-from profile_compiler.compile.paths import value_at
 from profile_compiler.compile.proof.check import RunCheck
 from profile_compiler.compile.proof.combinations import LIMIT, Combination
 from profile_compiler.compile.proof.companies import Population
 from profile_compiler.compile.proof.findings import Findings, Suspect, constraint_of
 from profile_compiler.compile.proof.groups import Case, Cohort, Group, Planner
+from profile_compiler.compile.proof.late_steps import AsWritten, as_written
 from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.diagnostics import Problem
 from profile_compiler.sources.layout import owner_of
@@ -31,6 +31,8 @@ class Prover:
         self._planner_in = cache(self._planner)
         # By a case, and all else that decides whether its combinations fail.
         self._suspects: dict[Hashable, list[Suspect]] = {}
+        # The same for heirs that leave a case's values as they are. The first is kept for its identities.
+        self._inherited: dict[Hashable, tuple[Resolved, dict[Case, list[Suspect]]]] = {}
 
     def prove(self, profile: Resolved) -> list[Problem]:
         """The faults of all its runs."""
@@ -38,10 +40,13 @@ class Prover:
             return self._check.problems(profile, (), profile.stack.values)
         if not self._planner_in(profile.env).has_callers(profile):
             return []
-        cohorts = self._planner_in(profile.env).cohorts(profile)
+        written = as_written(profile)
+        profile = written.profile
+        every = self._planner_in(profile.env).cohorts(profile, written.layers)
+        cohorts = [cohort for cohort in every if not written.overrides(cohort.case.group)]
         findings = Findings(self._check, profile, cohorts, self._population)
         usual = self._usual_run(profile, findings) if findings.faults_with(()) else ()
-        trial = _Trial(profile, findings, usual, frozenset(findings.found))
+        trial = _Trial(written, findings, usual, frozenset(findings.found))
         for suspect, cohort in sorted(self._suspects_in(cohorts, trial), key=lambda pair: pair[0].rank):
             findings.look_into(suspect, cohort)
         if too_big := dict.fromkeys(case.group for case, _ in cohorts if not case.is_complete):
@@ -59,14 +64,21 @@ class Prover:
         return next((hit.patches for hit in hits if hit), ())
 
     def _suspects_in(self, cohorts: list[Cohort], trial: "_Trial") -> Iterator[tuple[Suspect, Cohort]]:
-        bearing, params = self._check.bearing_on(trial.profile), trial.profile.stack.base.params
+        profile, touched = trial.written.profile, trial.written.touched
+        setting = self._check.bearing_on(profile), trial.known
+        _, inherited = self._inherited.setdefault((setting, id(profile.stack.base.params)), (profile, {}))
         for cohort in cohorts:
-            case = cohort.case
-            key = case, bearing, trial.known, *[_key_of(value_at(params, path)) for path in case.group.paths]
-            if (suspects := self._suspects.get(key)) is None:
-                suspects = self._suspects[key] = list(trial.suspects(case))
-            for suspect in suspects:
+            names = (case := cohort.case).group.names
+            known = inherited if names and names.isdisjoint(touched) else {}
+            if case not in known:
+                known[case] = self._suspects_of(case, setting, trial)
+            for suspect in known[case]:
                 yield suspect, cohort
+
+    def _suspects_of(self, case: Case, setting: Hashable, trial: "_Trial") -> list[Suspect]:
+        if (key := (case, setting, *trial.written.key_at(case.group.paths))) not in self._suspects:
+            self._suspects[key] = list(trial.suspects(case))
+        return self._suspects[key]
 
     def _unproven(self, group: Group) -> Problem:
         names = [f"`{layer.name}`" for layer in group.layers]
@@ -80,7 +92,7 @@ class Prover:
 class _Trial(NamedTuple):
     """One profile's try at the combinations. Outside a group, it has the layers of its `usual` run."""
 
-    profile: Resolved
+    written: AsWritten
     findings: Findings
     usual: tuple[Patch, ...]
     # The faults of that run.
@@ -94,10 +106,7 @@ class _Trial(NamedTuple):
                 yield Suspect(combination, new)
 
     def _in_order(self, patches: tuple[Patch, ...], around: set[Patch]) -> tuple[Patch, ...]:
+        if not around:
+            return patches
         every = around.union(patches)
-        return tuple(each for each in patches_of(self.profile.layers) if each in every) if around else patches
-
-
-def _key_of(value: Any) -> Hashable:
-    """A long text is not copied."""
-    return (value,) if isinstance(value, str) else repr(value)
+        return tuple(patch for patch in patches_of(self.written.profile.layers) if patch in every)
