@@ -153,6 +153,21 @@ def test_in_an_agent_without_a_default_it_stands_alone(team):
     assert "Acme" in team.ok("log", "sales", SLUG)
 
 
+def test_what_it_lacks_there_names_the_way_out(team):
+    team.write({"profiles/sales/base.yaml": {"params": {"seats": 1}}})
+    schema = {"properties": {"tone": {}, "quota": {}, "seats": {}}, "required": ["seats"]}
+    assert team.write({"schemas/sales.schema.json": schema}).codes() == ["missing-param"]
+    assert "`default: false` under `agents.sales`" in team.run("validate").output
+
+
+def test_an_import_never_replaces_it(team):
+    rows = team.root.parent / "rows.json"
+    rows.write_text(team.ok("export", "support"))
+    before = team.read(ACME)
+    team.ok("import", rows, "--agent", "support", "--force")
+    assert team.read(ACME) == before and run_of(team).data == SUPPORT
+
+
 def test_an_unreadable_default_of_the_agent_is_the_only_fault(team):
     schema = SOURCES["schemas/support.schema.json"] | {"required": ["tools"]}
     team.write({"schemas/support.schema.json": schema, "profiles/support/base.yaml": "default: ["})
@@ -228,6 +243,7 @@ def test_every_command_knows_it(team):
     assert "loud" in change and SLUG in change and "sales" not in change
     history = team.json("log", "support", SLUG)["commits"]
     assert [entry["subject"] for entry in history] == ["Tool", "Louder", "First"]
+    assert team.json("log", "support", SHARED)["commits"] == history
     pages = WebClient(team).crawl()
     assert "loud" in WebClient(team).get("profile", agent="support", slug=SLUG).html and len(pages) > 5
 

@@ -10,7 +10,7 @@ from profile_compiler.compile.checks.named_companies import check_named_companie
 from profile_compiler.compile.checks.nested_secrets import check_holders
 from profile_compiler.compile.checks.runs import RunChecks
 from profile_compiler.compile.checks.scopes import check_inherited_secrets, check_scopes
-from profile_compiler.compile.company_defaults import check_own_defaults
+from profile_compiler.compile.company_defaults import check_own_defaults, with_way_out
 from profile_compiler.compile.inherit import Inheritance, idle_everywhere
 from profile_compiler.compile.inputs import AgentSources, Common, Document
 from profile_compiler.compile.integrations import check_own_records
@@ -114,6 +114,7 @@ def _compile_environment(
                 gist = problem.gist
                 above = (lacking[a, gist] for a in node.ancestors if (a, gist) in lacking)
                 problem = lacking[node, gist] = next(above, problem)
+            problem = with_way_out(problem, node.document, agent.name)
             agent.problems.append(replace(problem, profile=slug, agent=agent.name, env=env))
     agent.problems += (replace(problem, agent=agent.name, env=env) for problem in inheritance.problems)
     return inheritance

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from profile_compiler.compile.inputs import Common, Document
 from profile_compiler.compile.model import Node
+from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources.layout import SHARED
 from profile_compiler.sources.typed import EVERYTHING
@@ -62,3 +63,11 @@ def _passed_over(own: Document, file: Document, agent: str) -> Problem:
     note = Place(file.path, ("default",)).note("note.company-default")
     place = Place(own.path, ("extends" if own.file.extends else "default",))
     return place.warning("duplicate-default.shared", note, company=own.company, slug=file.slug, agent=agent)
+
+
+def with_way_out(problem: Problem, document: Document, agent: str) -> Problem:
+    """What a file lacks in an agent that has no default, and that it was perhaps never meant for."""
+    if document.copy_of is None or document.base is not None or not is_lack(problem):
+        return problem
+    note = Place(document.path, ("default",)).note("note.stands-alone", agent=agent)
+    return replace(problem, notes=(*problem.notes, note))

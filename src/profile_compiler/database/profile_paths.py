@@ -29,7 +29,8 @@ class Placed(NamedTuple):
 def place_profiles(
     agent: str, rows: Sequence[ProfileRow], folders: Mapping[str, str], existing: Iterable[Document]
 ) -> list[Placed]:
-    documents = list(existing)
+    # A company's default file serves other agents too, so a row never replaces it.
+    documents = [each for each in existing if not each.copy_of]
     scopes = [
         (row.company and folders[identity(row.company)], row.user and identity(row.user)) for row in rows
     ]

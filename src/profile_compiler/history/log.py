@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.bundle import version_of
+from profile_compiler.compile.company_defaults import slugs_served
 from profile_compiler.compile.model import Resolved
 from profile_compiler.diagnostics import RequestError
 from profile_compiler.diff import (
@@ -132,6 +133,7 @@ class Histories:
 
     def _slices(self, slug: str) -> dict[str, Slice | None]:
         """`files` may name one in another agent's folder, which is known only once the profile is read."""
+        slug = self._as_served(slug)
         slices = _slices(self._commits, self._slicers, _Name(self.agent, slug))
         named = {folder for slicer in self._slicers.values() for folder in slicer.named_folders}
         if not (unread := named - self._folders - set(_ALWAYS_READ)):
@@ -141,6 +143,13 @@ class Histories:
 
     def has(self, slug: str) -> bool:
         return self._slicers[self.agent].find(self._commits.at_tip(), slug) is not None
+
+    def _as_served(self, slug: str) -> str:
+        """A company's default file has another slug in the agent."""
+        found = (self._slicers[self.agent].find(self._commits.at_tip(), each) for each in slugs_served(slug))
+        return next(
+            (each.slug for each in found if each and each.copy_of and each.copy_of.slug == slug), slug
+        )
 
     def ever_had(self, slug: str) -> bool:
         return self._commits.ever_had(f"profiles/{self.agent}/{slug}")
