@@ -109,9 +109,14 @@ def test_a_secret_that_would_break_the_sources_is_refused(example):
         {"param-sfApiKey": VALUE}
     )
     assert "gets it from elsewhere" in read.notes("param-sfApiKey")
-    above = visitor.get("secret", **EUROPE | {"slug": "base"}).submit({BOX: VALUE})
-    assert "This would break “" in above.notes(BOX) and "everyone's secret" in above.notes(BOX)
     assert files_of(example.root) == before
+
+
+def test_a_secret_that_a_company_would_inherit_is_refused(bot):
+    bot.write({"profiles/bot/companies/acme/own.yaml": "{name: Acme, extends: child}"})
+    refused = page_for(bot).submit({"param-one": VALUE})
+    assert "This would break “Acme”. A company cannot use everyone's secret" in refused.notes("param-one")
+    assert not list(bot.root.glob("profiles/**/*.sops.yaml"))
 
 
 def test_a_second_click_says_saved_and_encrypts_nothing_again(bot):
