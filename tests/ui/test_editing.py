@@ -1,4 +1,5 @@
 import pytest
+import yaml
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -196,7 +197,7 @@ def test_a_change_that_breaks_a_descendant_is_refused(bot):
 def test_a_shared_file_is_checked_for_every_agent_that_uses_it(example):
     visitor, brand = WebClient(example), {"agent": "marketing", "slug": "_shared/companies/acme/brand"}
     review = visitor.get("edit", **brand).submit({"param-brandName": "Apex"})
-    assert [heading.text for heading in review.main.all("h3")] == ["Marketing", "Sales"]
+    assert [heading.text for heading in review.main.all("h3")] == ["Marketing", "Sales", "Support"]
     schema = example.read("schemas/sales.schema.yaml")
     example.write({"schemas/sales.schema.yaml": schema.replace("default: Example Co", "maxLength: 4")})
     assert visitor.get("edit", **brand).submit({"param-brandName": "Apex Ltd"}).status == 422
@@ -358,6 +359,27 @@ def test_a_doubtful_number_is_asked_about(bot):
 def test_the_review_has_the_warnings_that_a_change_brings(repo):
     small_repository(repo, {"old": {"type": "string", "deprecated": True}}, {"child": "{}"})
     assert "deprecated" in form(repo).submit({"param-old": "x"}).main.all("p", "warn")[0].text
+
+
+def test_a_companys_one_file_is_edited_for_one_agent_or_for_all(bot):
+    path, slug = "profiles/_shared/companies/acme/all.yaml", "companies/acme/all"
+    bot.write(
+        {
+            path: "default: true\nparams: {title: Acme}\n",
+            "profiles/bot/main.yaml": "{default: true, extends: base}",
+        }
+    )
+    page = form(bot, slug)
+    assert "Inherited from all agents" in page.text
+    page.save({"param-title": "Acme bot", "param-days": ['"mon"']})
+    form(bot, slug).press("All agents", {"param-size": "4"}).save({})
+    assert yaml.safe_load(bot.read(path)) == {
+        "default": True,
+        "params": {"title": "Acme", "size": 4},
+        "agents": {"bot": {"params": {"title": "Acme bot"}, "remove": {"days": ["wed"]}}},
+    }
+    served = bot.load("bot", "dev").resolve(company="acme").data
+    assert (served["title"], served["size"], served["days"]) == ("Acme bot", 4, ["mon"])
 
 
 def test_pasted_lines_are_kept(bot):

@@ -196,6 +196,14 @@ def test_a_refused_secret_of_a_new_profile_loses_no_other(bot):
     assert secrets(bot, "new") == {"one": "long", "two": key}
 
 
+def test_a_typed_secret_can_be_taken_back(bot):
+    refused = (
+        WebClient(bot).get("edit", agent="bot", slug="child").submit({"param-one": "x", "param-size": "1"})
+    )
+    refused.save({"forget.param-one": "on"})
+    assert secrets(bot) == {"size": 1}
+
+
 def test_a_page_that_keeps_typing_keeps_no_secret(bot):
     page = WebClient(bot).get("edit", agent="bot", slug="child")
     bot.write({"profiles/bot/child.yaml": "{"})

@@ -132,10 +132,11 @@ def resolve_alone(node: Node, defaults: dict[str, Any], env: str | None) -> Reso
 
 
 def resolve_below(node: Node, defaults: dict[str, Any], env: str | None) -> Resolved:
-    """As it would be without its section for `env`; with None, without the one for all environments."""
-    common = node.sections[None] if env else Section(Place(node.document.path))
+    """As it would be without its last part's section for `env`, or with None for all environments."""
+    *earlier, last = node.parts
+    common = last.sections[None] if env else Section(last.place)
     return resolve_alone(
-        replace(node, parts=(node.parts[0]._replace(sections={None: common}),)), defaults, env
+        replace(node, parts=(*earlier, last._replace(sections={None: common}))), defaults, env
     )
 
 

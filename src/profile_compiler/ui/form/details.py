@@ -42,7 +42,9 @@ def detail_fields(document: Document) -> list[Field]:
         ),
         detail("priority", "Priority", "number", file.priority, "Higher is listed first."),
     ]
-    return fields[:4] if document.is_shared else fields
+    is_served = document.copy_of or document.is_company_default
+    left_out = {"default", "abstract", *(() if is_served else ("active", "expires", "priority"))}
+    return [each for each in fields if not document.is_shared or each.path[0] not in left_out]
 
 
 def change_detail(data: dict[str, Any], field: Field) -> None:

@@ -80,7 +80,8 @@ class Field:
     is_pinned: bool = False
     # For a secret: the profile is to do without the one that it inherits.
     is_dropped: bool = False
-    # The answers to a question, each with its words, and the one that was given.
+    # A question, its answers with their words, and the one that was given.
+    question: str = ""
     options: dict[str, str] = field(default_factory=dict)
     answer: str = ""
     # Someone else has changed it since typing began.
@@ -111,7 +112,7 @@ class Field:
 
     def ask(self, question: str, options: dict[str, str]) -> str | None:
         """The answer. Until there is one, nothing is saved."""
-        self.options = options
+        self.question, self.options = question, options
         if self.answer in options:
             return self.answer
         self.add_error(question)

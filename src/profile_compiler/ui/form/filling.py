@@ -86,11 +86,12 @@ def _fill_secret(field: Field) -> None:
     """No page holds a secret. The server keeps it until the save, and the form carries a handle."""
     form, held = request.form, site().held
     typed = as_sent(form.get(field.name, ""))
-    handle = held.keep(typed) if typed else form.get(f"held.{field.name}", "")
+    earlier = form.get(f"held.{field.name}", "")
+    handle = held.keep(typed) if typed else "" if f"forget.{field.name}" in form else earlier
     if handle and (value := held.get(handle)) is None:
         field.add_error("Type this secret again: it is kept for an hour only.")
     elif handle and field.is_dropped:
-        field.add_error("You typed a secret, and also chose to do without one. Do one of the two.")
+        field.add_error("You chose to do without a secret, so the one that you typed is left out. Go on?")
     elif handle and value:
         field.handle = handle
         field.change_to(_without_stray_spaces(field, value))

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from profile_compiler.compile.inherit import resolve_alone, resolve_below
 from profile_compiler.compile.model import Node, ParamPath, Resolved
-from profile_compiler.compile.origins import last_origin
+from profile_compiler.compile.origins import Origin, last_origin
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.schema.parameters import Parameter, Schema
 from profile_compiler.compile.schema.shapes import Shape
@@ -42,12 +42,12 @@ class ParameterFields:
     def of(
         cls, node: Node, schema: Schema, env: str | None, environments: list[str], redaction: Redaction
     ) -> Self:
-        """For the section of `env`, or with None the one for all environments."""
+        """For the section of `env`, or with None the one for all environments, in the node's last part."""
 
         def resolved(name: str | None) -> Resolved:
             return redaction.profile(resolve_alone(node, schema.defaults, name))
 
-        own = node.sections.get(env) or Section(Place(node.document.path))
+        own = node.parts[-1].sections.get(env) or Section(Place(node.document.path))
         below = redaction.profile(resolve_below(node, schema.defaults, env))
         others = {} if env else {name: resolved(name) for name in environments}
         return cls(schema, own, resolved(env), below, others)
@@ -132,14 +132,20 @@ class ParameterFields:
         nested = made.inherited_source if made.is_secret else None
         origin = last_origin(self.below, nested.path if nested else path, self.schema)
         if origin and (made.inherited is not ABSENT or made.inherited_source):
-            is_itself = origin.node and origin.node.document is self.now.document
-            giver = words.name(origin.node.document) if origin.node else "the built-in default"
-            made.giver = "all environments" if is_itself else giver
+            made.giver = self._giver(origin)
             made.inherited_file = origin.in_file.file if origin.in_file else None
         for env, profile in () if made.children else self.others.items():
             other = value_at(profile.params, path)
             if other is not ABSENT and (made.value is ABSENT or canonical(other) != canonical(made.value)):
                 made.elsewhere[env] = other
+
+    def _giver(self, origin: Origin) -> str:
+        if origin.node is None:
+            return "the built-in default"
+        if origin.node.document is not self.now.document:
+            return words.name(origin.node.document)
+        is_common_part = len(self.now.node.parts) > 1 and origin.place.path[:1] != ("agents",)
+        return "all agents" if is_common_part else "all environments"
 
     @cached_property
     def _replaced(self) -> list[ParamPath]:

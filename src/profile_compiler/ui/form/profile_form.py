@@ -1,11 +1,13 @@
 """All the fields of one profile, and the edit that they come to."""
 
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
 from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.model import Part
+from profile_compiler.compile.sections import Section
 from profile_compiler.diagnostics import InvalidSources
-from profile_compiler.sources.models import ProfileFile
 from profile_compiler.ui.form.applying import SectionEdit, value_step
 from profile_compiler.ui.form.creating import slug_of_parent
 from profile_compiler.ui.form.details import change_detail, detail_fields
@@ -19,13 +21,19 @@ from profile_compiler.ui.saving.plan import Plan
 from profile_loader._shared import lay_step
 
 
-def parameter_fields(overview: Overview, document: Document, env: str | None) -> ParameterFields:
+def parameter_fields(
+    overview: Overview, document: Document, env: str | None, for_agent: bool = False
+) -> ParameterFields:
+    """With `for_agent`, those of a shared file's section for the overview's agent."""
     project = overview.subset([document])
     agent = project.agent(overview.agent)
     if agent.schema is None or document.lost:
         found = project.diagnose([*project.common_problems, *agent.problems])
         raise InvalidSources(found, "The form needs them mended in a text editor.")
     node = agent.profiles[project.environments[0]][document.slug].node
+    common, *own = node.parts
+    empty = Part(place := common.place.child("agents", agent.name), {None: Section(place)}, {})
+    node = replace(node, parts=(common, *(own or [empty])) if for_agent else (common,))
     environments, redaction = project.settings.environments, project.redaction(agent.name)
     return ParameterFields.of(node, agent.schema, env, environments, redaction)
 
@@ -34,10 +42,21 @@ class ProfileForm:
     """It is filled from the request. A new profile has no file yet, and starts from `beginning`."""
 
     def __init__(
-        self, overview: Overview, document: Document, env: str | None, beginning: bytes | None = None
+        self,
+        overview: Overview,
+        document: Document,
+        env: str | None,
+        *,
+        beginning: bytes | None = None,
+        for_agent: bool = False,
     ) -> None:
         self.overview, self.document, self.env, self.beginning = overview, document, env, beginning
-        self._maker = parameter_fields(overview, document, env)
+        self.for_agent = for_agent
+        self._keys = (
+            *(("agents", overview.agent) if for_agent else ()),
+            *(("environments", env) if env else ()),
+        )
+        self._maker = parameter_fields(overview, document, env, for_agent)
         self.parameters, self.details = self._maker.fields(), detail_fields(document)
         fill(self.fields)
         self._add_new_secrets()
@@ -73,8 +92,8 @@ class ProfileForm:
         document = self.document
         if self.beginning is not None:
             plan.write(document.path, self.beginning)
-        with plan.editing(document.path, ProfileFile.as_text) as data:
-            section = WrittenSection(data, ("environments", self.env) if self.env else ())
+        with plan.editing(document.path, document.file.as_text) as data:
+            section = WrittenSection(data, self._keys)
             SectionEdit(plan, document, section).apply(each for each in touched if not each.is_detail)
             for field in touched:
                 if field.is_detail:

@@ -55,7 +55,7 @@ def create() -> Response:
         check_writable(site().workspace.root, new.path)
         begun = snapshot().after({new.path: new.content}).overview(overview.agent)
         if document := begun.documents.get(new.slug):
-            return _respond(ProfileForm(begun, document, None, new.content))
+            return _respond(ProfileForm(begun, document, None, beginning=new.content))
         errors["name"] = f"This would be saved as `{new.path}`, which the repository does not allow."
     return abort(422, " ".join(errors.values())) if is_begun else start(errors)
 
@@ -65,12 +65,18 @@ def change() -> Response:
     document = _renamed(overview) or asked_document(overview)
     if document.slug.startswith(PACKS):
         abort(403, "A pack is a copy from another repository. Change it there, or build a profile on it.")
-    form = ProfileForm(overview, document, named_environment())
+    form = ProfileForm(overview, document, named_environment(), for_agent=_is_for_agent(document))
     if asked("switch") and (active := form.detail("active")):
         active.change_to(asked("switch") == "on")
     for field in form.parameters:
         field.is_reset |= field.is_own and field.path == (asked("remove"),)
     return _respond(form)
+
+
+def _is_for_agent(document: Document) -> bool:
+    """Unless asked otherwise, a shared file is edited where its values for this agent are the last word."""
+    usual = "one" if document.copy_of or asked("agent") in document.agents else "all"
+    return document.is_shared and (asked("agents") or usual) == "one"
 
 
 def _renamed(overview: Overview) -> Document | None:

@@ -43,7 +43,11 @@ class Review:
         """A profile that lacks two secrets may get them one at a time, so a secrets file does not count."""
         index, paths = self.after.project.index(agent), self.files.keys() - self._secrets.keys()
         reached = self._edits.subsets(agent)[1].index(agent)
-        found = (each for each in reached.needing(paths) if not each.is_shared or each in reached.children)
+        found = (
+            each
+            for each in reached.needing(paths)
+            if each.slug in reached.documents or each in reached.children
+        )
         return list(filter(None, (index.find(each.slug) for each in found)))
 
     def _own_errors(self, agent: str) -> list[Problem]:
