@@ -1,5 +1,6 @@
 """`explain` and `resolve`: where each value came from, and why a run got what it did."""
 
+from profile_compiler.explain.company import Served, served_to
 from profile_compiler.explain.reasons import run_verdicts
 from profile_compiler.explain.runs import origin_in_run
 from profile_compiler.explain.values import (
@@ -11,6 +12,8 @@ from profile_compiler.explain.values import (
 )
 
 __all__ = [
+    "Served",
+    "served_to",
     "in_schema_order",
     "layer_stories",
     "leaves",

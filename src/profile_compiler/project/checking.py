@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from time import time
+from typing import NamedTuple
 from zlib import crc32
 
 from profile_compiler.compile.agent import CompiledAgent
@@ -11,6 +12,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Problem
 from profile_compiler.project.case_files import check_case_files
 from profile_compiler.project.index import is_clash
+from profile_compiler.project.layer_use import LayerUse
 from profile_compiler.project.project import Project
 from profile_compiler.sources.layout import Folder
 
@@ -19,12 +21,17 @@ _BATCH = 100
 _Batch = tuple[Document, ...]
 
 
+class _Found(NamedTuple):
+    problems: list[Problem]
+    layers: LayerUse
+
+
 class Check:
     """`earlier` is the same agent's, in a project that this one was made from."""
 
     def __init__(self, project: Project, agent: str, earlier: "Check | None" = None) -> None:
         self._project, self._agent = project, agent
-        self._checked: dict[_Batch, list[Problem]] = {}
+        self._checked: dict[_Batch, _Found] = {}
         if earlier and earlier._project.common.shared is project.common.shared:
             self._checked = earlier._checked
         self._checked_cases: list[list[Problem]] = []
@@ -38,7 +45,8 @@ class Check:
             yield 0
         for batch in self._batches:
             if batch not in self._checked:
-                self._checked[batch] = self._project.subset(self._agent, batch).agent(self._agent).problems
+                agent = self._project.subset(self._agent, batch).agent(self._agent)
+                self._checked[batch] = _Found(agent.problems, LayerUse.of(agent))
                 yield len(batch)
         yield from self._check_cases()
 
@@ -62,10 +70,15 @@ class Check:
             yield 0
 
     @cached_property
+    def layers(self) -> LayerUse:
+        sum(self.steps())
+        return LayerUse.joined(each.layers for each in self._checked.values())
+
+    @cached_property
     def problems(self) -> list[Problem]:
         """A batch sees only some of a clash, and may blame another file for it."""
         sum(self.steps())
         index = self._project.index(self._agent)
-        found = [problem for batch in self._checked.values() for problem in batch if not is_clash(problem)]
+        found = [each for batch in self._checked.values() for each in batch.problems if not is_clash(each)]
         clashes = filter(is_clash, (*check_scopes(index.documents.values(), time()), *index.problems))
         return [*found, *clashes, *(problem for batch in self._checked_cases for problem in batch)]

@@ -9,6 +9,7 @@ from profile_compiler.compile.checks.scopes import check_scopes
 from profile_compiler.compile.inputs import AgentSources, Common, Document
 from profile_compiler.diagnostics import Problem
 from profile_compiler.project.dependencies import family_of, named_files, parent_slugs, reach
+from profile_compiler.sources.typed import EVERYTHING
 from profile_loader._shared import fold
 
 
@@ -31,6 +32,19 @@ class Index:
     @cached_property
     def _folded(self) -> dict[str, Document]:
         return {fold(slug): each for slug, each in chain(self._shared.items(), self.documents.items())}
+
+    def defaults_for(self, company: str) -> list[Document]:
+        """All that may be what its callers get without asking: its own, and everyone's."""
+        return [*self._defaults.get(company, ()), *self._defaults.get(None, ())]
+
+    @cached_property
+    def _defaults(self) -> dict[str | None, list[Document]]:
+        """A file with a fault may have been meant as one."""
+        found: dict[str | None, list[Document]] = {}
+        for each in self.documents.values():
+            if each.user is None and (each.file.default or each.lost & {"default", EVERYTHING}):
+                found.setdefault(each.company, []).append(each)
+        return found
 
     def parents(self, document: Document) -> list[Document]:
         slugs = parent_slugs(document)

@@ -44,8 +44,18 @@ class Reach:
     """For one environment. Keep it while asking of many profiles: it remembers each draw."""
 
     def __init__(self, companies: Companies, env: str | None) -> None:
-        self._companies, self._env = companies, env
+        self.companies, self.env = companies, env
         self._draws: dict[Hashable, dict[str | None, object]] = {}
+        self._standings: dict[Hashable, list[tuple[frozenset[str], Reached]]] = {}
+        self._groups: dict[Hashable, list[list[str | None]]] = {}
+
+    def standings(self, layer: Layer) -> list[tuple[frozenset[str], Reached]]:
+        """The companies with a caller who can get it, by how. It is remembered for layers aimed alike."""
+        key = layer.name, _sizes(layer), layer.audience.unit, structure(layer.audience.target)
+        if key not in self._standings:
+            found = (each for each in self.classes([layer]) if each.layers)
+            self._standings[key] = [(frozenset(filter(None, names)), only) for names, (only,) in found]
+        return [(names, reached._replace(layer=layer)) for names, reached in self._standings[key]]
 
     def companies_of(self, layer: Layer, among: Iterable[str] | None = None) -> list[str]:
         """Those with a caller who can get it, if only as `control`; in order of name."""
@@ -60,10 +70,10 @@ class Reach:
         `among` may have None, and names that are not listed. Without `by_share`, no company is drawn: the
         classes are fewer, and each has all that it would get in any draw.
         """
-        targets = [layer.audience.given(in_environment(self._env)).target for layer in layers]
+        targets = [layer.audience.given(in_environment(self.env)).target for layer in layers]
         found: dict[Hashable, CompanyClass] = {}
-        for alike in self._alike(targets, self._companies.active_names if among is None else among):
-            facts = t.company_facts(alike[0], self._companies.labels_of(alike[0]))
+        for alike in self._all_alike(targets) if among is None else self._alike(targets, among):
+            facts = t.company_facts(alike[0], self.companies.labels_of(alike[0]))
             rests = zip(layers, (target.given(facts) for target in targets), strict=True)
             open_to = [
                 Reached(layer, rest, has_share(layer)) for layer, rest in rests if _is_open(layer, rest)
@@ -73,8 +83,15 @@ class Reach:
                 found.setdefault(key, CompanyClass([], reached)).companies.extend(companies)
         return list(found.values())
 
+    def _all_alike(self, targets: list[t.Target]) -> list[list[str | None]]:
+        tests = (test for target in targets for test in target.tests())
+        key = frozenset(test.values if test.fact == "company" else test.fact for test in tests)
+        if key not in self._groups:
+            self._groups[key] = list(self._alike(targets, self.companies.active_names))
+        return self._groups[key]
+
     def _alike(self, targets: list[t.Target], among: Iterable[str | None]) -> Iterable[list[str | None]]:
-        likeness, labels_of = t.Likeness(targets), self._companies.labels_of
+        likeness, labels_of = t.Likeness(targets), self.companies.labels_of
         groups: dict[Hashable, list[str | None]] = {}
         for company in among:
             groups.setdefault(likeness.key(company, labels_of(company)), []).append(company)
@@ -90,14 +107,17 @@ class Reach:
             yield CompanyClass(companies, _after(open_to, dict(zip(settled, draws, strict=True))))
 
     def _draws_of(self, layer: Layer, companies: list[str | None]) -> list[object]:
-        sizes = layer.share if isinstance(layer, Overlay) else tuple(layer.shares.items())
-        known = self._draws.setdefault((layer.name, sizes), {})
+        known = self._draws.setdefault((layer.name, _sizes(layer)), {})
         known |= {company: _draw(layer, company) for company in companies if company not in known}
         return [known[company] for company in companies]
 
 
 def has_share(layer: Layer) -> bool:
     return isinstance(layer, Experiment) or layer.share is not None
+
+
+def _sizes(layer: Layer) -> Hashable:
+    return layer.share if isinstance(layer, Overlay) else tuple(layer.shares.items())
 
 
 def _is_open(layer: Layer, rest: t.Target) -> bool:
