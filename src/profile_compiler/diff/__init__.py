@@ -18,6 +18,7 @@ from profile_compiler.diff.model import (
     Line,
     Value,
 )
+from profile_compiler.diff.policies import policy_findings
 from profile_compiler.diff.profiles import Match, default_mark, renames
 from profile_compiler.diff.settings import company_findings, settings_paths
 from profile_compiler.diff.text import change_lines
@@ -62,6 +63,7 @@ __all__ = [
     "detail_lines",
     "errors_phrase",
     "headline_phrase",
+    "policy_findings",
     "remark_phrases",
     "renames",
     "settings_paths",

@@ -11,6 +11,7 @@ from profile_compiler.diff.captured_names import shadow_findings
 from profile_compiler.diff.findings import Findings
 from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff
 from profile_compiler.diff.needs import compare_needs
+from profile_compiler.diff.policies import policy_findings
 from profile_compiler.diff.profiles import match_profiles
 from profile_compiler.diff.prompts import compare_prompts
 from profile_compiler.diff.recipients import recipient_findings
@@ -121,6 +122,10 @@ class _Job:
         findings = Findings([None])
         if self.edits.has_settings and not before.reader.lost_settings and before.layout.agents:
             for finding in settings_findings(before, after):
+                findings.add_everywhere(finding)
+        if any(side.settings.policies for side in (before, after)) and not before.reader.lost_settings:
+            redaction = after.redaction().with_earlier(*before.common.schemas.values())
+            for finding in policy_findings(before, after, redaction):
                 findings.add_everywhere(finding)
         for finding in recipient_findings(before, after, self.edits.paths):
             findings.add_everywhere(finding)

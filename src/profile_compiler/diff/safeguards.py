@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 
 from profile_compiler.compile.model import ParamPath, Resolved, Rule
+from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.before_after import Pair, Sides
@@ -18,7 +19,9 @@ from profile_compiler.diff.constraints import (
 )
 from profile_compiler.diff.findings import Cause, Finding, Findings
 from profile_compiler.diff.model import HIDDEN, Kind, Value
+from profile_compiler.redaction import Redaction
 
+_Rules = tuple[Rule, ...]
 _FOR_OTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
 
 
@@ -37,7 +40,9 @@ def schema_findings(sides: Sides, old: Schema, new: Schema) -> Iterator[Finding]
         return not any(path[: depth + 1] in came_or_went for depth in range(len(path)))
 
     for key in now | was:
-        if is_kept(key[0]) and (finding := _finding(sides, "schema", key, was, now, lambda place, _: place)):
+        if is_kept(key[0]) and (
+            finding := _finding(sides.redaction, "schema", key, was, now, lambda place, _: place)
+        ):
             yield finding.marked("breaks-applications" if _is_retyped(key, was, now) else None)
 
 
@@ -68,20 +73,33 @@ def _rule_findings(sides: Sides, pair: Pair) -> Iterator[Finding]:
     assert sides.old.schema is not None and sides.new.schema is not None
     if _plain_rules(pair.old) == _plain_rules(pair.new) is not None:
         return
-    was = constraints_of(sides.old.schema.links, [(rule.path, rule.node) for rule in pair.old.rules])
-    now = constraints_of(sides.new.schema.links, [(rule.path, rule.node) for rule in pair.new.rules])
+    links = sides.old.schema.links, sides.new.schema.links
+    for finding in rule_findings(sides.redaction, links, (pair.old.rules, pair.new.rules)):
+        if (cause := finding.cause) and cause.place.file not in files_of(
+            pair.new if cause.is_old else pair.old
+        ):
+            finding = finding._replace(cause=changed_ancestry(pair, cause.place.file) or cause)
+        yield finding
+
+
+def rule_findings(
+    redaction: Redaction, links: tuple[SchemaLinks, SchemaLinks], rules: tuple[_Rules, _Rules]
+) -> Iterator[Finding]:
+    """`links` and `rules` are those before and after."""
+    was, now = (
+        constraints_of(linked, [(rule.path, rule.node) for rule in side])
+        for linked, side in zip(links, rules, strict=True)
+    )
     for key in now | was:
 
         def written_at(place: Place, is_old: bool, path: ParamPath = key[0]) -> Place:
-            return _in_profile(place, path, (pair.old if is_old else pair.new).rules)
+            return _in_profile(place, path, rules[not is_old])
 
-        finding = _finding(sides, "rule", key, was, now, written_at)
+        finding = _finding(redaction, "rule", key, was, now, written_at)
         if finding is not None and key[1] == DECLARED:
             finding = _listed(finding, key[0], was)
-        if finding is not None and (cause := finding.cause) is not None:
-            if cause.place.file not in files_of(pair.new if cause.is_old else pair.old):
-                cause = changed_ancestry(pair, cause.place.file) or cause
-            yield finding._replace(cause=cause, is_risky=finding.action != "tightened")
+        if finding is not None:
+            yield finding._replace(is_risky=finding.action != "tightened")
 
 
 def _listed(finding: Finding, path: ParamPath, was: Constraints) -> Finding | None:
@@ -109,7 +127,7 @@ def _in_profile(place: Place, path: ParamPath, rules: tuple[Rule, ...]) -> Place
 
 
 def _finding(
-    sides: Sides,
+    redaction: Redaction,
     kind: Kind,
     key: tuple[ParamPath, str],
     was: Constraints,
@@ -126,14 +144,14 @@ def _finding(
     is_gone = not news or (action == "loosened" and not {p.file for p in olds} <= {p.file for p in news})
     places, others = (olds, news) if is_gone else (news, olds)
     cause = Cause(next((place for place in places if place not in others), places[-1]), is_gone)
-    is_hidden = keyword in ("enum", "pattern") and _could_hold_secret(sides, path)
+    is_hidden = keyword in ("enum", "pattern") and _could_hold_secret(redaction, path)
     before, after = (None if d is None else HIDDEN if is_hidden else _shown(keyword, d) for d in (old, new))
     return Finding(kind, action, _path_text(path), keyword, before, after, cause)
 
 
-def _could_hold_secret(sides: Sides, path: ParamPath) -> bool:
+def _could_hold_secret(redaction: Redaction, path: ParamPath) -> bool:
     """With no path, the choices are whole sets of parameters."""
-    return not path or sides.redaction.hides_path(path)
+    return not path or redaction.hides_path(path)
 
 
 def _shown(keyword: str, demand: Demand) -> Value:

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from os.path import commonprefix
 
 from profile_compiler.diagnostics import counted
@@ -12,6 +13,7 @@ from profile_compiler.diff.findings import action_between
 from profile_compiler.diff.line_diff import as_lines, hunks
 from profile_compiler.diff.locks import FROM_PARENT, UNDECLARED
 from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff, Hazard, Items, Line, Value
+from profile_compiler.diff.policies import BOUND, FREED
 from profile_compiler.diff.value_text import item_lines, value_text
 
 NO_CHANGE = "No behaviour changes."
@@ -143,6 +145,20 @@ def _constraint(change: Change) -> Phrase:
     return [*start, " ", before, " → ", after]
 
 
+def _policy(change: Change) -> Phrase:
+    start = ["policy ", Quoted(change.subject)]
+    path, is_rule, keyword = change.aspect.rpartition(": ")
+    if is_rule:
+        return [*start, ": ", *_constraint(replace(change, kind="rule", subject=path, aspect=keyword))]
+    if change.aspect in (FREED, BOUND):
+        return [*start, f" {change.aspect} ", *_names(change.others)]
+    return [
+        *start,
+        f" is {change.action}",
+        *([f", in {change.aspect}", *_transition(change)] if change.aspect else []),
+    ]
+
+
 def _lock(change: Change) -> Phrase:
     name = Quoted(change.subject)
     if change.aspect == "x-locked":
@@ -201,6 +217,7 @@ _HEADLINES = {
     "secret": _secret,
     "rule": _constraint,
     "schema": _constraint,
+    "policy": _policy,
     "lock": _lock,
     "record": _record,
 }
@@ -222,14 +239,9 @@ def remark_phrases(change: Change, *, with_reach: bool = True) -> Iterator[Phras
         yield _blocked(change)
     if change.feeds:
         yield ["feeds the computed ", *_names(change.feeds)]
-    if change.others and change.kind == "default":
-        yield ["reaches the companies with no default of their own: ", *_names(change.others)]
-    elif change.others and change.kind == "segment":
-        yield [f"differs for {_counted_companies(change.others)}: ", *_names(change.others)]
-    elif change.others and change.kind != "profile":
-        yield [f"in {counted(len(change.others), 'secrets file')}: ", *_names(change.others, 3)]
-    elif change.kind == "recipient":
-        yield ["in .sops.yaml only; no secrets file changes its keys"]
+    if change.kind == "policy" and change.is_risky:
+        yield ["a safeguard is weakened"]
+    yield from _others(change)
     if (
         change.kind == "profile"
         and change.is_risky
@@ -247,6 +259,22 @@ def remark_phrases(change: Change, *, with_reach: bool = True) -> Iterator[Phras
     elif change.kind == "prompt" and change.aspect:
         how = "each changes in its own way" if change.aspect == "various" else "the same words change in each"
         yield [f"{how}; shown for ", Quoted(change.profiles[0])]
+
+
+def _others(change: Change) -> Iterator[Phrase]:
+    names = change.others
+    if not names and change.kind == "recipient":
+        yield ["in .sops.yaml only; no secrets file changes its keys"]
+    elif not names:
+        return
+    elif change.kind == "default":
+        yield ["reaches the companies with no default of their own: ", *_names(names)]
+    elif change.kind == "segment":
+        yield [f"differs for {_counted_companies(names)}: ", *_names(names)]
+    elif (change.kind, change.aspect) == ("policy", "for"):
+        yield [f"may no longer bind {_counted_companies(names)}: ", *_names(names)]
+    elif change.kind in ("recipient", "setting"):
+        yield [f"in {counted(len(names), 'secrets file')}: ", *_names(names, 3)]
 
 
 def _counted_companies(names: Sequence[str]) -> str:
