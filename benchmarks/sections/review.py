@@ -1,12 +1,13 @@
 """`diff` after an edit of one line, and `log` over many commits."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 from statistics import median
 from unittest.mock import patch
 
+from benchmarks import plans
 from benchmarks.companies import AGENT, names, overlaid_files, plain_files
 from benchmarks.history import bump, committed, git
 from benchmarks.processes import require
@@ -20,11 +21,17 @@ _OVERLAYS = 100
 
 
 def _diff(setting: Setting, root: Path, what: str, path: str, name: str, must: float = 2.5) -> Row:
+    return _diff_after(setting, root, what, path, lambda file: bump(file, name), must)
+
+
+def _diff_after(
+    setting: Setting, root: Path, what: str, path: str, edit: Callable[[Path], object], must: float
+) -> Row:
     original = (root / path).read_bytes()
-    bump(root / path, name)
+    edit(root / path)
     diff, build = setting.compiler(root, "diff", "HEAD"), setting.build(root)
-    found = json.loads(setting.compiler(root, "diff", "HEAD", "--format", "json").run().output)
-    reached = sum(len(change["profiles"]) for agent in found["agents"] for change in agent["changes"])
+    agents = json.loads(setting.compiler(root, "diff", "HEAD", "--format", "json").run().output)["agents"]
+    reached = sum(max(len(agent["profiles"]), len(agent["companies"])) for agent in agents)
     require(reached > 0, f"`diff` saw no change in {path}")
     diff.run()
     build.run()
@@ -32,6 +39,18 @@ def _diff(setting: Setting, root: Path, what: str, path: str, name: str, must: f
     (root / path).write_bytes(original)
     measure = f"`diff` of one line in {what} (it reaches {reached:,})"
     return ratio(f"{measure} ÷ a cold `build`", diffs, builds, must=must)
+
+
+def _replacing(old: str, new: str) -> Callable[[Path], object]:
+    return lambda file: file.write_text(file.read_text().replace(old, new, 1))
+
+
+def _on_plans(setting: Setting) -> Iterator[Row]:
+    count, base = setting.size.companies, f"profiles/{AGENT}/base.yaml"
+    root = committed(setting, "review-plans", plans.files(count, has_layers=True, has_own_files=True))
+    shape, move = f"{count:,} companies on plans", _replacing("starter", "pro")
+    yield _diff_after(setting, root, f"the labels of one of {shape}", "profile-compiler.yaml", move, 0.6)
+    yield _diff_after(setting, root, f"a share over {shape}", base, _replacing("share: 25", "share: 50"), 2.5)
 
 
 def _make_commits(setting: Setting, root: Path, agent: str, slug: str) -> int:
@@ -81,3 +100,4 @@ def rows(setting: Setting) -> Iterator[Row]:
     yield _diff(setting, root, "the shared file", _SHARED, "maxTokens")
     yield from _log(setting, root)
     yield from _one_agent(setting)
+    yield from _on_plans(setting)
