@@ -20,7 +20,7 @@ VALUES = {
     "size": [1, 2, 3],
     "flag": [True, False],
     "tools": [["a"], ["a", "b"], ["c"]],
-    "limits": [{"rate": 2}, {"burst": 2}, {"rate": 1, "burst": 1}],
+    "limits": [{"rate": 2}, {"burst": 2}, {"rate": 1, "burst": 1}, None],
     "extra": [{"x": 1}, {"y": 1}],
     "prompt": ["Hi", "Hi {flag}"],
 }
@@ -66,6 +66,8 @@ POLICY_RULES = {
     "tools": {"contains": {"const": "a"}},
     "limits.rate": {"maximum": 1},
 }
+RULES = {"size": {"maximum": 2}}
+COMPUTED = {"load": "params.size + size(params.prompt)"}
 
 
 def target(random, owner=None, may_negate=True):
@@ -127,13 +129,15 @@ def repository(random):
     names = random.sample(["o1", "o2", "o3", "o4", "o5", "s1", "e1", "e2"], 8)
     properties = {name: {"default": DEFAULTS[name]} if name in DEFAULTS else {} for name in VALUES}
     properties["prompt"] |= {"type": "string", "x-template": "braces"}
+    properties["load"] = {"type": "integer", "maximum": 10}
     settings = {
         "companies": {name: {"labels": {"plan": plan}} for name, plan in COMPANIES.items()},
         "only_listed_companies": random.random() < 0.3,
         "policies": {f"p{n}": policy(random) for n in range(random.randint(0, 2))},
     }
     owner = random.choice(list(COMPANIES))
-    own = {"extends": ["base"] if random.random() < 0.85 else [], **section(random)}
+    own = {"extends": ["base"] if random.random() < 0.85 else [], **section(random), **section(random)}
+    base = random.choices([{}, {"rules": RULES}, {"computed": COMPUTED}], [4, 1, 1])[0]
     own |= random.choice([{}, {}, {"user": "ann"}, {"expires": DATES[0]}])
     return {
         "profile-compiler.yaml": settings,
@@ -141,7 +145,7 @@ def repository(random):
             "properties": properties,
             "allOf": random.sample(CONSTRAINTS, random.randint(1, 2)),
         },
-        "profiles/a/base.yaml": layers(random, names, None, 5),
+        "profiles/a/base.yaml": base | layers(random, names, None, 5),
         f"profiles/a/companies/{owner}/own.yaml": own | layers(random, names, owner, 2),
         "profiles/a/_agent.yaml": {
             "overlays": layers(random, [n for n in names if "e" not in n], None, 1)["overlays"]
@@ -166,21 +170,26 @@ class Judge:
     def __init__(self, files):
         self._schema = jsonschema_rs.validator_for(files["schemas/a.schema.json"])
         self._policies = files["profile-compiler.yaml"]["policies"].values()
+        heirs = [path for path, file in files.items() if file.get("extends") or path.endswith("base.yaml")]
+        has_rules = "rules" in files["profiles/a/base.yaml"]
+        self._ruled = [path.removeprefix("profiles/a/").removesuffix(".yaml") for path in heirs if has_rules]
 
     def faults(self, run, caller):
         """The codes that `validate` owes this run."""
         data, who = run.data, (caller.get("company"), caller.get("user"), caller.get("context", {}))
         binding = [each for each in self._policies if "for" not in each or matches(each["for"], *who)]
+        ruled = [path for each in binding for path in each["rules"]]
+        ruled += RULES if run.profile.slug in self._ruled else ()
         return {
             "schema": not self._schema.is_valid(data),
-            "policy": any(breaks(data, path) for each in binding for path in each["rules"]),
+            "rule": any(breaks(data, path) for path in ruled),
             "template": "{flag}" in data["prompt"] and "flag" not in data,
         }
 
 
 def breaks(data, path):
     for key in path.split("."):
-        if key not in data:
+        if key not in (data or ()):
             return True
         data = data[key]
     return not validator(path).is_valid(data)

@@ -203,6 +203,14 @@ def test_inherited_rules_bind_the_value(with_key):
     put(with_key, GLOBEX, "apiKey", MARKER)
 
 
+def test_a_policy_binds_the_value_for_its_companies(with_key):
+    policy = {"for": {"company": "acme"}, "rules": {"apiKey": {"pattern": "^sk-"}}}
+    with_key.write({"profile-compiler.yaml": {"policies": {"keys": policy}}})
+    assert "profile-compiler.yaml" in refused(with_key, "set", ACME, "apiKey")
+    put(with_key, ACME, "apiKey", f"sk-{MARKER}")
+    put(with_key, GLOBEX, "apiKey", MARKER)
+
+
 def test_a_condition_of_the_schema_binds_the_value(with_key):
     condition = {"if": {"required": ["tone"]}, "then": {"properties": {"apiKey": {"pattern": "^sk-"}}}}
     with_key.write(

@@ -1,6 +1,6 @@
 """The settings' policies: rules that bind whatever their callers can be served."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.checks.rules import RuleMaker
@@ -8,6 +8,7 @@ from profile_compiler.compile.inputs import Common
 from profile_compiler.compile.paths import ParamPath
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.sections import Rule
+from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.compile.targeting.segments import Reading
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sources import models
@@ -32,6 +33,15 @@ def policies_of(common: Common, agent: str) -> Iterator[Policy]:
             rules = tuple(_rules(written, place.child("rules"), schema, maker))
             if rules and not any(problem.severity == "error" for problem in problems):
                 yield Policy(name, target, rules)
+
+
+def rules_for(policies: Iterable[Policy], common: Common, env: str | None, company: str | None) -> list[Rule]:
+    """Those that bind some caller of this company; without one, of any."""
+    facts = t.company_facts(company, common.companies.labels_of(company)) if company else in_environment(env)
+    binding = (
+        each for each in policies if each.target.given(in_environment(env)).given(facts) is not t.NOBODY
+    )
+    return [rule for policy in binding for rule in policy.rules]
 
 
 def check_policies(common: Common) -> list[Problem]:

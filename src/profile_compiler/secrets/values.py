@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 from profile_compiler.compile.checks.run_time_values import Certainty, with_stand_ins, with_value
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.integrations import field_in, records_for
-from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.model import Resolved, Rule
 from profile_compiler.compile.paths import ABSENT, ParamPath, faulty_path, nested, spelt_in, value_at
+from profile_compiler.compile.policies import Policy, policies_of, rules_for
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.violations import kind_of
 from profile_compiler.compile.source_kinds import (
@@ -22,6 +23,7 @@ from profile_compiler.compile.source_kinds import (
 )
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.project.project import Project
+from profile_compiler.sources.layout import owner_of
 from profile_loader import SecretError
 from profile_loader._shared import parse_secret
 
@@ -32,6 +34,8 @@ class Use(NamedTuple):
     schema: Schema
     name: str
     profile: Resolved | None
+    # The profile's, and those of the policies that may bind its callers.
+    rules: tuple[Rule, ...] = ()
 
 
 class ValueChecker:
@@ -42,16 +46,24 @@ class ValueChecker:
         self._uses: dict[tuple[str, str], list[Use]] = defaultdict(list)
         for name in project.agent_names if agents is None else agents:
             agent = project.agent(name)
+            policies = list(policies_of(project.common, name))
             profiles = (profile for by_slug in agent.profiles.values() for profile in by_slug.values())
             for profile in profiles:
                 for source in profile.sources.values():
                     if agent.schema and agent.schema.secret(source.name):
                         for entry in self._entries_behind(source, profile):
-                            self._uses[entry].append(Use(agent.schema, source.name, profile))
+                            rules = self._rules(profile, policies, entry[0])
+                            self._uses[entry].append(Use(agent.schema, source.name, profile, rules))
             self._add_overridden(agent.schema, agent.sources.documents.values())
         self._shared_files = {
             file.path for document in project.common.shared.values() for file in document.secrets.values()
         }
+
+    def _rules(self, profile: Resolved, policies: list[Policy], path: str) -> tuple[Rule, ...]:
+        if profile.document.is_abstract:
+            return profile.rules
+        company = profile.document.company or owner_of(path)
+        return *profile.rules, *rules_for(policies, self._project.common, profile.env, company)
 
     def _entries_behind(self, source: Source, profile: Resolved) -> Iterator[tuple[str, str]]:
         if isinstance(source, SecretSource):
@@ -136,7 +148,7 @@ def _check_rules(use: Use, value: Any, place: Place) -> Iterator[Problem]:
         return
     path = use.profile.sources[use.name].path
     params = nested(path, value)
-    for rule in use.profile.rules:
+    for rule in use.rules:
         part = value_at(params, ruled := spelt_in(params, rule.path))
         found = () if part is ABSENT else use.schema.links.validator(rule.node).iter_errors(part)
         if errors := [error for error in found if len(ruled) + len(error.instance_path) >= len(path)]:

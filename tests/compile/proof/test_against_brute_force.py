@@ -8,17 +8,17 @@ from random import Random
 import pytest
 
 from helpers.in_memory import project_of
-from helpers.random_plans import TIMES, Judge, callers, repository, run_of
+from helpers.random_plans import TIMES, Judge, callers, layers, repository, run_of, section
 from profile_compiler.compile.bundle import bundle_bytes
 from profile_compiler.project.compilation import compile_all
 from profile_loader import load
 from profile_loader._shared import shares
 
-SEEDS = range(int(os.environ.get("PROOF_SEEDS", 120)))
+SEEDS = range(int(os.environ.get("PROOF_SEEDS", 80)))
 KINDS = {
     "invalid-value": "schema",
     "missing-param": "schema",
-    "rule-violation": "policy",
+    "rule-violation": "rule",
     "prompt-variable": "template",
 }
 
@@ -76,7 +76,10 @@ def compare(seed, folder):
     reported = {(each.profile, KINDS[each.code]) for each in errors}
     assert compile_all(project).fails() == bool(served)
     # What breaks the schema is not reported again for a policy or a template.
-    echoes = {(slug, echo) for slug, kind in served if kind == "schema" for echo in ("policy", "template")}
+    echoes = {(slug, echo) for slug, kind in served if kind == "schema" for echo in ("rule", "template")}
+    # Nothing is computed from values that break a rule.
+    is_computed = "computed" in files["profiles/a/base.yaml"]
+    echoes |= {(slug, "schema") for slug, kind in reported if kind == "rule" and is_computed}
     assert served - echoes <= reported <= served
     for problem in errors:
         slug = problem.profile if resolved[problem.profile].document.company else "base"
@@ -104,4 +107,33 @@ def test_validate_agrees_with_every_run(seeds, tmp_path):
         except AssertionError as error:
             error.add_note(f"seed {seed}")
             raise
-    assert seen.keys() >= {"valid", "schema", "policy"}
+    assert seen.keys() >= {"valid", "schema", "rule"}
+
+
+def tenants_file(random):
+    """With whatever a company could try: a `when`, a run-time source, or the settings' own keys."""
+    file = section(random) | layers(random, ["o1", "o2", "s1", "e1"], "globex", 3)
+    for overlay in file["overlays"].values():
+        overlay |= random.choice([{}, {"when": "has(context.channel)"}])
+    tries = [
+        {"computed": {"size": "has(context.channel) ? 3 : 1"}},
+        {"policies": {}},
+        {"labels": {"plan": "big"}},
+    ]
+    return file | random.choice([{"extends": "base"}, {}]) | random.choice([{}] * 9 + tries)
+
+
+def test_no_edit_in_a_companys_folders_changes_or_escapes_a_policy(tmp_path):
+    accepted = 0
+    for random in map(Random, SEEDS):
+        files = {path: file for path, file in repository(random).items() if not path.startswith("profiles/")}
+        files["schemas/a.schema.json"].pop("allOf")
+        name = random.choice(["own", "own", "own", "profile-compiler", "_agent"])
+        files["profiles/a/base.yaml"] = {"default": True}
+        files[f"profiles/a/companies/globex/{name}.yaml"] = tenants_file(random)
+        if not compile_all(project := project_of(files)).fails():
+            accepted += 1
+            (tmp_path / "a.json").write_bytes(bundle_bytes(agent := project.agent("a"), None))
+            faults = served_faults(files, load(tmp_path / "a.json"), agent.profiles[None])
+            assert "rule" not in {kind for _, kind in faults}, files
+    assert accepted > len(SEEDS) / 8

@@ -185,6 +185,8 @@ class _Explainer:
                 Phrase("advice.example", text=_FORMAT_EXAMPLES[limit]) if limit in _FORMAT_EXAMPLES else None
             )
             return Fault(path, Phrase("must.have-format", format=limit), at, advice, given)
+        if keyword == "contains" and not self._merged(at).keys().isdisjoint(("const", "enum")):
+            return Fault(path, Phrase("must.contain-value", what=self._name(at)), at)
         if keyword == "not":
             return Fault(path, Phrase("must.not-be", what=self._name(at)), at)
         return Fault(
