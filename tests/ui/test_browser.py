@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from helpers.pages import files_of, launch_chromium, serving, small_repository
+from helpers.pages import files_of, serving, small_repository
 from profile_loader import JsonLinesLog
 
 ACME = "agent=marketing&slug=companies/acme/default"
@@ -41,29 +41,6 @@ HARD_TO_USE = """() => {
     .filter((e) => !e.labels.length && !e.ariaLabel);
   return [...pale, ...unnamed].map((e) => e.outerHTML.slice(0, 100));
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
-
-
-@pytest.fixture
-def page(browser):
-    """It fails its test for a script's error, a breach of the content policy, or a request that leaves."""
-    page, faults = browser.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on(
-        "console", lambda message: "Content Security Policy" in message.text and faults.append(message.text)
-    )
-    page.on(
-        "request",
-        lambda request: request.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(request.url),
-    )
-    yield page
-    page.close()
-    assert faults == []
 
 
 def tab_to(page, target):
