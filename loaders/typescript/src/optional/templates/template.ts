@@ -1,0 +1,10 @@
+import type { Unfilled } from "./unfilled";
+import type { Value } from "./values";
+
+/** Gives undefined for a name that has no value. */
+export type Variables = (name: string) => Value | Unfilled | undefined;
+
+export interface Template {
+  /** Throws Failure. `name` is its dotted path. */
+  fill(name: string, variables: Variables): string;
+}
