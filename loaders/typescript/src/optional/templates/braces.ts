@@ -1,12 +1,12 @@
 /** Templates with {variable}: `braces` as CrewAI reads them, and `adk` as Google ADK does. */
 
-import { paid, pay } from "./costs";
-import { located } from "./failure";
-import { toText } from "./printing";
-import type { Template, Variables } from "./template";
-import { strip } from "./text";
-import { Unfilled } from "./unfilled";
-import { Undefined } from "./values";
+import { strip } from "../../names.js";
+import { paid, pay } from "./costs.js";
+import { located } from "./failure.js";
+import { toText } from "./printing.js";
+import type { Template, Variables } from "./template.js";
+import { Unfilled } from "./unfilled.js";
+import { Undefined } from "./values.js";
 
 const BRACES = /\{([\p{L}\p{Nl}\p{No}_][\p{L}\p{N}_-]*\??)\}/gu;
 const ADK = /(?<![$\\{])\{+([^{}]*)\}+/g;

@@ -1,6 +1,6 @@
 /** The meter. A unit is about one character, as in the Python loader, and work is paid for before it runs. */
 
-import { TooMuchWork } from "./failure";
+import { TooMuchWork } from "./failure.js";
 
 /** For one call of `render`, with all the templates that it reads. */
 const MAX_WORK = 20_000_000;

@@ -1,5 +1,7 @@
 /** Why a template could not be filled in. No message holds a value. */
 
+import { quoted } from "../../errors.js";
+
 /** The Python loader fails here too. */
 export class Fault extends Error {}
 
@@ -19,7 +21,7 @@ export class Unsupported extends Fault {
 /** A fault, with the template and the line that were running. */
 export class Failure extends Error {
   constructor(fault: Fault, template: string, line: number) {
-    super(`line ${line} of '${template}': ${fault.message}`);
+    super(`line ${line} of ${quoted(template)}: ${fault.message}`);
   }
 }
 

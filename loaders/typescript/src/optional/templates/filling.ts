@@ -1,27 +1,21 @@
 /** `Run.render`: a parameter's templates, and those that they read, filled in with a run's data. */
 
-import { DataError, TemplateError } from "../../errors";
-import { Braces } from "./braces";
-import { isMap, toValue } from "./conversion";
-import { metered, pay, STEP } from "./costs";
-import { Failure, Fault, located } from "./failure";
-import type * as jinja from "./jinja";
-import type { Template } from "./template";
-import { nameBelow, Unfilled } from "./unfilled";
-import type { Value } from "./values";
+import type { Templates } from "../../bundle.js";
+import { DataError, quoted, TemplateError } from "../../errors.js";
+import { clone, type Data, exactAt, get, isMap } from "../../values.js";
+import { Braces } from "./braces.js";
+import { toValue } from "./conversion.js";
+import { metered, pay, STEP } from "./costs.js";
+import { Failure, Fault, located } from "./failure.js";
+import type * as jinja from "./jinja/index.js";
+import type { Template } from "./template.js";
+import { nameBelow, Unfilled } from "./unfilled.js";
+import type { Value } from "./values.js";
 
-type Values = Readonly<Record<string, unknown>>;
-
-/** All that `render` needs of a bundle. */
-export interface Templates {
-  readonly syntaxes: ReadonlyMap<string, string>;
-  readonly lockedNames: ReadonlySet<string>;
-}
-
-export function render(templates: Templates, name: string, data: Values, keywords: Values = {}): unknown {
+export function render(templates: Templates, name: string, data: Data, keywords: Data): unknown {
   const syntax = templates.syntaxes.get(name);
-  if (!syntax) throw new TemplateError(`'${name}' is not a template; in the schema, give it \`x-template\``);
-  if (!Object.hasOwn(data, name)) throw new TemplateError(`this run has no value for '${name}'`);
+  if (!syntax) throw new TemplateError(`${quoted(name)} is not a template; in the schema, give it \`x-template\``);
+  if (!Object.hasOwn(data, name)) throw new TemplateError(`this run has no value for ${quoted(name)}`);
   checkKeywords(keywords, templates);
   try {
     return metered(() => new Filling(templates, data, keywords).value(data[name], name, syntax));
@@ -35,7 +29,7 @@ function checkKeywords(keywords: unknown, { lockedNames }: Templates): void {
   if (!isMap(keywords)) throw new DataError("the variables of render must be a plain object");
   const locked = Object.keys(keywords).find((name) => lockedNames.has(name) && keywords[name] !== undefined);
   if (locked !== undefined) {
-    throw new DataError(`'${locked}' is locked by the schema, so a keyword cannot replace it`);
+    throw new DataError(`${quoted(locked)} is locked by the schema, so a keyword cannot replace it`);
   }
 }
 
@@ -53,11 +47,7 @@ function compiled(name: string, text: string, syntax: string): Template {
 function compile(name: string, text: string, syntax: string): Template {
   if (syntax !== "jinja" || !text.includes("{")) return new Braces(text, syntax);
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Loaded on first use.
-  return new (require("./jinja") as typeof jinja).Jinja(name, text);
-}
-
-function own(values: Values, name: string): unknown {
-  return Object.hasOwn(values, name) ? values[name] : undefined;
+  return new (require("./jinja/index.js") as typeof jinja).Jinja(name, text);
 }
 
 class Filling {
@@ -66,20 +56,20 @@ class Filling {
 
   constructor(
     private readonly templates: Templates,
-    private readonly data: Values,
-    private readonly keywords: Values,
+    private readonly data: Data,
+    private readonly keywords: Data,
   ) {}
 
   /** `name` is its dotted path. */
   value(value: unknown, name: string, syntax: string): unknown {
     if (typeof value === "string") return this.text(value, name, syntax);
-    const below = (item: unknown, step: string | number) => {
+    if (!Array.isArray(value) && !isMap(value)) return value;
+    const copy = clone(value) as Data;
+    for (const [key, item] of Object.entries(copy)) {
       pay(STEP);
-      return this.value(item, nameBelow(name, step), syntax);
-    };
-    if (Array.isArray(value)) return value.map(below);
-    if (!isMap(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, below(item, key)]));
+      copy[key] = this.value(item, nameBelow(name, Array.isArray(value) ? Number(key) : key), syntax);
+    }
+    return copy;
   }
 
   private text(text: string, name: string, syntax: string): string {
@@ -93,8 +83,7 @@ class Filling {
   }
 
   private readonly variable = (name: string): Value | Unfilled | undefined => {
-    const keyword = own(this.keywords, name);
-    const value = keyword === undefined ? own(this.data, name) : keyword;
+    const value = exactAt(get(this.keywords, name) === undefined ? this.data : this.keywords, name);
     if (value === undefined) return undefined;
     const syntax = this.templates.syntaxes.get(name);
     if (!syntax || value === null) return toValue(value);

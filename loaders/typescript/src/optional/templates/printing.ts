@@ -1,8 +1,9 @@
 /** Values as text, as Python's `str` and `repr` give them. docs/templates.md has the table. */
 
-import { ITEM, paid, pay } from "./costs";
-import { Unsupported } from "./failure";
-import { asText, Dict, Markup, NO_ELSE, Tuple, Undefined, type Value, View } from "./values";
+import { floatText } from "../../json.js";
+import { ITEM, paid, pay } from "./costs.js";
+import { Unsupported } from "./failure.js";
+import { asText, Dict, Markup, NO_ELSE, Tuple, Undefined, type Value, View } from "./values.js";
 
 const ESCAPED = /[\\'"\p{C}\p{Z}]/gu;
 const SHORT_ESCAPES: Record<string, string> = { "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", " ": " " };
@@ -54,9 +55,5 @@ export function hex(code: number, digits: number): string {
 
 export function fractionText(number: number): string {
   if (!Number.isFinite(number)) return String(number).toLowerCase().replace("infinity", "inf");
-  if (number === 0) return Object.is(number, -0) ? "-0.0" : "0.0";
-  if (Math.abs(number) < 1e-4 || Math.abs(number) >= 1e16) {
-    return number.toExponential().replace(/(?<=e[+-])\d$/, "0$&");
-  }
-  return Number.isInteger(number) ? `${number}.0` : String(number);
+  return floatText(number);
 }

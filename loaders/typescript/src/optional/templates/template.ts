@@ -1,5 +1,5 @@
-import type { Unfilled } from "./unfilled";
-import type { Value } from "./values";
+import type { Unfilled } from "./unfilled.js";
+import type { Value } from "./values.js";
 
 /** Gives undefined for a name that has no value. */
 export type Variables = (name: string) => Value | Unfilled | undefined;

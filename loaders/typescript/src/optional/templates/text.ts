@@ -1,7 +1,7 @@
 /** Text as Python sees it: by code point, and with its own white space, line ends and title case. */
 
-import { joined, pay, repeated } from "./costs";
-import { Unsupported } from "./failure";
+import { joined, pay, repeated } from "./costs.js";
+import { Unsupported } from "./failure.js";
 
 export const SPACE = "\\t-\\r\\x1c-\\x20\\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000";
 const ONE_SPACE = new RegExp(`[${SPACE}]`);

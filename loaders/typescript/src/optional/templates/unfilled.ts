@@ -1,5 +1,6 @@
-import { isMap, toValue } from "./conversion";
-import { Undefined, type Value } from "./values";
+import { exactAt, isMap } from "../../values.js";
+import { toValue } from "./conversion.js";
+import { Undefined, type Value } from "./values.js";
 
 type Fill = (value: unknown, name: string) => unknown;
 
@@ -25,6 +26,6 @@ export class Unfilled {
     if (!Array.isArray(value) && !isMap(value)) return undefined;
     const name = nameBelow(this.name, step);
     const isThere = Array.isArray(value) === (typeof step === "number") && Object.hasOwn(value, step);
-    return isThere ? new Unfilled(this.fill, Reflect.get(value, step), name) : new Undefined(name);
+    return isThere ? new Unfilled(this.fill, exactAt(value, step), name) : new Undefined(name);
   }
 }

@@ -1,7 +1,7 @@
 /** A template's values, which behave as Python's do: an integer is a bigint, and a fraction is a number. */
 
-import { ITEM, pay } from "./costs";
-import { Fault, Unsupported } from "./failure";
+import { ITEM, pay } from "./costs.js";
+import { Fault, Unsupported } from "./failure.js";
 
 export type Value = null | boolean | bigint | number | string | Value[] | Special;
 
@@ -69,10 +69,7 @@ export class Dict extends Special {
   readonly type = "dict";
   private readonly byKey = new Map<unknown, Entry>();
 
-  constructor(
-    entries: Iterable<Entry> = [],
-    public isInOrder = true,
-  ) {
+  constructor(entries: Iterable<Entry> = []) {
     super();
     for (const [key, value] of entries) this.set(key, value);
   }
@@ -95,11 +92,6 @@ export class Dict extends Special {
   }
 
   entries(): Entry[] {
-    if (this.isInOrder) return this.entriesInAnyOrder();
-    throw new Unsupported("the order of a map that has a whole number among its keys", "use `| dictsort`");
-  }
-
-  entriesInAnyOrder(): Entry[] {
     pay(ITEM * this.size);
     return [...this.byKey.values()];
   }

@@ -1,7 +1,7 @@
 /** Functions that a template can call, and how its arguments reach their parameters. */
 
-import { Fault } from "../failure";
-import { Special, type Value } from "../values";
+import { Fault } from "../failure.js";
+import { Special, type Value } from "../values.js";
 
 export interface Given {
   readonly positional: readonly Value[];

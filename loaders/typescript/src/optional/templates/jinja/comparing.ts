@@ -1,8 +1,9 @@
 /** Equality, order and membership, as in Python. */
 
-import { Unsupported } from "../failure";
-import { asNumber, asText, Dict, itemsOf, NO_ELSE, Tuple, Undefined, unfit, type Value, View } from "../values";
-import { table } from "./calls";
+import { byCodePoint } from "../../../names.js";
+import { Unsupported } from "../failure.js";
+import { asNumber, asText, Dict, itemsOf, NO_ELSE, Tuple, Undefined, unfit, type Value, View } from "../values.js";
+import { table } from "./calls.js";
 
 type Comparison = (left: Value, right: Value) => boolean;
 
@@ -38,7 +39,7 @@ function areEqualMaps(left: Dict, right: Dict): boolean {
     const other = right.get(key);
     return other !== undefined && areEqual(value, other);
   };
-  return left.size === right.size && left.entriesInAnyOrder().every(isShared);
+  return left.size === right.size && left.entries().every(isShared);
 }
 
 function firstDifference(left: readonly Value[], right: readonly Value[]): number | undefined {
@@ -55,12 +56,6 @@ export function order(left: Value, right: Value): number {
   const [oneText, otherText] = [asText(left), asText(right)];
   if (oneText === undefined || otherText === undefined) throw unfit("comparing", left, right);
   return byCodePoint(oneText, otherText);
-}
-
-function byCodePoint(left: string, right: string): number {
-  let at = 0;
-  while (at < left.length && left[at] === right[at]) at++;
-  return (left.codePointAt(at) ?? -1) - (right.codePointAt(at) ?? -1);
 }
 
 function orderOfItems(left: readonly Value[], right: readonly Value[]): number {

@@ -1,9 +1,9 @@
 /** Jinja's expressions, from the operator that binds least to the one that binds most. */
 
-import { NO_ELSE, type Value } from "../values";
-import { numberOf, unquoted } from "./literals";
-import type { Tokens } from "./tokens";
-import { type Applied, type Arguments, constant, type Expression } from "./tree";
+import { NO_ELSE, type Value } from "../values.js";
+import { numberOf, unquoted } from "./literals.js";
+import type { Tokens } from "./tokens.js";
+import { type Applied, type Arguments, constant, type Expression } from "./tree.js";
 
 const CONSTANTS = new Map<string, Value>(
   Object.entries({ true: true, True: true, false: false, False: false, none: null, None: null }),

@@ -1,18 +1,18 @@
 /** The value of an expression. */
 
-import { paid, pay } from "../costs";
-import { toText } from "../printing";
-import { Unfilled } from "../unfilled";
-import { Dict, isTrue, itemsOf, plainText, Tuple, Undefined, unfit, type Value } from "../values";
-import { Callable, type Given } from "./calls";
-import { COMPARISONS } from "./comparing";
-import { apply } from "./filters";
-import { FUNCTIONS } from "./functions";
-import { member, slice } from "./members";
-import { operate, signed } from "./operators";
-import type { Scope } from "./scope";
-import type { Arguments, Expression } from "./tree";
-import { weigh } from "./weight";
+import { paid, pay } from "../costs.js";
+import { toText } from "../printing.js";
+import { Unfilled } from "../unfilled.js";
+import { Dict, isTrue, itemsOf, plainText, Tuple, Undefined, unfit, type Value } from "../values.js";
+import { Callable, type Given } from "./calls.js";
+import { COMPARISONS } from "./comparing.js";
+import { apply } from "./filters.js";
+import { FUNCTIONS } from "./functions.js";
+import { member, slice } from "./members.js";
+import { operate, signed } from "./operators.js";
+import type { Scope } from "./scope.js";
+import type { Arguments, Expression } from "./tree.js";
+import { weigh } from "./weight.js";
 
 const NODE = 10;
 

@@ -1,15 +1,15 @@
 /** Finding a filter or a test by its name and paying for it; and the filters that apply others. */
 
-import { ITEM, pay, STEP } from "../costs";
-import { Fault, Unsupported } from "../failure";
-import { asText, isTrue, itemsOf, plainText, Undefined, type Value } from "../values";
-import { type Given, type Operation, REQUIRED, table, taking } from "./calls";
-import { getter, LIST_FILTERS } from "./list-filters";
-import { member } from "./members";
-import { NUMBER_FILTERS } from "./number-filters";
-import { TESTS } from "./tests";
-import { TEXT_FILTERS } from "./text-filters";
-import { weigh, weighArguments } from "./weight";
+import { ITEM, pay, STEP } from "../costs.js";
+import { Fault, Unsupported } from "../failure.js";
+import { asText, isTrue, itemsOf, plainText, Undefined, type Value } from "../values.js";
+import { type Given, type Operation, REQUIRED, table, taking } from "./calls.js";
+import { getter, LIST_FILTERS } from "./list-filters.js";
+import { member } from "./members.js";
+import { NUMBER_FILTERS } from "./number-filters.js";
+import { TESTS } from "./tests.js";
+import { TEXT_FILTERS } from "./text-filters.js";
+import { weigh, weighArguments } from "./weight.js";
 
 // These do not look inside their subject.
 const FREE = new Set(["length", "count", "default", "d", "first", "last", "defined", "undefined", "none", "mapping"]);

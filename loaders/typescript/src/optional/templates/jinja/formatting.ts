@@ -1,12 +1,12 @@
 /** `"%.2f" % x` and `"{:,.2f}".format(x)`. */
 
-import { paid } from "../costs";
-import { Fault, Unsupported } from "../failure";
-import { fractionText, repr, toText } from "../printing";
-import { pad, sliceOf } from "../text";
-import { asNumber, Dict, Tuple, unfit, type Value } from "../values";
-import type { Given } from "./calls";
-import { fixed, toFraction, truncated } from "./numbers";
+import { paid } from "../costs.js";
+import { Fault, Unsupported } from "../failure.js";
+import { fractionText, repr, toText } from "../printing.js";
+import { pad, sliceOf } from "../text.js";
+import { asNumber, Dict, Tuple, unfit, type Value } from "../values.js";
+import type { Given } from "./calls.js";
+import { fixed, toFraction, truncated } from "./numbers.js";
 
 type Layout = Partial<Record<"filler" | "alignment" | "sign" | "width" | "comma" | "decimals" | "type", string>>;
 type Groups = Partial<Record<string, string>>;

@@ -1,10 +1,10 @@
 /** The functions that every template has. A variable of the same name comes first. */
 
-import { pay } from "../costs";
-import { Fault, TooMuchWork } from "../failure";
-import { Dict, Special, type Value, View, wholeNumber } from "../values";
-import { Callable, type Given, table, taking } from "./calls";
-import { update } from "./methods";
+import { pay } from "../costs.js";
+import { Fault, TooMuchWork } from "../failure.js";
+import { Dict, Special, type Value, View, wholeNumber } from "../values.js";
+import { Callable, type Given, table, taking } from "./calls.js";
+import { update } from "./methods.js";
 
 const LONGEST_RANGE = 100_000;
 

@@ -3,13 +3,13 @@
  * docs/typescript.md lists that, and says why no library does this job.
  */
 
-import { located } from "../failure";
-import type { Template, Variables } from "../template";
-import { Scope } from "./scope";
-import { execute } from "./statements";
-import { StatementParser } from "./statement-parser";
-import { Tokens } from "./tokens";
-import type { Body } from "./tree";
+import { located } from "../failure.js";
+import type { Template, Variables } from "../template.js";
+import { Scope } from "./scope.js";
+import { execute } from "./statements.js";
+import { StatementParser } from "./statement-parser.js";
+import { Tokens } from "./tokens.js";
+import type { Body } from "./tree.js";
 
 export class Jinja implements Template {
   private readonly body: Body;

@@ -1,8 +1,8 @@
 /** `tojson`: Python's JSON, in ASCII, and safe inside HTML. */
 
-import { ITEM, paid, pay, repeated } from "../costs";
-import { fractionText, hex } from "../printing";
-import { asText, Dict, itemsOf, Markup, Tuple, unfit, type Value, wholeNumber } from "../values";
+import { ITEM, paid, pay, repeated } from "../costs.js";
+import { fractionText, hex } from "../printing.js";
+import { asText, Dict, itemsOf, Markup, Tuple, unfit, type Value, wholeNumber } from "../values.js";
 
 export function toJson(value: Value, indent: Value): Markup {
   const step = indent === null ? null : (asText(indent) ?? repeated(" ", wholeNumber(indent)));

@@ -1,7 +1,7 @@
 /** Cuts a template into its text and the words of its tags, and applies white space control. */
 
-import { Fault } from "../failure";
-import { SPACE, strip } from "../text";
+import { Fault } from "../failure.js";
+import { SPACE, strip } from "../text.js";
 
 export interface Token {
   kind: "text" | "open" | "close" | "name" | "string" | "integer" | "fraction" | "sign" | "end";

@@ -1,16 +1,16 @@
 /** Jinja's filters of lists and maps. */
 
-import { ITEM, joined, paid, pay } from "../costs";
-import { Fault } from "../failure";
-import { toText } from "../printing";
-import { lengthOf } from "../text";
-import { asText, Dict, identityOf, isTrue, itemsOf, Markup, Tuple, Undefined, unfit } from "../values";
-import { type Value, wholeNumber } from "../values";
-import { type Operation, plain, REQUIRED, taking } from "./calls";
-import { areEqual, order } from "./comparing";
-import { member, slice } from "./members";
-import { pairsOf } from "./methods";
-import { operate } from "./operators";
+import { ITEM, joined, paid, pay } from "../costs.js";
+import { Fault } from "../failure.js";
+import { toText } from "../printing.js";
+import { lengthOf } from "../text.js";
+import { asText, Dict, identityOf, isTrue, itemsOf, Markup, Tuple, Undefined, unfit } from "../values.js";
+import { type Value, wholeNumber } from "../values.js";
+import { type Operation, plain, REQUIRED, taking } from "./calls.js";
+import { areEqual, order } from "./comparing.js";
+import { member, slice } from "./members.js";
+import { pairsOf } from "./methods.js";
+import { operate } from "./operators.js";
 
 type Key = (item: Value) => Value;
 
@@ -89,12 +89,9 @@ function asMap(subject: Value, filter: string): Dict {
   return subject;
 }
 
-/** By key, the map's own order does not matter. */
 function sortMap(map: Dict, by: Value, heedsCase: Value, isReversed: boolean): Value[] {
   if (by !== "key" && by !== "value") throw unfit("`dictsort`", map, by);
-  const key = sortKey(by === "key" ? 0n : 1n, heedsCase);
-  const pairs = map.entriesInAnyOrder().map((entry) => new Tuple(entry));
-  return sorted(by === "key" ? pairs : pairsOf(map), key, isReversed);
+  return sorted(pairsOf(map), sortKey(by === "key" ? 0n : 1n, heedsCase), isReversed);
 }
 
 const length = plain((subject: Value) => {

@@ -1,8 +1,8 @@
 /** Numbers and text in quotes, as Python reads them. */
 
-import { Unsupported } from "../failure";
-import type { Token } from "./lexer";
-import { checkedInteger } from "./numbers";
+import { Unsupported } from "../failure.js";
+import type { Token } from "./lexer.js";
+import { checkedInteger } from "./numbers.js";
 
 const ESCAPE = /\\(?:([0-7]{1,3})|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5})|(.))/gs;
 const LETTERS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };

@@ -1,10 +1,10 @@
 /** The variable `loop`. It looks ahead only when asked, since a loop's condition may read what its body sets. */
 
-import { Fault } from "../failure";
-import { Special, Tuple, type Value } from "../values";
-import { Callable, type Given, table } from "./calls";
-import { areEqual } from "./comparing";
-import { weighArguments } from "./weight";
+import { Fault } from "../failure.js";
+import { Special, Tuple, type Value } from "../values.js";
+import { Callable, type Given, table } from "./calls.js";
+import { areEqual } from "./comparing.js";
+import { weighArguments } from "./weight.js";
 
 export class Loop extends Special {
   readonly type = "loop";

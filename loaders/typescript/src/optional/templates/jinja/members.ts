@@ -1,12 +1,12 @@
 /** `a.b`, `a[b]` and `a[b:c]`. A map's key beats a method of that name. */
 
-import { ITEM, pay } from "../costs";
-import { Fault, Unsupported } from "../failure";
-import { charactersOf } from "../text";
-import { asNumber, asText, Dict, Markup, NO_ELSE, Special, Tuple, Undefined, unfit } from "../values";
-import { type Value, View, wholeNumber } from "../values";
-import { methodOf } from "./methods";
-import { like } from "./operators";
+import { ITEM, pay } from "../costs.js";
+import { Fault, Unsupported } from "../failure.js";
+import { charactersOf } from "../text.js";
+import { asNumber, asText, Dict, Markup, NO_ELSE, Special, Tuple, Undefined, unfit } from "../values.js";
+import { type Value, View, wholeNumber } from "../values.js";
+import { methodOf } from "./methods.js";
+import { like } from "./operators.js";
 
 type Bound = number | undefined;
 

@@ -1,12 +1,12 @@
 /** The methods of lists and maps, and how any method is found. */
 
-import { pay, STEP } from "../costs";
-import { Fault, Unsupported } from "../failure";
-import { Dict, itemsOf, Markup, Tuple, unfit, type Value, View, wholeNumber } from "../values";
-import { Callable, type Given, type Operation, plain, REQUIRED, table, taking } from "./calls";
-import { areEqual } from "./comparing";
-import { TEXT_METHODS } from "./text-methods";
-import { weigh, weighArguments } from "./weight";
+import { pay, STEP } from "../costs.js";
+import { Fault, Unsupported } from "../failure.js";
+import { Dict, itemsOf, Markup, Tuple, unfit, type Value, View, wholeNumber } from "../values.js";
+import { Callable, type Given, type Operation, plain, REQUIRED, table, taking } from "./calls.js";
+import { areEqual } from "./comparing.js";
+import { TEXT_METHODS } from "./text-methods.js";
+import { weigh, weighArguments } from "./weight.js";
 
 // These do not look inside their subject.
 const FREE = new Set(["get", "items", "keys", "values", "append", "update", "extend", "setdefault", "pop"]);
@@ -81,12 +81,11 @@ export function pairsOf(map: Dict): Tuple[] {
 export function update(map: Dict, { positional, named }: Given): Dict {
   const [first = [], ...more] = positional;
   if (more.length) throw unfit("making a map", ...positional);
-  const pairs = first instanceof Dict ? first.entriesInAnyOrder() : itemsOf(first).map(itemsOf);
+  const pairs = first instanceof Dict ? first.entries() : itemsOf(first).map(itemsOf);
   for (const pair of [...pairs, ...named]) {
     if (pair.length !== 2) throw unfit("making a map", first);
     map.set(pair[0] ?? null, pair[1] ?? null);
   }
-  if (first instanceof Dict && !first.isInOrder) map.isInOrder = false;
   return map;
 }
 

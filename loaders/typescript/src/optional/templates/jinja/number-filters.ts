@@ -1,10 +1,10 @@
 /** Jinja's filters of numbers. */
 
-import { Unsupported } from "../failure";
-import { strip } from "../text";
-import { asNumber, asText, Undefined, unfit, type Value, wholeNumber } from "../values";
-import { type Operation, plain, taking } from "./calls";
-import { calculate, checkedInteger, fixed, toFraction, truncated } from "./numbers";
+import { Unsupported } from "../failure.js";
+import { strip } from "../text.js";
+import { asNumber, asText, Undefined, unfit, type Value, wholeNumber } from "../values.js";
+import { type Operation, plain, taking } from "./calls.js";
+import { calculate, checkedInteger, fixed, toFraction, truncated } from "./numbers.js";
 
 const DIGITS = "\\d+(?:_\\d+)*";
 const INTEGER = new RegExp(`^[+-]?${DIGITS}$`);

@@ -1,6 +1,6 @@
 /** Arithmetic and rounding, as Python does them. */
 
-import { Fault, TooMuchWork, Unsupported } from "../failure";
+import { Fault, TooMuchWork, Unsupported } from "../failure.js";
 
 const MAX_BITS = 4096n;
 const LIMIT = 1n << (MAX_BITS + 1n);

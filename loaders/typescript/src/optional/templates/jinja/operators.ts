@@ -1,12 +1,12 @@
 /** The operators of arithmetic, which also join, repeat and format. */
 
-import { ITEM, paid, pay, repeated, STEP } from "../costs";
-import { toText } from "../printing";
-import { asNumber, asText, itemsOf, Markup, Tuple, unfit, type Value } from "../values";
-import { areSequences } from "./comparing";
-import { percentFormat } from "./formatting";
-import { calculate } from "./numbers";
-import { weigh } from "./weight";
+import { ITEM, paid, pay, repeated, STEP } from "../costs.js";
+import { toText } from "../printing.js";
+import { asNumber, asText, itemsOf, Markup, Tuple, unfit, type Value } from "../values.js";
+import { areSequences } from "./comparing.js";
+import { percentFormat } from "./formatting.js";
+import { calculate } from "./numbers.js";
+import { weigh } from "./weight.js";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "'": "&#39;", '"': "&#34;" };
 

@@ -1,9 +1,9 @@
 /** The names that a part of a template sees. What a loop or a macro sets does not leave it. */
 
-import { Unsupported } from "../failure";
-import type { Variables } from "../template";
-import type { Unfilled } from "../unfilled";
-import { Undefined, type Value } from "../values";
+import { Unsupported } from "../failure.js";
+import type { Variables } from "../template.js";
+import type { Unfilled } from "../unfilled.js";
+import { Undefined, type Value } from "../values.js";
 
 // Jinja gives these a meaning of its own.
 const RESERVED = new Set(["self", "varargs", "kwargs"]);

@@ -1,10 +1,10 @@
 /** Jinja's tags. */
 
-import { Fault, Unsupported } from "../failure";
-import { ExpressionParser } from "./expression-parser";
-import type { Tokens } from "./tokens";
-import { type Action, type Applied, type Body, type Expression } from "./tree";
-import type { MacroDefinition, Target } from "./tree";
+import { Fault, Unsupported } from "../failure.js";
+import { ExpressionParser } from "./expression-parser.js";
+import type { Tokens } from "./tokens.js";
+import { type Action, type Applied, type Body, type Expression } from "./tree.js";
+import type { MacroDefinition, Target } from "./tree.js";
 
 export class StatementParser {
   private readonly expressions: ExpressionParser;

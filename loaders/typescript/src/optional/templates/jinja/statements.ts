@@ -1,16 +1,16 @@
 /** The text that statements write. */
 
-import { ITEM, paid, pay, STEP } from "../costs";
-import { Fault, Unsupported } from "../failure";
-import { toText } from "../printing";
-import { isTrue, itemsOf, Undefined, unfit, type Value } from "../values";
-import { Callable, type Given, matched } from "./calls";
-import { argumentsOf, callable, evaluate } from "./expressions";
-import { apply } from "./filters";
-import { Namespace } from "./functions";
-import { Loop } from "./loop";
-import type { Scope } from "./scope";
-import type { Body, MacroDefinition, Statement, Target } from "./tree";
+import { ITEM, paid, pay, STEP } from "../costs.js";
+import { Fault, Unsupported } from "../failure.js";
+import { toText } from "../printing.js";
+import { isTrue, itemsOf, Undefined, unfit, type Value } from "../values.js";
+import { Callable, type Given, matched } from "./calls.js";
+import { argumentsOf, callable, evaluate } from "./expressions.js";
+import { apply } from "./filters.js";
+import { Namespace } from "./functions.js";
+import { Loop } from "./loop.js";
+import type { Scope } from "./scope.js";
+import type { Body, MacroDefinition, Statement, Target } from "./tree.js";
 
 type Of<Kind> = Extract<Statement, { kind: Kind }>;
 type Jump = "break" | "continue" | undefined;

@@ -1,12 +1,12 @@
 /** What can follow `is`. */
 
-import { Unsupported } from "../failure";
-import { toText } from "../printing";
-import { asNumber, asText, Dict, Markup, NO_ELSE, Tuple, Undefined, type Value, View } from "../values";
-import { Callable, type Operation, plain, REQUIRED, table, taking } from "./calls";
-import { areEqual, COMPARISONS } from "./comparing";
-import { operate } from "./operators";
-import { isLower, isUpper } from "./text-methods";
+import { Unsupported } from "../failure.js";
+import { toText } from "../printing.js";
+import { asNumber, asText, Dict, Markup, NO_ELSE, Tuple, Undefined, type Value, View } from "../values.js";
+import { Callable, type Operation, plain, REQUIRED, table, taking } from "./calls.js";
+import { areEqual, COMPARISONS } from "./comparing.js";
+import { operate } from "./operators.js";
+import { isLower, isUpper } from "./text-methods.js";
 
 const SYNONYMS = {
   "==": ["eq", "equalto"],

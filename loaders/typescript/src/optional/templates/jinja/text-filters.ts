@@ -1,15 +1,15 @@
 /** Jinja's filters of text. */
 
-import { joined, paid, repeated } from "../costs";
-import { Fault } from "../failure";
-import { toText } from "../printing";
-import { capitalize, center, lengthOf, replace, sliceOf, SPACE, splitLines, strip } from "../text";
-import { asText, Dict, isTrue, itemsOf, Markup, plainText, Tuple, unfit, type Value } from "../values";
-import { wholeNumber } from "../values";
-import { type Operation, plain, REQUIRED, taking } from "./calls";
-import { percentFormat } from "./formatting";
-import { toJson } from "./json";
-import { escape } from "./operators";
+import { joined, paid, repeated } from "../costs.js";
+import { Fault } from "../failure.js";
+import { toText } from "../printing.js";
+import { capitalize, center, lengthOf, replace, sliceOf, SPACE, splitLines, strip } from "../text.js";
+import { asText, Dict, isTrue, itemsOf, Markup, plainText, Tuple, unfit, type Value } from "../values.js";
+import { wholeNumber } from "../values.js";
+import { type Operation, plain, REQUIRED, taking } from "./calls.js";
+import { percentFormat } from "./formatting.js";
+import { toJson } from "./json.js";
+import { escape } from "./operators.js";
 
 const TITLE_WORD = new RegExp(`([^-${SPACE}({[<])([^-${SPACE}({[<]*)`, "gu");
 
@@ -37,7 +37,7 @@ function truncate(text: string, length: number, cutsWords: boolean, end: string,
 }
 
 function urlQuoted(value: Value): string {
-  const quoted = encodeURIComponent(toText(value).toWellFormed());
+  const quoted = encodeURIComponent(Buffer.from(toText(value)).toString());
   return paid(quoted.replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`));
 }
 

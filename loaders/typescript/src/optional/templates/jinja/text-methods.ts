@@ -1,11 +1,11 @@
 /** The methods of text that the Python loader allows. */
 
-import { joined, pay } from "../costs";
-import { Fault, Unsupported } from "../failure";
-import { capitalize, center, lengthOf, pad, replace, SPACE, splitAt, splitLines, strip } from "../text";
-import { isTrue, itemsOf, plainText, Tuple, type Value, wholeNumber } from "../values";
-import { type Operation, plain, REQUIRED, table, taking } from "./calls";
-import { bracesFormat } from "./formatting";
+import { joined, pay } from "../costs.js";
+import { Fault, Unsupported } from "../failure.js";
+import { capitalize, center, lengthOf, pad, replace, SPACE, splitAt, splitLines, strip } from "../text.js";
+import { isTrue, itemsOf, plainText, Tuple, type Value, wholeNumber } from "../values.js";
+import { type Operation, plain, REQUIRED, table, taking } from "./calls.js";
+import { bracesFormat } from "./formatting.js";
 
 type Method = Operation<string>;
 

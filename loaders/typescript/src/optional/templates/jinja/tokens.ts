@@ -1,7 +1,7 @@
 /** The parsers' view of a template: the next token, and the one after it. */
 
-import { Fault } from "../failure";
-import { Lexer, type Token } from "./lexer";
+import { Fault } from "../failure.js";
+import { Lexer, type Token } from "./lexer.js";
 
 export class Tokens {
   private readonly lexer: Lexer;

@@ -1,6 +1,6 @@
 /** A parsed template. */
 
-import type { Value } from "../values";
+import type { Value } from "../values.js";
 
 export interface Arguments {
   positional: Expression[];
