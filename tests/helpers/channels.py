@@ -10,6 +10,8 @@ from typing import NamedTuple
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
+from helpers.node_loader import NodeProfiles, NodeTraffic
+
 NUMBER = {"type": "integer"}
 
 
@@ -113,10 +115,13 @@ class ForkedTraffic:
 
 
 class Fleet:
-    """Threads in this process, and in a worker that was forked from it while they ran."""
+    """Threads in this process, and in a worker that was forked from it while they ran; or runs in Node."""
 
     def __init__(self, profiles):
-        self.members = [Traffic(profiles, threads=3), ForkedTraffic(profiles)]
+        if isinstance(profiles, NodeProfiles):
+            self.members = [NodeTraffic(profiles)]
+        else:
+            self.members = [Traffic(profiles, threads=3), ForkedTraffic(profiles)]
         self.seen = set()
 
     def reaches(self, serial, error=""):

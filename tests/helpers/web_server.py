@@ -3,6 +3,8 @@
 Its answers also pass for an S3 server's, with the first folder as the bucket.
 """
 
+import ssl
+import subprocess
 import threading
 from contextlib import contextmanager, suppress
 from hashlib import sha256
@@ -65,3 +67,13 @@ def web_server(folder, tls=None):
         finally:
             server.closing.set()
             server.shutdown()
+
+
+def tls_server(folder, pem):
+    """It writes its key and its self-signed certificate to `pem`."""
+    request = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test"]
+    request += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "-"]
+    pem.write_bytes(subprocess.run(request, capture_output=True, check=True).stdout)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem)
+    return web_server(folder, tls)

@@ -2,78 +2,10 @@ import json
 
 import pytest
 
+from helpers.runaways import RUNAWAYS
 from helpers.small_agent import agent, run_capped
 from profile_compiler.compile.prompts.jinja import JinjaTemplate
 
-BIG = "{% set s = 'a ' * 200000 %}"
-DOUBLED = "{% set a = (1, 1) %}{% set b = (1, 1) %}" + "{% set a = (a, a) %}{% set b = (b, b) %}" * 60
-LOOP = "{% for i in range(99999) %}"
-RUNAWAYS = [
-    LOOP * 3 + "{% endfor %}" * 3,
-    LOOP + "{% for j in range(99999) if false %}{% endfor %}{% endfor %}",
-    LOOP + "x" * 50_000 + "{% endfor %}",
-    "{% for i in range(10 ** 9) %}x{% endfor %}",
-    "{% for i in [1, 2] recursive %}{{ loop([1, 2]) }}{% endfor %}",
-    "{% set l = [1] %}{% for i in l %}{{ l.append(1) }}{% endfor %}",
-    "{% macro m(n) %}{% if n %}{{ m(n - 1) }}{{ m(n - 1) }}{% endif %}{% endmacro %}{{ m(60) }}",
-    "{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}",
-    "{% block b %}{{ self.b() }}{% endblock %}",
-    "{% include 'p.md' %}",
-    "{% extends 'p.md' %}",
-    "{{ 'x' * 10 ** 10 }}",
-    "{{ 10 ** 10 * [1] }}",
-    "{{ 9 ** (9 ** 9) }}",
-    "{% set n = 3 %}" + "{% set n = n * n %}" * 60,
-    "{% set s = 'x' %}" + "{% set s = s + s %}" * 60,
-    "{% set s = 'x' %}" + "{% set s = s ~ s %}" * 60,
-    "{% set s = 'x' %}" + "{% set s %}{{ s }}{{ s }}{% endset %}" * 60,
-    "{% set l = [1] %}" + "{% do l.extend(l) %}" * 60,
-    *(DOUBLED + f"{{{{ {use} }}}}" for use in ("a", "a == b", "{a: 1}", "{}[a]", "a is eq b", "a | tojson")),
-    DOUBLED + "{{ dict(x=a).items() }}",
-    "{{ 'x' | center(9999999999) }}",
-    "{{ ['x'] | map('center', 9999999999) | list }}",
-    "{{ ('x' | attr('ljust'))(9999999999) }}",
-    "{{ 'x'['zfill'](9999999999) }}",
-    "{{ 'a\nb' | indent(9999999999) }}",
-    "{{ [1] | tojson(9999999999) }}",
-    "{{ none | tojson(9999999999) }}",
-    "{{ [1] | dump(9999999999) }}",
-    "{{ [1] | batch(9999999999, 1) | list }}",
-    "{{ [1] | slice(9999999999) | list }}",
-    "{{ 1 | round(-999999999) }}",
-    "{{ '%9999999999s' % 1 }}",
-    "{{ '%(a%)9999999999s' | format(**{'a%': 1}) }}",
-    "{{ '%*s' % (9999999999, 1) }}",
-    "{{ '%9999999999s' is odd }}",
-    "{{ '{:9999999999}'.format(1) }}",
-    "{{ '{:{}}'.format(1, 9999999999) }}",
-    "{{ [1] | map('(pay)', -99999999999) | list }}{{ 'x' * 9999999999 }}",
-    "{{ [topic] | map('(each)', 9999999999, true) | list }}{{ [1] | map('(each)', 9999999999, true) }}",
-    *(
-        BIG + f"{{{{ {use} }}}}"
-        for use in (
-            "s | replace('a', s)",
-            "s | replace(new=s, old='')",
-            "s.replace('', s)",
-            "s | join(s)",
-            "s.join(s)",
-            "s | wordwrap(1, wrapstring=s)",
-            "('{0}' * 50000).format(s)",
-            "('<>' * 400000) | striptags",
-            "('(' * 400000) | urlize",
-            "([[1] * 9] * 9999) | sum(start=[])",
-            "s | map('upper') | list",
-        )
-    ),
-    BIG + LOOP + "{% set n = s.count('a') %}{% endfor %}",
-    BIG + LOOP + "{% set t = s[1:] %}{% endfor %}",
-    BIG + LOOP + "{% if 'b' in s %}{% endif %}{% endfor %}",
-    "{{ " + "(" * 5000 + "1" + ")" * 5000 + " }}",
-    "{{ 1" + " + 1" * 3000 + " }}",
-    "{% for i in [1] %}" * 30 + "{% endfor %}" * 30,
-    "{{ " + "9" * 5000 + " }}",
-    "{{ topic }}" * 90_000,
-]
 TRY_EACH = """
 import json, sys
 from profile_compiler.compile.prompts.jinja import JinjaTemplate

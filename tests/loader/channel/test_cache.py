@@ -1,11 +1,14 @@
 import resource
 import shutil
+import stat
 from contextlib import contextmanager
 
 import pytest
 
+import profile_loader
 from helpers.channels import eventually, fleet_of, publish_number
-from profile_loader import BundleError, load
+from helpers.node_loader import NodeProfiles
+from profile_loader import BundleError
 
 
 @pytest.fixture
@@ -19,7 +22,7 @@ def publish(repo, web, signing_key):
 
 
 @pytest.fixture
-def start(web, signing_key, cache):
+def start(load, web, signing_key, cache):
     return lambda **options: load(f"{web.url}/prod", trust=[signing_key.public], cache=cache, **options)
 
 
@@ -81,7 +84,7 @@ def test_a_damaged_cache_is_never_served_and_is_mended(web, publish, start, cach
         start()
 
 
-def test_the_cache_is_trusted_no_more_than_the_store(repo, web, start, cache):
+def test_the_cache_is_trusted_no_more_than_the_store(load, repo, web, start, cache):
     publish_number(repo, web.folder, 1)
     load(f"{web.url}/prod", cache=cache)
     take_down(web)
@@ -103,13 +106,14 @@ def test_a_cache_that_cannot_be_written_holds_no_release_back(publish, start, ca
 
 
 @contextmanager
-def no_room():
+def no_room(profiles):
+    process = profiles.node.process.pid if isinstance(profiles, NodeProfiles) else 0
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
+    resource.prlimit(process, resource.RLIMIT_FSIZE, (200, limits[1]))
     try:
         yield
     finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        resource.prlimit(process, resource.RLIMIT_FSIZE, limits)
 
 
 def test_a_full_cache_keeps_the_release_that_it_had(publish, start, cache):
@@ -117,9 +121,22 @@ def test_a_full_cache_keeps_the_release_that_it_had(publish, start, cache):
     profiles = start()
     before = {path: path.read_bytes() for path in cache.iterdir()}
     publish(2)
-    with no_room():
+    with no_room(profiles):
         changed = profiles.refresh()
-    assert changed and "File too large" in str(profiles.status.error)
+    assert changed and "file too large" in str(profiles.status.error).lower()
     assert {path: path.read_bytes() for path in cache.iterdir()} == before
     assert not profiles.refresh() and profiles.status.error is None
     assert {path: path.read_bytes() for path in cache.iterdir()} != before
+
+
+def test_both_loaders_share_one_cache(node, web, publish, cache):
+    publish(1)
+    address, loads = f"{web.url}/prod/?sig=1", (profile_loader.load, node.load)
+    for name, load in zip("ab", loads, strict=True):
+        load(address, agent="a", cache=cache / name)
+    (one,), (other,) = (cache / "a").iterdir(), (cache / "b").iterdir()
+    assert (one.name, one.read_bytes()) == (other.name, other.read_bytes())
+    assert stat.S_IMODE(other.stat().st_mode) == 0o600
+    take_down(web)
+    for name, load in zip("ba", loads, strict=True):
+        assert load(address, agent="a", cache=cache / name).status.serial == 1

@@ -8,7 +8,7 @@ from base64 import b64decode, b64encode
 import pytest
 
 from helpers.channels import commit_number, files_of, fleet_of, new_key, publish_number
-from profile_loader import BundleError, load
+from profile_loader import BundleError
 
 TOKEN = "made-up-token-4f9a"
 MANIFEST, BUNDLE = "manifest.json", ".gz"
@@ -101,19 +101,21 @@ TRANSPORT_FAULTS = [
 
 
 @pytest.fixture(params=["http", "s3"])
-def follow(request, web, signing_key, monkeypatch):
+def follow(request, load, node, web, signing_key, monkeypatch):
     monkeypatch.setattr("profile_loader._optional.channel.store.TIMEOUT_SECONDS", 0.5)
     options = {"reload_every": 0.05, "trust": [signing_key.public]}
-    if request.param == "http":
-        address, headers = f"{web.url}/bucket/prod?sig={TOKEN}", {"Authorization": f"Bearer {TOKEN}"}
-        return lambda: load(address, headers=headers, **options)
     monkeypatch.setenv("AWS_ENDPOINT_URL", web.url)
     for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"):
         monkeypatch.setenv(name, TOKEN)
+    if load == node.load:
+        node.ask("shortenTimeouts", 20)
+    if request.param == "http":
+        address, headers = f"{web.url}/bucket/prod?sig={TOKEN}", {"Authorization": f"Bearer {TOKEN}"}
+        return lambda: load(address, headers=headers, **options)
     return lambda: load("s3://bucket/prod", **options)
 
 
-def test_each_fault_of_the_store_shows_and_then_clears(repo, web, signing_key, follow, caplog):
+def test_each_fault_of_the_store_shows_and_then_clears(repo, web, signing_key, follow, load, node, caplog):
     commits = {}
 
     def publish(serial):
@@ -130,7 +132,8 @@ def test_each_fault_of_the_store_shows_and_then_clears(repo, web, signing_key, f
             assert TOKEN not in str(fleet.reaches(serial, cause))
             web.misbehave(None)
             fleet.reaches(serial + 1)
-    assert "keeps serving" in caplog.text and TOKEN not in caplog.text
+    logged = str(node.ask("logged")) if load == node.load else caplog.text
+    assert "keeps serving" in logged and TOKEN not in logged
 
 
 def test_a_genuine_manifest_that_is_not_this_channels_newest_is_refused(
@@ -158,7 +161,7 @@ def test_a_genuine_manifest_that_is_not_this_channels_newest_is_refused(
             fleet.reaches(2)
 
 
-def test_a_folder_that_goes_away_or_is_copied_manifest_first(repo, tmp_path):
+def test_a_folder_that_goes_away_or_is_copied_manifest_first(load, repo, tmp_path):
     origin, mirror = tmp_path / "origin", tmp_path / "mirror" / "prod"
     commits = {1: (publish_number(repo, origin, 1), 1)}
     copy = type(repo)(mirror).write
@@ -180,7 +183,7 @@ def test_a_store_that_refuses_connections(repo, web, follow, signing_key):
     web.shutdown()
     web.socket.shutdown(socket.SHUT_RDWR)
     assert not profiles.refresh()
-    assert "cannot read manifest.json: Connection refused" in str(profiles.status.error)
+    assert "cannot read manifest.json: connection refused" in str(profiles.status.error).lower()
     assert profiles.resolve().data["n"] == 1
-    with pytest.raises(BundleError, match="Connection refused"):
+    with pytest.raises(BundleError, match="[Cc]onnection refused"):
         follow()

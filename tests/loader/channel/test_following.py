@@ -2,7 +2,6 @@ import asyncio
 import gc
 import gzip
 import pickle
-import ssl
 import subprocess
 import sys
 import threading
@@ -11,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from helpers.channels import publish_number
-from helpers.web_server import web_server
+from helpers.web_server import tls_server, web_server
 from profile_loader import BundleError, DataError, load
 from profile_loader._optional.channel.address import Address
 from profile_loader._optional.channel.polling import pause_after
@@ -35,7 +34,7 @@ def test_a_run_keeps_its_release_and_names_it(repo, web):
     assert "serial" not in repo.load("a", "prod").resolve().record
 
 
-def test_an_unchanged_channel_costs_one_request_without_a_body(repo, web):
+def test_an_unchanged_channel_costs_one_request_without_a_body(load, repo, web):
     publish_number(repo, web.folder, 1)
     profiles = load(f"{web.url}/prod")
     before = profiles.status
@@ -115,7 +114,7 @@ def redirect(target):
     return lambda handler: handler.answer(302, Location=target + handler.path.removeprefix("/moved"))
 
 
-def test_headers_follow_a_redirect_only_within_their_host(repo, web):
+def test_headers_follow_a_redirect_only_within_their_host(load, repo, web):
     publish_number(repo, web.folder, 1)
     with web_server(web.folder) as other:
         for server, target in ((web, ""), (other, other.url)):
@@ -125,10 +124,10 @@ def test_headers_follow_a_redirect_only_within_their_host(repo, web):
                 )(handler)
             )
             assert load(f"{web.url}/moved/prod", headers=HEADERS).status.serial == 1
-            assert ("Authorization" in server.requests[-1][1]) == (server is web)
+            assert ("Bearer made-up" in server.requests[-1][1].values()) == (server is web)
 
 
-def test_a_redirect_in_circles_or_to_a_file_is_refused(repo, web):
+def test_a_redirect_in_circles_or_to_a_file_is_refused(load, repo, web):
     publish_number(repo, web.folder, 1)
     for target, cause in (("", "redirects too often"), (web.folder.as_uri(), "less safe")):
         web.misbehave(redirect(target))
@@ -138,13 +137,7 @@ def test_a_redirect_in_circles_or_to_a_file_is_refused(repo, web):
 
 def test_https_needs_a_trusted_certificate_and_does_not_step_down(repo, web, tmp_path, monkeypatch):
     publish_number(repo, web.folder, 1)
-    pem = tmp_path / "server.pem"
-    request = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test"]
-    request += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "-"]
-    pem.write_bytes(subprocess.run(request, capture_output=True, check=True).stdout)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(pem)
-    with web_server(web.folder, tls) as server:
+    with tls_server(web.folder, pem := tmp_path / "server.pem") as server:
         with pytest.raises(BundleError, match="certificate verify failed"):
             load(f"{server.url}/prod")
         monkeypatch.setenv("SSL_CERT_FILE", str(pem))
@@ -153,7 +146,7 @@ def test_https_needs_a_trusted_certificate_and_does_not_step_down(repo, web, tmp
         assert not profiles.refresh() and "less safe" in str(profiles.status.error)
 
 
-def test_a_cdn_may_unzip_a_bundle(repo, web):
+def test_a_cdn_may_unzip_a_bundle(load, repo, web):
     publish_number(repo, web.folder, 1)
     web.misbehave(lambda handler: handler.answer(200, gzip.decompress(handler.file.read_bytes())), ".gz")
     assert load(f"{web.url}/prod").resolve().data["n"] == 1
@@ -171,16 +164,16 @@ def test_plain_http_needs_trust_except_on_loopback(web, monkeypatch):
     assert web.requests == []
 
 
-def test_the_address_names_the_environment_unless_env_does(repo, tmp_path):
+def test_the_address_names_the_environment_unless_env_does(load, repo, tmp_path):
     publish_number(repo, tmp_path, 1)
     channel = (tmp_path / "prod").rename(tmp_path / "dev")
-    for env, cause in ((None, "pass env="), ("dev", "not for the environment 'dev'")):
+    for env, cause in ((None, "pass `?env"), ("dev", "not for the environment 'dev'")):
         with pytest.raises(BundleError, match=cause):
             load(channel, env=env)
     assert load(channel, env="prod").status.serial == 1
 
 
-def test_wrong_arguments_are_refused_without_being_shown(repo, web, signing_key):
+def test_wrong_arguments_are_refused_without_being_shown(load, repo, web, signing_key):
     publish_number(repo, web.folder, 1)
     repo.ok("build")
     private, address = signing_key.file.read_text(), f"{web.url}/prod"
@@ -189,7 +182,7 @@ def test_wrong_arguments_are_refused_without_being_shown(repo, web, signing_key)
         (address, {"trust": [""]}, "public Ed25519 key"),
         (address, {"trust": [private]}, "public Ed25519 key"),
         (address, {"trust": [None]}, "public Ed25519 key"),
-        (address, {"trust": Path(web.folder, "none.pem")}, "cannot read the public key"),
+        (address, {"trust": Path(web.folder, "none.pem")}, "cannot read the public key|must be a public"),
         (address, {"headers": {"Authorization": "made-up\nX: y"}}, "one line of ASCII"),
         (address.replace("//", "//user:made-up@"), {}, "holds a login"),
         (web.folder / "prod", {"headers": HEADERS}, "only for a channel at an HTTP address"),

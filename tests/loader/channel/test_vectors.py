@@ -3,8 +3,9 @@ from base64 import b64decode
 
 import pytest
 
+import profile_loader
 from helpers.repository import PROJECT, Repo
-from profile_loader import BundleError, load
+from profile_loader import BundleError
 from profile_loader._optional.channel.store import Folder
 
 VECTORS = json.loads((PROJECT / "loaders" / "channel-vectors.json").read_text())
@@ -16,7 +17,7 @@ def served_by(profiles):
 
 
 @pytest.mark.parametrize("case", VECTORS["cases"], ids=lambda case: case["name"])
-def test_case(case, tmp_path):
+def test_case(load, case, tmp_path):
     channel = Repo(tmp_path / "prod").write(
         {path: b64decode(text) for path, text in VECTORS["files"].items()}
     )
@@ -41,5 +42,5 @@ def test_the_cache_file(tmp_path, monkeypatch):
     (tmp_path / cache["file"]).write_bytes(b64decode(cache["content"]))
     # An empty folder stands in for the address, which is never contacted.
     monkeypatch.setattr("profile_loader._optional.channel.Address.open", lambda *_: Folder(str(tmp_path)))
-    profiles = load(cache["address"], agent=cache["agent"], trust=[VECTORS["keys"]["a"]], cache=tmp_path)
+    profiles = profile_loader.load(cache["address"], agent=cache["agent"], trust=[VECTORS["keys"]["a"]], cache=tmp_path)
     assert served_by(profiles) == cache["expect"]

@@ -5,6 +5,7 @@
 
 import { located } from "../failure.js";
 import type { Template, Variables } from "../template.js";
+import { hoist } from "./hoisting.js";
 import { Scope } from "./scope.js";
 import { execute } from "./statements.js";
 import { StatementParser } from "./statement-parser.js";
@@ -17,7 +18,7 @@ export class Jinja implements Template {
   constructor(name: string, text: string) {
     const tokens = new Tokens(text);
     try {
-      this.body = new StatementParser(tokens).template();
+      this.body = hoist(new StatementParser(tokens).template());
     } catch (error) {
       throw located(error, name, tokens.line);
     }
