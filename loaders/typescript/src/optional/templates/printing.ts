@@ -9,6 +9,7 @@ const ESCAPED = /[\\'"\p{C}\p{Z}]/gu;
 const SHORT_ESCAPES: Record<string, string> = { "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", " ": " " };
 
 export function toText(value: Value): string {
+  if (value instanceof Undefined && value !== NO_ELSE) throw value.fault();
   return asText(value) ?? (value === NO_ELSE ? "" : repr(value));
 }
 
@@ -23,7 +24,8 @@ export function repr(value: Value): string {
   if (value instanceof Tuple) return `(${listed(value.items)}${value.items.length === 1 ? "," : ""})`;
   if (value instanceof Markup) return `Markup(${quoted(value.text)})`;
   if (value instanceof View && value.type !== "range") return `${value.type}([${listed(value.list())}])`;
-  throw value instanceof Undefined ? value.fault() : new Unsupported(`printing a ${value.type}`);
+  if (value instanceof Undefined) return value.type;
+  throw new Unsupported(`printing a ${value.type}`);
 }
 
 function listed(items: readonly Value[]): string {

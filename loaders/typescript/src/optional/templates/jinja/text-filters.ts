@@ -1,11 +1,11 @@
 /** Jinja's filters of text. */
 
 import { joined, paid, repeated } from "../costs.js";
-import { Fault } from "../failure.js";
+import { Fault, Unsupported } from "../failure.js";
 import { toText } from "../printing.js";
 import { capitalize, center, lengthOf, replace, sliceOf, SPACE, splitLines, strip } from "../text.js";
 import { asText, Dict, isTrue, itemsOf, Markup, plainText, Tuple, unfit, type Value } from "../values.js";
-import { wholeNumber } from "../values.js";
+import { typeOf, Undefined, wholeNumber } from "../values.js";
 import { type Operation, plain, REQUIRED, taking } from "./calls.js";
 import { percentFormat } from "./formatting.js";
 import { toJson } from "./json.js";
@@ -72,8 +72,9 @@ export const TEXT_FILTERS: Record<string, Operation> = {
     return changed(subject, (text) => indent(text, margin, isTrue(first), isTrue(blank)));
   }),
   truncate: taking({ length: 255n, killwords: false, end: "...", leeway: null }, (subject: Value, given) => {
-    if (asText(subject) === undefined) throw unfit("`truncate`", subject);
-    if (subject instanceof Markup && escape(given.end).text !== given.end) throw unfit("`truncate`", subject);
+    if (subject instanceof Undefined) throw subject.fault();
+    const isText = subject instanceof Markup ? escape(given.end).text === given.end : typeof subject === "string";
+    if (!isText) throw new Unsupported(`\`truncate\` on a ${typeOf(subject)}`);
     const [length, leeway] = [wholeNumber(given.length), wholeNumber(given.leeway ?? 5n)];
     return changed(subject, (text) => truncate(text, length, isTrue(given.killwords), plainText(given.end), leeway));
   }),

@@ -1,5 +1,6 @@
 /** The methods of text that the Python loader allows. */
 
+import { caseFold } from "../../../names.js";
 import { joined, pay } from "../costs.js";
 import { Fault, Unsupported } from "../failure.js";
 import { capitalize, center, lengthOf, pad, replace, SPACE, splitAt, splitLines, strip } from "../text.js";
@@ -98,12 +99,7 @@ export const TEXT_METHODS = table<Method>({
   upper: plain((text) => text.toUpperCase()),
   capitalize: plain(capitalize),
   title: plain((text) => text.replace(/\p{Cased}+/gu, capitalize)),
-  casefold: plain((text) => {
-    if (/\p{Changes_When_Casefolded}/u.test(text.toLowerCase().replaceAll("ß", ""))) {
-      throw new Unsupported("`casefold()` of this text", "use `lower()`");
-    }
-    return text.toLowerCase().replaceAll("ß", "ss");
-  }),
+  casefold: plain(caseFold),
   strip: stripping("both"),
   lstrip: stripping("left"),
   rstrip: stripping("right"),
