@@ -1,27 +1,29 @@
 /** The bundle as a file: its format number, its digest, and reading it. */
 
 import { createHash } from "node:crypto";
-import { readFile } from "node:fs";
+import { readFileSync } from "node:fs";
 
 import { BundleError } from "./errors.js";
 import { canonical, parseJson } from "./json.js";
 import * as optional from "./optional/index.js";
 import type { Document } from "./stored.js";
-import { clone, isMap, type Value, type ValueMap, WholeFloat } from "./values.js";
+import { isMap, type Value, type ValueMap, WholeFloat } from "./values.js";
 
 export const FORMAT = 2;
 
 /** The system would not give the file's bytes. */
 export class Unreadable extends BundleError {}
 
-export async function readDocument(path: string): Promise<Document> {
-  // Loading node:fs/promises would take longer than the rest of a start.
-  const content = await new Promise<Buffer>((resolve, reject) => {
-    readFile(path, (error, bytes) =>
-      error ? reject(new Unreadable(`cannot read the bundle ${path}: ${error.message}`)) : resolve(bytes),
-    );
-  });
-  return parseDocument(content, path);
+export function readDocument(path: string): Document {
+  return parseDocument(readBytes(path), path);
+}
+
+function readBytes(path: string): Uint8Array {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new Unreadable(`cannot read the bundle ${path}: ${(error as Error).message}`);
+  }
 }
 
 /** Plain or gzipped. `path` is for messages. */
@@ -43,7 +45,8 @@ function decoded(content: Uint8Array): string {
 
 function checked(parsed: Value, text: string, path: string): Document {
   // A formatter may have written every 1 as 1.0.
-  const document = isMap(parsed) && parsed.format instanceof WholeFloat ? clone(parsed) : parsed;
+  const document =
+    isMap(parsed) && parsed.format instanceof WholeFloat ? parseJson(canonical(parsed)) : parsed;
   if (!isMap(document) || typeof document.format !== "number" || !Number.isInteger(document.format)) {
     throw new BundleError(`${path} is not a profile bundle; make one with \`profile-compiler build\``);
   }

@@ -58,7 +58,11 @@ function wholeText(value: number): string {
 /** As Python writes a float: 2.0, 0.1, 1.5e-07, 1e+16. */
 export function floatText(value: number): string {
   const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-4 || size >= 1e16))
-    return value.toExponential().replace(/([+-])(\d)$/, "$10$2");
+  if (size !== 0 && (size < 1e-4 || size >= 1e16)) return exponentText(value);
   return Number.isInteger(value) ? `${Object.is(value, -0) ? "-" : ""}${value}.0` : String(value);
+}
+
+/** With an exponent of two digits or more. */
+export function exponentText(value: number): string {
+  return value.toExponential().replace(/(?<=[+-])\d$/, "0$&");
 }

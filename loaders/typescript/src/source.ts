@@ -33,8 +33,8 @@ export interface Source {
   readonly error: BundleError | null;
   /** When the last look ended, well or not. */
   readonly checkedAt: Date;
-  /** Called by each run, before it reads `bundle`. It gives a promise only if the run must wait. */
-  tick?(): Promise<unknown> | undefined;
+  /** Called by each run, before it reads `bundle`. */
+  tick?(): void;
   /** Looks now, and tells whether anything changed. It never rejects. */
   refresh(): Promise<boolean>;
   close(): void;

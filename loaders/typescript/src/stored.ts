@@ -34,7 +34,16 @@ export interface StoredSection extends Holder {
   steps?: StoredStep[];
 }
 
+export type StoredTarget =
+  | { fact: string; in?: Value[]; long?: string }
+  | { all: StoredTarget[] }
+  | { any: StoredTarget[] }
+  | { not: StoredTarget };
+
 export interface StoredLayer extends StoredSection {
+  for?: StoredTarget;
+  share?: StoredNumber;
+  unit?: string;
   overlay?: string;
   experiment?: string;
   variants?: ByName<StoredSection & { share: StoredNumber }>;
@@ -139,7 +148,7 @@ export interface Document extends StoredPart {
   cel?: boolean;
   parameters: ByName<Parameter>;
   from_parent?: boolean;
-  companies: ByName<{ id?: string; active?: boolean }>;
+  companies: ByName<{ id?: string; active?: boolean; labels?: ByName<string> }>;
   only_listed_companies: boolean;
   only_company?: string;
   integrations: ByName<ByName<IntegrationRecord>>;

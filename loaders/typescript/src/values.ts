@@ -132,3 +132,9 @@ export function merge(below: ValueMap, above: ValueMap): ValueMap {
 export function integer(value: bigint): number | bigint {
   return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
+
+/** For a message, which must not show the value itself. */
+export function kindOf(value: unknown): string {
+  if (typeof value !== "object") return typeof value;
+  return value === null ? "null" : ((value.constructor as { name?: string } | undefined)?.name ?? "object");
+}

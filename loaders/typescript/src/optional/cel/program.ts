@@ -1,0 +1,124 @@
+/** One expression, parsed: what it mentions, and how to run it. */
+
+import {
+  celEnv,
+  celFunc,
+  type CelInput,
+  type CelResult,
+  CelScalar,
+  listType,
+  mapType,
+  parse,
+  plan,
+} from "@bufbuild/cel";
+
+import type { Path } from "../../stored.js";
+import { CONVERSIONS } from "./conversions.js";
+import { TIMES } from "./times.js";
+
+type Expr = NonNullable<ReturnType<typeof parse>["expr"]>;
+
+const { BOOL, DYN } = CelScalar;
+const [MAP, LIST] = [mapType(DYN, DYN), listType(DYN)];
+
+/** The start of a message. A condition that fails with it is false. */
+export const MISSING_KEY = "there is no key ";
+
+// To the library, null and text are maps without keys. With these, to read a key of one is an error.
+const MEMBERS = [
+  celFunc("@has", [MAP, DYN], BOOL, (map, key) => map.get(key as string) !== undefined),
+  celFunc("@member", [MAP, DYN], DYN, (map, key) =>
+    orElse(map.get(key as string), () => new Error(`${MISSING_KEY}${key as string}`)),
+  ),
+  celFunc("@member", [LIST, DYN], DYN, (list, index) =>
+    orElse(list.get(indexOf(index)), () => new Error("index out of bounds")),
+  ),
+];
+
+function orElse<T>(member: T | undefined, failure: () => Error): T {
+  if (member === undefined) throw failure();
+  return member;
+}
+
+function indexOf(given: unknown): number {
+  const index = typeof given === "object" && given !== null && "value" in given ? given.value : given;
+  if (typeof index === "bigint" || Number.isInteger(index)) return Number(index);
+  throw new Error("a list's index must be an integer");
+}
+
+const ENVIRONMENT = celEnv({ funcs: [...CONVERSIONS, ...TIMES, ...MEMBERS] });
+
+export class Program {
+  /** Each mention of a variable: its name, and the keys that are written after it. */
+  readonly mentions: Path[];
+  readonly run: (variables: Record<string, CelInput>) => CelResult;
+
+  constructor(source: string) {
+    const parsed = parse(source);
+    const root = parsed.expr as Expr;
+    rewrite(root);
+    this.mentions = mentionsIn(root);
+    this.run = plan(ENVIRONMENT, parsed);
+  }
+}
+
+function partsOf({ exprKind: kind }: Expr): Expr[] {
+  switch (kind.case) {
+    case "selectExpr":
+      return [kind.value.operand as Expr];
+    case "callExpr":
+      return kind.value.target ? [kind.value.target, ...kind.value.args] : kind.value.args;
+    case "listExpr":
+      return kind.value.elements;
+    case "structExpr":
+      return kind.value.entries.flatMap(({ keyKind, value }) => [
+        ...(keyKind.case === "mapKey" ? [keyKind.value] : []),
+        value as Expr,
+      ]);
+    default:
+      return [];
+  }
+}
+
+/** Members become calls of the functions above, and `matches(a, b)` the method that the library has. */
+function rewrite(expr: Expr): void {
+  const kind = expr.exprKind;
+  if (isTypeName(expr)) return;
+  partsOf(expr).forEach(rewrite);
+  if (kind.case === "selectExpr") {
+    const { operand, field, testOnly } = kind.value;
+    expr.exprKind = callOf(testOnly ? "@has" : "@member", [
+      operand as Expr,
+      parse(JSON.stringify(field)).expr as Expr,
+    ]);
+  } else if (kind.case === "callExpr" && kind.value.function === "_[_]") {
+    kind.value.function = "@member";
+  } else if (kind.case === "callExpr" && kind.value.function === "matches") {
+    kind.value.target ??= kind.value.args.shift();
+  }
+}
+
+function callOf(name: string, args: Expr[]): Expr["exprKind"] {
+  return { case: "callExpr", value: { $typeName: "cel.expr.Expr.Call", function: name, args } };
+}
+
+/** Such as google.protobuf.Timestamp. */
+function isTypeName({ exprKind: kind }: Expr): boolean {
+  if (kind.case === "selectExpr") return isTypeName(kind.value.operand as Expr);
+  return kind.case === "identExpr" && kind.value.name === "google";
+}
+
+function mentionsIn(expr: Expr): Path[] {
+  const path = pathOf(expr);
+  return path ? [path] : partsOf(expr).flatMap(mentionsIn);
+}
+
+function pathOf({ exprKind: kind }: Expr): Path | undefined {
+  if (kind.case === "identExpr") return [kind.value.name];
+  if (kind.case !== "callExpr" || !["@member", "@has", "@in"].includes(kind.value.function)) return undefined;
+  const [holder, key] = kind.value.function === "@in" ? kind.value.args.toReversed() : kind.value.args;
+  const constant = key?.exprKind.case === "constExpr" ? key.exprKind.value.constantKind : undefined;
+  if (!holder || constant?.case !== "stringValue") return undefined;
+  const start = pathOf(holder);
+  return start && [...start, constant.value];
+}

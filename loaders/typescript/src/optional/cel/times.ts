@@ -1,0 +1,83 @@
+/** Timestamps. The library's own go through the process's time zone, and take a number for milliseconds. */
+
+import { celFunc, celMethod, CelScalar, objectType } from "@bufbuild/cel";
+import { create } from "@bufbuild/protobuf";
+import { type Timestamp, TimestampSchema } from "@bufbuild/protobuf/wkt";
+
+import { split, toSeconds } from "../../time.js";
+
+const { INT, STRING } = CelScalar;
+const TIMESTAMP = objectType(TimestampSchema);
+const DAY_MS = 86_400_000;
+const RFC_3339 = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d*))?(Z|[+-]\d\d(?::?\d\d)?)$/;
+const OFFSET = /^([+-]?)(\d+):(\d+)(?::(\d+))?$/;
+
+export function timestampAt(instant: number): Timestamp {
+  const [seconds, microseconds] = split(instant);
+  return create(TimestampSchema, { seconds: BigInt(seconds), nanos: microseconds * 1000 });
+}
+
+function parseTimestamp(text: string): Timestamp {
+  const [, clock, fraction = "", zone] = RFC_3339.exec(text.trim().toUpperCase()) ?? [];
+  const seconds = BigInt(toSeconds(`${clock}${zone}`));
+  return create(TimestampSchema, { seconds, nanos: Number(fraction.padEnd(9, "0").slice(0, 9)) });
+}
+
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+function formatIn(timeZone: string): Intl.DateTimeFormat {
+  const format =
+    formats.get(timeZone) ?? new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+  const name = format.resolvedOptions().timeZone;
+  // Intl also takes a name in the wrong case, and offsets of other forms.
+  if (/^[+-]/.test(name) || (name !== timeZone && name.toLowerCase() === timeZone.toLowerCase()))
+    throw new RangeError();
+  if (formats.size < 1000) formats.set(timeZone, format);
+  return format;
+}
+
+function offsetOfNamed(zone: string, moment: Date): string {
+  try {
+    return formatIn(zone).format(moment).split("GMT")[1] || "0:0";
+  } catch {
+    throw new Error('there is no such time zone; write one like "Europe/Paris" or "+02:00"');
+  }
+}
+
+/** A Date whose UTC fields are what a clock in the zone shows. */
+function wallClock({ seconds, nanos }: Timestamp, zone: string): Date {
+  const moment = new Date(Number(seconds) * 1000 + Math.floor(nanos / 1e6));
+  if (zone === "") return moment;
+  const [, sign, hours, minutes, rest = 0] =
+    OFFSET.exec(zone) ?? OFFSET.exec(offsetOfNamed(zone, moment)) ?? [];
+  const offset = (Number(hours) * 60 + Number(minutes)) * 60 + Number(rest);
+  return new Date(moment.getTime() + (sign === "-" ? -offset : offset) * 1000);
+}
+
+const FIELDS: Record<string, (clock: Date) => number> = {
+  getFullYear: (clock) => clock.getUTCFullYear(),
+  getMonth: (clock) => clock.getUTCMonth(),
+  getDate: (clock) => clock.getUTCDate(),
+  getDayOfMonth: (clock) => clock.getUTCDate() - 1,
+  getDayOfWeek: (clock) => clock.getUTCDay(),
+  getDayOfYear: (clock) => (clock.getTime() - new Date(clock).setUTCMonth(0, 1)) / DAY_MS,
+  getHours: (clock) => clock.getUTCHours(),
+  getMinutes: (clock) => clock.getUTCMinutes(),
+  getSeconds: (clock) => clock.getUTCSeconds(),
+  getMilliseconds: (clock) => clock.getUTCMilliseconds(),
+};
+
+function methodsFor([name, read]: [string, (clock: Date) => number]) {
+  function method(this: { message: Timestamp }, zone = ""): bigint {
+    return BigInt(read(wallClock(this.message, zone)));
+  }
+  return [celMethod(name, TIMESTAMP, [], INT, method), celMethod(name, TIMESTAMP, [STRING], INT, method)];
+}
+
+export const TIMES = [
+  celFunc("timestamp", [STRING], TIMESTAMP, parseTimestamp),
+  celFunc("timestamp", [INT], TIMESTAMP, (seconds) =>
+    timestampAt(toSeconds(new Date(Number(seconds) * 1000))),
+  ),
+  ...Object.entries(FIELDS).flatMap(methodsFor),
+];
