@@ -6,7 +6,7 @@ from helpers.random_trees import some
 
 KEYS = ["a", "B", "10", "9", "0", "-1", "01", "__proto__", "constructor", "toString", "\uff5e", "\U0001f600", ""]
 # JavaScript cannot write a whole fraction, so no caller passes one.
-PASSABLE = [0, 1, -7, 0.1, 2.5, 1e-7, 1e22, 2**53 + 1, -(2**63), True, False, None, "", "1", "é\u2028\x7f'\""]
+PASSABLE = [0, 1, -7, 0.1, 2.5, 1e-7, 1e22, 2**53 + 1, -(2**63), True, False, None, "", "1", "é\u200d\x1f'\""]
 SCALARS = [*PASSABLE, 1.0, -0.0, 1e16, 1e21, 2**70, "1.0,", '"10": 2.0}', "\U0001f600"]
 NAMES = ["Straße", "İzmir", "ΟΔΟΣ", "Café", "ﬁrst", "ǅungla", "\uff5e", "\U0001f600", "10", "constructor"]
 USERS = ["u1", "U1", "10", "__proto__", "ü\U0001f600", ACME_ID, str(2**53 + 1)]

@@ -11,7 +11,7 @@ import type { Logger, Source, Wanted } from "./source.js";
 // File times move in ticks. A file that is younger than this may change again and keep its signature.
 const TICK_MS = 20;
 
-interface Sighting {
+export interface Sighting {
   signature: string;
   isSettled: boolean;
 }
@@ -75,7 +75,7 @@ export class BundleFile implements Source {
   }
 }
 
-function sight(path: string): Sighting {
+export function sight(path: string): Sighting {
   try {
     const { dev, ino, size, mtimeMs, ctimeMs } = statSync(path);
     return {

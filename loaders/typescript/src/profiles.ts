@@ -61,8 +61,7 @@ function addressOf(source: string | URL): string {
 function open(address: string, options: LoadOptions & { logger: Logger }): Source | Promise<Source> {
   const { trust, cache, headers } = options;
   const isChannel = address.includes("://") || isFolder(address) || (trust ?? cache ?? headers) != null;
-  if (isChannel) throw new DataError("this loader reads no channels");
-  return new BundleFile(address, options);
+  return isChannel ? optional.channel().follow(address, options) : new BundleFile(address, options);
 }
 
 function isFolder(path: string): boolean {

@@ -107,6 +107,12 @@ export class Run<T extends object = AnyData> {
     };
   }
 
+  /** A template, filled in with the data and these variables. A map or a list keeps its shape. */
+  render<Filled = string>(name: string, variables: object = {}): Filled {
+    const { templates } = this.#assembly.bundle;
+    return optional.templates().render(templates, name, this.data as Data, variables as Data) as Filled;
+  }
+
   /** The secret's value, of its declared type. The first use of each secrets file runs sops. */
   async secret<S = string>(name: string): Promise<S> {
     return (await this.#secrets().required(name)) as S;

@@ -17,7 +17,14 @@ interface Vectors {
 }
 
 test("pauses are spread, and back off within a minute", () => {
-  const cases = [[0, 30, 30], [1, 5, 10], [9, 5, 40], [9, 30, 60], [9, 600, 600], [0, Infinity, 1e6]] as const;
+  const cases = [
+    [0, 30, 30],
+    [1, 5, 10],
+    [9, 5, 40],
+    [9, 30, 60],
+    [9, 600, 600],
+    [0, Infinity, 1e6],
+  ] as const;
   for (const [failures, interval, longest] of cases) {
     const pauses = new Set(Array.from({ length: 20 }, () => pauseAfter(failures, interval)));
     assert.ok(pauses.size > 1 && [...pauses].every((pause) => 0.8 * longest <= pause && pause <= longest));
@@ -26,7 +33,11 @@ test("pauses are spread, and back off within a minute", () => {
 
 test("plain HTTP needs trust, except on loopback", async (context) => {
   const read = context.mock.method(WebStore.prototype, "read", () => Promise.resolve(null));
-  for (const [host, isExposed] of [["localhost", false], ["[::1]:80", false], ["127.0.0.1.example", true]] as const) {
+  for (const [host, isExposed] of [
+    ["localhost", false],
+    ["[::1]:80", false],
+    ["127.0.0.1.example", true],
+  ] as const) {
     process.env.AWS_ENDPOINT_URL = `http://${host}`;
     assert.equal(parseAddress(`HTTP://${host}/prod`).isExposed, isExposed);
     assert.equal(parseAddress("s3://bucket/prod").isExposed, isExposed);

@@ -17,3 +17,10 @@ export const nested = once<typeof import("./nested.js")>(() => require("./nested
 export const secrets = once<typeof import("./secrets.js")>(() => require("./secrets.js"));
 export const sources = once<typeof import("./sources.js")>(() => require("./sources.js"));
 export const vault = once<typeof import("./vault.js")>(() => require("./vault.js"));
+export const channel = once<typeof import("./channel/follower.js")>(() => require("./channel/follower.js"));
+export const templates = once<typeof import("./templates/filling.js")>(() =>
+  require("./templates/filling.js"),
+);
+export const jinja = once<typeof import("./templates/jinja/index.js")>(() =>
+  require("./templates/jinja/index.js"),
+);

@@ -47,7 +47,9 @@ export class Acceptance {
     const ref = bundles.get(agent ?? "");
     if (agent !== undefined && ref) return { manifest, agent, ref };
     const lack = agent === undefined ? "needs the option `agent`" : `has no agent ${quoted(agent)}`;
-    throw new BundleError(`release ${serial} ${lack}; it has: ${agents.slice(0, MOST_NAMED).join(", ") || "none"}`);
+    throw new BundleError(
+      `release ${serial} ${lack}; it has: ${agents.slice(0, MOST_NAMED).join(", ") || "none"}`,
+    );
   }
 
   private checkEnv(release: Release): void {
@@ -64,7 +66,9 @@ export function checkFollows(release: Release, served: Release): void {
   checkEnv(release, served.env);
   checkCompany(release, served.company);
   if (release.serial < served.serial) {
-    throw new BundleError(`the manifest is old: its serial is ${release.serial}, and ${served.serial} is served`);
+    throw new BundleError(
+      `the manifest is old: its serial is ${release.serial}, and ${served.serial} is served`,
+    );
   }
   if (release.serial === served.serial && !isDeepStrictEqual(release, served)) {
     throw new BundleError(`the manifest reuses the serial ${release.serial} for another release`);

@@ -27,7 +27,10 @@ export interface Address {
 
 export function parseAddress(text: string): Address {
   if (!/^[A-Za-z][\w+.-]+:\/\//.test(text)) return folder(text);
-  const name = text.trim().replace(/\/*(?:[?#].*)?$/s, "").replace(/^[^:]+/, (scheme) => scheme.toLowerCase());
+  const name = text
+    .trim()
+    .replace(/\/*(?:[?#].*)?$/s, "")
+    .replace(/^[^:]+/, (scheme) => scheme.toLowerCase());
   const url = parseUrl(text);
   if (url.protocol === "file:" && !url.host) return folder(fileURLToPath(url));
   checkScheme(url);

@@ -5,7 +5,7 @@ import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/p
 import { join, resolve } from "node:path";
 
 import { BundleError } from "../../errors.js";
-import { signatureOf } from "../../file.js";
+import { sight } from "../../file.js";
 import { sha256Of } from "./manifest.js";
 import { causeOf, codeOf } from "./store.js";
 
@@ -26,8 +26,8 @@ export class Cache {
   }
 
   /** Since this process last read it. */
-  async isUntouched(): Promise<boolean> {
-    return this.known !== undefined && this.known === (await this.signature());
+  get isUntouched(): boolean {
+    return Boolean(this.known) && this.known === sight(this.path).signature;
   }
 
   forget(): void {
@@ -36,7 +36,7 @@ export class Cache {
 
   /** The manifest and the bundle, as the channel stores them. Neither has been checked. */
   async read(): Promise<[manifest: Buffer, stored: Buffer] | undefined> {
-    this.known = await this.signature();
+    this.known = sight(this.path).signature;
     try {
       const content = await readFile(this.path);
       const end = content.indexOf("\n") + 1;
@@ -60,11 +60,6 @@ export class Cache {
       await rm(staged).catch(ignore);
       throw new BundleError(`cannot write ${this.name}: ${causeOf(error)}`);
     }
-  }
-
-  private async signature(): Promise<string | undefined> {
-    const found = await stat(this.path, { bigint: true }).catch(ignore);
-    return found && signatureOf(found);
   }
 
   private async removeLeftovers(): Promise<void> {

@@ -60,7 +60,9 @@ export function trustedKeys(trust: NonNullable<ChannelOptions["trust"]>): KeyObj
   try {
     return given.flatMap((pem) => pemBlocks(Buffer.from(pem).toString()).map(publicKey));
   } catch {
-    throw new DataError("a trusted key must be a public Ed25519 key in PEM, as `openssl pkey -pubout` writes");
+    throw new DataError(
+      "a trusted key must be a public Ed25519 key in PEM, as `openssl pkey -pubout` writes",
+    );
   }
 }
 
@@ -72,6 +74,7 @@ function pemBlocks(text: string): string[] {
 /** Node would also take a private key, which has no place in an application. */
 function publicKey(block: string): KeyObject {
   const key = createPublicKey(block);
-  if (!block.startsWith("-----BEGIN PUBLIC KEY") || key.asymmetricKeyType !== "ed25519") throw new TypeError();
+  if (!block.startsWith("-----BEGIN PUBLIC KEY") || key.asymmetricKeyType !== "ed25519")
+    throw new TypeError();
   return key;
 }

@@ -149,13 +149,14 @@ class Follower implements Source {
 
   private async keepCache(): Promise<void> {
     const { cache, served } = this;
-    if (!cache || !served || (await cache.isUntouched())) return;
+    if (!cache || !served || cache.isUntouched) return;
     let serial = 0;
     const damage = await faultOf(async () => {
       serial = (await this.readCache(cache))?.[0].manifest.release.serial ?? 0;
     });
     // Another process may have left a newer one.
-    if (serial < served.manifest.release.serial) await cache.write(toLine(served.manifest.envelope), served.stored);
+    if (serial < served.manifest.release.serial)
+      await cache.write(toLine(served.manifest.envelope), served.stored);
     if (damage) throw new BundleError(`${cache.name} was damaged, and has been written again: ${damage}`);
   }
 }

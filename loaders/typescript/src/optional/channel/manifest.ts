@@ -78,7 +78,8 @@ export function openManifest(content: Buffer, trust: readonly KeyObject[] | null
 
 function releaseOf(stored: Data): Release {
   const format = count(stored.format);
-  if (format > FORMAT) throw new BundleError(`the manifest has format ${format}; upgrade to a version that reads it`);
+  if (format > FORMAT)
+    throw new BundleError(`the manifest has format ${format}; upgrade to a version that reads it`);
   const bundles = Object.entries(map(stored.bundles));
   return {
     serial: count(stored.serial),

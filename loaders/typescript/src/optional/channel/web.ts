@@ -49,7 +49,11 @@ export class WebStore implements Store {
     let url = await within(deadline, this.#locate(name));
     let own = this.#headers;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      const response = await get(url, { ...COMMON_HEADERS, ...(etag && { "if-none-match": etag }), ...own }, deadline);
+      const response = await get(
+        url,
+        { ...COMMON_HEADERS, ...(etag && { "if-none-match": etag }), ...own },
+        deadline,
+      );
       if (!REDIRECTS.includes(response.statusCode ?? 0)) return response;
       response.destroy();
       const target = new URL(response.headers.location ?? "", url);
@@ -62,11 +66,13 @@ export class WebStore implements Store {
 
 /** The query stays, so that a signed URL that covers the folder works. */
 export function below(folder: URL): Locate {
-  return (name) => Object.assign(new URL(folder), { pathname: `${folder.pathname.replace(/\/+$/, "")}/${name}` });
+  return (name) =>
+    Object.assign(new URL(folder), { pathname: `${folder.pathname.replace(/\/+$/, "")}/${name}` });
 }
 
 function checked([name, value]: [string, unknown]): [string, string] {
-  if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) throw new DataError("a name in headers is not the name of a header");
+  if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name))
+    throw new DataError("a name in headers is not the name of a header");
   if (typeof value !== "string" || /[^\t -~]/.test(value.trim())) {
     throw new DataError(`the header ${name} must be one line of ASCII text`);
   }
@@ -76,7 +82,9 @@ function checked([name, value]: [string, unknown]): [string, string] {
 function within<T>(deadline: AbortSignal, work: T | Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     deadline.onabort = reject;
-    Promise.resolve(work).then(resolve, reject).finally(() => (deadline.onabort = null));
+    Promise.resolve(work)
+      .then(resolve, reject)
+      .finally(() => (deadline.onabort = null));
   });
 }
 

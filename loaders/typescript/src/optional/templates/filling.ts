@@ -3,18 +3,19 @@
 import type { Templates } from "../../bundle.js";
 import { DataError, quoted, TemplateError } from "../../errors.js";
 import { clone, type Data, exactAt, get, isMap } from "../../values.js";
+import * as optional from "../index.js";
 import { Braces } from "./braces.js";
 import { toValue } from "./conversion.js";
 import { metered, pay, STEP } from "./costs.js";
 import { Failure, Fault, located } from "./failure.js";
-import type * as jinja from "./jinja/index.js";
 import type { Template } from "./template.js";
 import { nameBelow, Unfilled } from "./unfilled.js";
 import type { Value } from "./values.js";
 
 export function render(templates: Templates, name: string, data: Data, keywords: Data): unknown {
   const syntax = templates.syntaxes.get(name);
-  if (!syntax) throw new TemplateError(`${quoted(name)} is not a template; in the schema, give it \`x-template\``);
+  if (!syntax)
+    throw new TemplateError(`${quoted(name)} is not a template; in the schema, give it \`x-template\``);
   if (!Object.hasOwn(data, name)) throw new TemplateError(`this run has no value for ${quoted(name)}`);
   checkKeywords(keywords, templates);
   try {
@@ -46,8 +47,7 @@ function compiled(name: string, text: string, syntax: string): Template {
 
 function compile(name: string, text: string, syntax: string): Template {
   if (syntax !== "jinja" || !text.includes("{")) return new Braces(text, syntax);
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Loaded on first use.
-  return new (require("./jinja/index.js") as typeof jinja).Jinja(name, text);
+  return new (optional.jinja().Jinja)(name, text);
 }
 
 class Filling {

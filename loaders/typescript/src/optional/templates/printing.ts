@@ -6,7 +6,13 @@ import { Unsupported } from "./failure.js";
 import { asText, Dict, Markup, NO_ELSE, Tuple, Undefined, type Value, View } from "./values.js";
 
 const ESCAPED = /[\\'"\p{C}\p{Z}]/gu;
-const SHORT_ESCAPES: Record<string, string> = { "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", " ": " " };
+const SHORT_ESCAPES: Record<string, string> = {
+  "\\": "\\\\",
+  "\n": "\\n",
+  "\r": "\\r",
+  "\t": "\\t",
+  " ": " ",
+};
 
 export function toText(value: Value): string {
   if (value instanceof Undefined && value !== NO_ELSE) throw value.fault();

@@ -45,7 +45,8 @@ export function matched(names: readonly string[], { positional, named }: Given):
   if (positional.length > names.length) throw new Fault("a call has too many arguments");
   const values = new Map(positional.map((value, index) => [names[index] ?? "", value]));
   for (const [name, value] of named) {
-    if (values.has(name) || !names.includes(name)) throw new Fault(`the argument \`${name}\` is not expected`);
+    if (values.has(name) || !names.includes(name))
+      throw new Fault(`the argument \`${name}\` is not expected`);
     values.set(name, value);
   }
   return values;

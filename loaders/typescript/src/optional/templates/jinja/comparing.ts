@@ -2,7 +2,18 @@
 
 import { byCodePoint } from "../../../names.js";
 import { Unsupported } from "../failure.js";
-import { asNumber, asText, Dict, itemsOf, NO_ELSE, Tuple, Undefined, unfit, type Value, View } from "../values.js";
+import {
+  asNumber,
+  asText,
+  Dict,
+  itemsOf,
+  NO_ELSE,
+  Tuple,
+  Undefined,
+  unfit,
+  type Value,
+  View,
+} from "../values.js";
 import { table } from "./calls.js";
 
 type Comparison = (left: Value, right: Value) => boolean;
@@ -51,7 +62,8 @@ function firstDifference(left: readonly Value[], right: readonly Value[]): numbe
 /** Below zero if `left` comes first. */
 export function order(left: Value, right: Value): number {
   const [one, other] = [asNumber(left), asNumber(right)];
-  if (one !== undefined && other !== undefined) return one < other ? -1 : one > other ? 1 : one >= other ? 0 : NaN;
+  if (one !== undefined && other !== undefined)
+    return one < other ? -1 : one > other ? 1 : one >= other ? 0 : NaN;
   if (areSequences(left, right)) return orderOfItems(itemsOf(left), itemsOf(right));
   const [oneText, otherText] = [asText(left), asText(right)];
   if (oneText === undefined || otherText === undefined) throw unfit("comparing", left, right);

@@ -43,7 +43,7 @@ export class ExpressionParser {
 
   private binary(operators: string[], operand: () => Expression): Expression {
     let left = operand();
-    for (let operator; (operator = this.tokens.skip(...operators)); ) {
+    for (let operator; (operator = this.tokens.skip(...operators));) {
       left = { kind: "binary", operator, left, right: operand() };
     }
     return left;
@@ -53,7 +53,7 @@ export class ExpressionParser {
     if (this.tokens.skip("not")) return { kind: "unary", operator: "not", operand: this.negation() };
     const first = this.sum();
     const rest: [string, Expression][] = [];
-    for (let operator; (operator = this.comparison()); ) rest.push([operator, this.sum()]);
+    for (let operator; (operator = this.comparison());) rest.push([operator, this.sum()]);
     return rest.length ? { kind: "compare", first, rest } : first;
   }
 

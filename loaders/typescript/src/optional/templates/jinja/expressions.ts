@@ -73,7 +73,10 @@ function reach(node: Expression, scope: Scope): Value | Unfilled {
 
 export function callable(node: Expression, scope: Scope): Callable {
   // In `tasks.items()`, `items` is not a part of a template.
-  const value = node.kind === "member" ? member(evaluate(node.owner, scope), evaluate(node.key, scope)) : evaluate(node, scope);
+  const value =
+    node.kind === "member"
+      ? member(evaluate(node.owner, scope), evaluate(node.key, scope))
+      : evaluate(node, scope);
   const found = value instanceof Undefined && node.kind === "name" ? FUNCTIONS.get(node.name) : value;
   if (!(found instanceof Callable)) throw unfit("a call", value);
   return found;

@@ -12,7 +12,18 @@ import { TEXT_FILTERS } from "./text-filters.js";
 import { weigh, weighArguments } from "./weight.js";
 
 // These do not look inside their subject.
-const FREE = new Set(["length", "count", "default", "d", "first", "last", "defined", "undefined", "none", "mapping"]);
+const FREE = new Set([
+  "length",
+  "count",
+  "default",
+  "d",
+  "first",
+  "last",
+  "defined",
+  "undefined",
+  "none",
+  "mapping",
+]);
 // These pass over text once, and quickly. Any other may take a step for each character.
 const QUICK = new Set(["lower", "upper", "trim", "safe", "string", "replace", "truncate", "indent"]);
 

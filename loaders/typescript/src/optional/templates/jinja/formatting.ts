@@ -8,7 +8,9 @@ import { asNumber, Dict, Tuple, unfit, type Value } from "../values.js";
 import type { Given } from "./calls.js";
 import { fixed, toFraction, truncated } from "./numbers.js";
 
-type Layout = Partial<Record<"filler" | "alignment" | "sign" | "width" | "comma" | "decimals" | "type", string>>;
+type Layout = Partial<
+  Record<"filler" | "alignment" | "sign" | "width" | "comma" | "decimals" | "type", string>
+>;
 type Groups = Partial<Record<string, string>>;
 
 const PERCENT = /%(?:\((?<key>[^()]*)\))?(?<flags>[-+ 0]*)(?<width>\d*)(?:\.(?<decimals>\d+))?(?<type>.?)/gs;
@@ -61,7 +63,9 @@ export function bracesFormat(pattern: string, given: Given): string {
   return replaced(pattern, FIELD, (whole, { key, conversion, layout }) => {
     if (whole === "{{" || whole === "}}") return whole.slice(1);
     if (key === undefined) throw new Unsupported("this field of `format()`");
-    const value = required(/^\d*$/.test(key) ? given.positional[key ? Number(key) : next++] : given.named.get(key));
+    const value = required(
+      /^\d*$/.test(key) ? given.positional[key ? Number(key) : next++] : given.named.get(key),
+    );
     const converted = conversion ? (conversion === "r" ? repr : toText)(value) : value;
     return layout ? bracesField(converted, layout) : toText(converted);
   });
@@ -76,7 +80,10 @@ function bracesField(value: Value, written: string): string {
   if (typeof value === "string" && isForText) return layText(value, layout);
   const number = asNumber(value);
   if (number === undefined) throw unfit(`the format \`${written}\``, value);
-  return layNumber(digitsOf(number, layout), layout.zero ? { ...layout, filler: "0", alignment: "=" } : layout);
+  return layNumber(
+    digitsOf(number, layout),
+    layout.zero ? { ...layout, filler: "0", alignment: "=" } : layout,
+  );
 }
 
 function digitsOf(number: bigint | number, { type, decimals }: Layout): string {

@@ -20,7 +20,8 @@ export function hoist(body: Body, known: Iterable<string> = []): Body {
       mentioned.add(name);
     }
   }
-  for (const [inner, parameters] of statements.flatMap(innerScopes)) hoist(inner, [...mentioned, ...parameters]);
+  for (const [inner, parameters] of statements.flatMap(innerScopes))
+    hoist(inner, [...mentioned, ...parameters]);
   return body;
 }
 
@@ -62,7 +63,11 @@ function namesIn(target: Target): string[] {
 }
 
 function innerScopes(node: Statement): Inner[] {
-  if (node.kind === "for") return [[node.body, namesIn(node.target)], [node.otherwise, []]];
+  if (node.kind === "for")
+    return [
+      [node.body, namesIn(node.target)],
+      [node.otherwise, []],
+    ];
   if (node.kind === "with") return [[node.body, node.bindings.flatMap(([target]) => namesIn(target))]];
   if (node.kind === "macro") return [scopeOf(node.macro)];
   if (node.kind === "call") return [scopeOf(node.caller)];

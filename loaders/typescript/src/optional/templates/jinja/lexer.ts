@@ -37,7 +37,7 @@ export class Lexer {
   }
 
   *tokens(): Generator<Token, undefined> {
-    for (let opening; (opening = this.find(OPENING)); ) {
+    for (let opening; (opening = this.find(OPENING));) {
       yield this.textBefore(opening, opening[2]);
       if (opening[1] === "#") this.skipComment();
       else if (opening[1] === "%" && this.take(RAW)) yield this.raw();
@@ -67,11 +67,12 @@ export class Lexer {
 
   private *tag(opening: string): Generator<Token> {
     yield { kind: "open", text: opening, line: this.line };
-    for (let depth = 0; ; ) {
+    for (let depth = 0; ;) {
       this.take(SPACES);
       if (depth === 0 && this.take(opening === "{{" ? END_OF_PRINT : END_OF_STATEMENT)) break;
       const word = this.word();
-      if (word.kind === "sign") depth += Number("([{".includes(word.text)) - Number(")]}".includes(word.text));
+      if (word.kind === "sign")
+        depth += Number("([{".includes(word.text)) - Number(")]}".includes(word.text));
       yield word;
     }
     yield { kind: "close", text: "the end of the tag", line: this.line };

@@ -37,7 +37,9 @@ function sortKey(attribute: Value, heedsCase: Value, fallback: Value = null): Ke
 
 function sorted(items: readonly Value[], key: Key, isReversed = false): Value[] {
   const keyed = items.map((item) => ({ item, key: key(item) }));
-  return keyed.sort((one, other) => order(one.key, other.key) * (isReversed ? -1 : 1)).map(({ item }) => item);
+  return keyed
+    .sort((one, other) => order(one.key, other.key) * (isReversed ? -1 : 1))
+    .map(({ item }) => item);
 }
 
 function orUndefined(item: Value | undefined): Value {

@@ -59,7 +59,9 @@ const LIST_METHODS = table<Operation<Value[]>>({
   append: changing(taking({ item: REQUIRED }, (list: Value[], { item }) => list.push(item))),
   extend: changing(taking({ items: REQUIRED }, (list: Value[], { items }) => extend(list, itemsOf(items)))),
   insert: changing(
-    taking({ at: REQUIRED, item: REQUIRED }, (list: Value[], { at, item }) => list.splice(wholeNumber(at), 0, item)),
+    taking({ at: REQUIRED, item: REQUIRED }, (list: Value[], { at, item }) =>
+      list.splice(wholeNumber(at), 0, item),
+    ),
   ),
   pop: taking({ at: -1n }, (list: Value[], { at }) => {
     const item = found(list.at(wholeNumber(at)));

@@ -8,7 +8,10 @@ import { calculate, checkedInteger, fixed, toFraction, truncated } from "./numbe
 
 const DIGITS = "\\d+(?:_\\d+)*";
 const INTEGER = new RegExp(`^[+-]?${DIGITS}$`);
-const FRACTION = new RegExp(`^[+-]?(?:${DIGITS}(?:\\.(?:${DIGITS})?)?|\\.${DIGITS})(?:e[+-]?${DIGITS})?$`, "i");
+const FRACTION = new RegExp(
+  `^[+-]?(?:${DIGITS}(?:\\.(?:${DIGITS})?)?|\\.${DIGITS})(?:e[+-]?${DIGITS})?$`,
+  "i",
+);
 // Python reads these as numbers too.
 const UNUSUAL = /^[+-]?(?:inf|infinity|nan)$|(?![0-9])\p{Nd}/iu;
 const MOST_DIGITS = 1000;
@@ -21,7 +24,8 @@ function numberIn(subject: Value, keepsIntegers: boolean): bigint | number | und
   const written = strip(text);
   if (UNUSUAL.test(written)) throw new Unsupported("reading `inf`, `nan` or other digits than 0 to 9");
   const digits = written.replaceAll("_", "");
-  if (keepsIntegers && digits.length < MOST_DIGITS && INTEGER.test(written)) return checkedInteger(BigInt(digits));
+  if (keepsIntegers && digits.length < MOST_DIGITS && INTEGER.test(written))
+    return checkedInteger(BigInt(digits));
   return FRACTION.test(written) ? Number(digits) : undefined;
 }
 

@@ -27,7 +27,9 @@ export function calculate(operator: string, left: bigint | number, right: bigint
   if (Number(right) === 0 && ["/", "//", "%"].includes(operator)) throw new Fault("division by zero");
   if (operator === "**") return power(left, right);
   if (typeof left === "bigint" && typeof right === "bigint") {
-    return operator === "/" ? exactly(left) / exactly(right) : checkedInteger(ofIntegers(operator, left, right));
+    return operator === "/"
+      ? exactly(left) / exactly(right)
+      : checkedInteger(ofIntegers(operator, left, right));
   }
   return ofFractions(operator, toFraction(left), toFraction(right));
 }

@@ -8,7 +8,13 @@ import { percentFormat } from "./formatting.js";
 import { calculate } from "./numbers.js";
 import { weigh } from "./weight.js";
 
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "'": "&#39;", '"': "&#34;" };
+const ENTITIES: Record<string, string> = {
+  "&": "&amp;",
+  "<": "&lt;",
+  ">": "&gt;",
+  "'": "&#39;",
+  '"': "&#34;",
+};
 
 export function operate(operator: string, left: Value, right: Value): Value {
   pay(STEP);
@@ -41,7 +47,10 @@ function repeat(value: Value, count: Value): Value | undefined {
   const items = itemsOf(value);
   const length = items.length * Number(times);
   pay(ITEM * length);
-  return like(value, Array.from({ length }, (_, index) => items[index % items.length] ?? null));
+  return like(
+    value,
+    Array.from({ length }, (_, index) => items[index % items.length] ?? null),
+  );
 }
 
 export function like(model: Value, items: Value[]): Value {

@@ -64,7 +64,8 @@ function assign(target: Target, value: Value, scope: Scope): void {
     scope.set(target, value);
   } else if (Array.isArray(target)) {
     const items = itemsOf(value);
-    if (items.length !== target.length) throw new Fault(`${items.length} values go to ${target.length} names`);
+    if (items.length !== target.length)
+      throw new Fault(`${items.length} values go to ${target.length} names`);
     pay(ITEM * items.length);
     for (const [index, part] of target.entries()) assign(part, items[index] ?? null, scope);
   } else {
@@ -84,7 +85,7 @@ function withBindings({ bindings }: Of<"with">, scope: Scope): Scope {
 function repeat(node: Of<"for">, scope: Scope, output: Output): Jump {
   const loop = new Loop(chosen(node, scope));
   let hasEndedTurn = false;
-  for (let item, jump; jump !== "break" && (item = loop.next()) !== undefined; ) {
+  for (let item, jump; jump !== "break" && (item = loop.next()) !== undefined;) {
     const inner = turnScope(node, item, scope);
     inner.set("loop", loop);
     jump = run(node.body, inner, output);
@@ -139,7 +140,10 @@ function macro(definition: MacroDefinition, scope: Scope): Callable {
 function macroScope({ parameters }: MacroDefinition, given: Given, outer: Scope): Scope {
   const [scope, named] = [outer.inner(), new Map(given.named)];
   if (named.delete("caller")) scope.set("caller", given.named.get("caller") ?? null);
-  const values = matched(parameters.map(({ name }) => name), { ...given, named });
+  const values = matched(
+    parameters.map(({ name }) => name),
+    { ...given, named },
+  );
   for (const { name } of parameters) scope.set(name, new Undefined(name));
   for (const [name, value] of values) scope.set(name, value);
   for (const { name, fallback } of parameters) {

@@ -43,7 +43,8 @@ function isIterable(subject: Value): boolean {
 
 /** Whether two equal numbers or texts are one object is Python's own affair. */
 function isSame(subject: Value, other: Value): boolean {
-  if (other !== null && typeof other !== "boolean") throw new Unsupported("`sameas` on this value", "use `==`");
+  if (other !== null && typeof other !== "boolean")
+    throw new Unsupported("`sameas` on this value", "use `==`");
   return subject === other;
 }
 

@@ -73,16 +73,20 @@ export const TEXT_FILTERS: Record<string, Operation> = {
   }),
   truncate: taking({ length: 255n, killwords: false, end: "...", leeway: null }, (subject: Value, given) => {
     if (subject instanceof Undefined) throw subject.fault();
-    const isText = subject instanceof Markup ? escape(given.end).text === given.end : typeof subject === "string";
+    const isText =
+      subject instanceof Markup ? escape(given.end).text === given.end : typeof subject === "string";
     if (!isText) throw new Unsupported(`\`truncate\` on a ${typeOf(subject)}`);
     const [length, leeway] = [wholeNumber(given.length), wholeNumber(given.leeway ?? 5n)];
-    return changed(subject, (text) => truncate(text, length, isTrue(given.killwords), plainText(given.end), leeway));
+    return changed(subject, (text) =>
+      truncate(text, length, isTrue(given.killwords), plainText(given.end), leeway),
+    );
   }),
   replace: taking({ old: REQUIRED, new: REQUIRED, count: null }, (subject, given) => {
     return replace(toText(subject), toText(given.old), toText(given.new), wholeNumber(given.count ?? -1n));
   }),
   format: (subject, { positional, named }) => {
-    if (positional.length && named.size) throw new Fault("`format` takes values with names or without, not both");
+    if (positional.length && named.size)
+      throw new Fault("`format` takes values with names or without, not both");
     return percentFormat(plainText(subject), named.size ? new Dict(named) : new Tuple(positional));
   },
   wordcount: plain((subject) => BigInt(toText(subject).match(/[\p{L}\p{N}_]+/gu)?.length ?? 0)),

@@ -113,7 +113,9 @@ export const TEXT_METHODS = table<Method>({
   startswith: atEdge((text, part) => text.startsWith(part)),
   endswith: atEdge((text, part) => text.endsWith(part)),
   removeprefix: withText((text, part) => (text.startsWith(part) ? text.slice(part.length) : text)),
-  removesuffix: withText((text, part) => (text.endsWith(part) ? text.slice(0, text.length - part.length) : text)),
+  removesuffix: withText((text, part) =>
+    text.endsWith(part) ? text.slice(0, text.length - part.length) : text,
+  ),
   count: withText((text, part) => BigInt(splitAt(text, part, -1).length - 1)),
   find: withText((text, part) => position(text, text.indexOf(part))),
   rfind: withText((text, part) => {

@@ -42,7 +42,14 @@ export type Action =
   | { kind: "text"; text: string }
   | { kind: "print" | "do"; value: Expression }
   | { kind: "if"; condition: Expression; then: Body; otherwise: Body }
-  | { kind: "for"; target: Target; items: Expression; condition: Expression | null; body: Body; otherwise: Body }
+  | {
+      kind: "for";
+      target: Target;
+      items: Expression;
+      condition: Expression | null;
+      body: Body;
+      otherwise: Body;
+    }
   | { kind: "set"; target: Target; value: Expression }
   | { kind: "capture"; target?: Target; filters: Applied[]; body: Body }
   | { kind: "with"; bindings: [Target, Expression][]; body: Body }
