@@ -7,6 +7,7 @@ export default defineConfig({ ignores: ["dist", "build", "*.mjs"] }, js.configs.
   languageOptions: { parserOptions: { projectService: true } },
   rules: {
     eqeqeq: ["error", "always", { null: "ignore" }],
+    "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_" }],
     "@typescript-eslint/no-floating-promises": [
       "error",
       { allowForKnownSafeCalls: [{ from: "package", package: "node:test", name: ["test", "describe"] }] },

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { digestOf } from "#src/format";
 import { load, type LoadOptions, type Profiles } from "#src/index";
 import { canonical, floatText, parseJson } from "#src/json";
-import { entriesOf, isMap, type ValueMap, WholeFloat } from "#src/values";
+import { entriesOf, isMap, WholeFloat } from "#src/values";
 
 export const PROJECT = join(__dirname, "../../../..");
 
@@ -35,7 +35,7 @@ export function bundleOf(profile: object = {}, rest: object = {}): object {
   const header = { format: 2, agent: "support", env: "prod", parameters: {}, only_listed_companies: false };
   const profiles = [{ slug: "main", version: "1", default: true, params: {}, ...profile }];
   const document = { ...header, companies: {}, integrations: {}, secret_files: {}, profiles, ...rest };
-  return { ...document, digest: digestOf(canonical(document as unknown as ValueMap)) };
+  return { ...document, digest: digestOf(canonical(document)) };
 }
 
 export function saved(bundle: object, path = join(newFolder(), "bundle.json")): string {

@@ -20,7 +20,7 @@ interface Case {
 async function runOf(templates: Data, syntax = "jinja", data: Data = {}) {
   const specs = Object.keys(templates).map((name) => [name, { template: syntax, locked: true }] as const);
   const parameters = { ...Object.fromEntries(specs), key: { secret: true } };
-  const bundle = bundleOf({ params: { ...templates, ...data } }, { parameters });
+  const bundle = bundleOf({ params: { ...templates, ...data }, secrets: { key: "file" } }, { parameters });
   return (await loaded(bundle, { secrets: { key: "hidden" } })).resolve();
 }
 
@@ -34,7 +34,10 @@ for (const each of (readJson("loaders/vectors.json") as { templates: Case[] }).t
 }
 
 test("a failure names the innermost template and its line", async () => {
-  const run = await runOf({ outer: "{{ tasks.a[0] }}", tasks: { a: ["1\n{% if true %}\n{{ lost }}{% endif %}"] } });
+  const run = await runOf({
+    outer: "{{ tasks.a[0] }}",
+    tasks: { a: ["1\n{% if true %}\n{{ lost }}{% endif %}"] },
+  });
   assert.throws(() => run.render("outer"), new TemplateError("line 3 of 'tasks.a[0]': 'lost' is undefined"));
 });
 
@@ -47,8 +50,19 @@ test("only a template that has a value can be filled in, and only with a plain o
 });
 
 test("no secret, and nothing of JavaScript's, is in reach", async () => {
-  const probes = ["key", "process", "constructor", "a.constructor", "a.__proto__", "'x'.constructor", "range.call"];
-  const run = await runOf({ t: probes.map((probe) => `{{ ${probe} is defined }}`).join(""), whole: "{{ run }}" });
+  const probes = [
+    "key",
+    "process",
+    "constructor",
+    "a.constructor",
+    "a.__proto__",
+    "'x'.constructor",
+    "range.call",
+  ];
+  const run = await runOf({
+    t: probes.map((probe) => `{{ ${probe} is defined }}`).join(""),
+    whole: "{{ run }}",
+  });
   assert.equal(await run.secret("key"), "hidden");
   assert.equal(run.render("t", { a: {} }), "False".repeat(probes.length));
   assert.throws(() => run.render("whole", { run }), /holds a Run, which is not JSON/);

@@ -110,7 +110,10 @@ function piecesOf(name: string): string[] {
 
 /** The paths that a dotted name can mean, since a key may hold a dot. Each stops at a secret. */
 function* readings(from: Part, pieces: string[], seen: Map<Part, number[]>): Generator<Turn[]> {
-  if (from.isSecret || pieces.length === 0) return yield [];
+  if (from.isSecret || pieces.length === 0) {
+    yield [];
+    return;
+  }
   const splits = pieces.map((_, at) => ({
     key: pieces.slice(0, at + 1).join("."),
     rest: pieces.slice(at + 1),

@@ -55,7 +55,7 @@ export class Program {
 
   constructor(source: string) {
     const parsed = parse(source);
-    const root = parsed.expr as Expr;
+    const root = parsed.expr;
     rewrite(root);
     this.mentions = mentionsIn(root);
     this.run = plan(ENVIRONMENT, parsed);
@@ -89,7 +89,7 @@ function rewrite(expr: Expr): void {
     const { operand, field, testOnly } = kind.value;
     expr.exprKind = callOf(testOnly ? "@has" : "@member", [
       operand as Expr,
-      parse(JSON.stringify(field)).expr as Expr,
+      parse(JSON.stringify(field)).expr,
     ]);
   } else if (kind.case === "callExpr" && kind.value.function === "_[_]") {
     kind.value.function = "@member";

@@ -33,7 +33,7 @@ export function taking<D extends Defaults, Subject = Value>(
     const bound = { ...defaults, ...Object.fromEntries(matched(names, given)) };
     const missing = names.find((name) => bound[name] === undefined);
     if (missing) throw new Fault(`the argument \`${missing}\` is missing`);
-    return run(subject, bound as Bound<D>);
+    return run(subject, bound);
   };
 }
 
