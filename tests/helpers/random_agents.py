@@ -4,7 +4,21 @@ from helpers import random_trees
 from helpers.bundles import ACME_ID
 from helpers.random_trees import some
 
-KEYS = ["a", "B", "10", "9", "0", "-1", "01", "__proto__", "constructor", "toString", "\uff5e", "\U0001f600", ""]
+KEYS = [
+    "a",
+    "B",
+    "10",
+    "9",
+    "0",
+    "-1",
+    "01",
+    "__proto__",
+    "constructor",
+    "toString",
+    "\uff5e",
+    "\U0001f600",
+    "",
+]
 # JavaScript cannot write a whole fraction, so no caller passes one.
 PASSABLE = [0, 1, -7, 0.1, 2.5, 1e-7, 1e22, 2**53 + 1, -(2**63), True, False, None, "", "1", "é\u200d\x1f'\""]
 SCALARS = [*PASSABLE, 1.0, -0.0, 1e16, 1e21, 2**70, "1.0,", '"10": 2.0}', "\U0001f600"]
@@ -12,7 +26,13 @@ NAMES = ["Straße", "İzmir", "ΟΔΟΣ", "Café", "ﬁrst", "ǅungla", "\uff5e"
 USERS = ["u1", "U1", "10", "__proto__", "ü\U0001f600", ACME_ID, str(2**53 + 1)]
 COMPANIES = {"acme": {"id": ACME_ID}, "globex": {"id": "9"}, "constructor": {}, "10": {}}
 PLANS = ["free", "1", "constructor"]
-TIMES = ["2031-02-28T23:59:59.999Z", "2031-03-01", "2031-03-07T23:59:59.5", "2031-03-08T00:30:00+01:00", "2032-01-01"]
+TIMES = [
+    "2031-02-28T23:59:59.999Z",
+    "2031-03-01",
+    "2031-03-07T23:59:59.5",
+    "2031-03-08T00:30:00+01:00",
+    "2032-01-01",
+]
 UNITS = ["user", "company", "context.x"]
 
 PARAMETERS = {
@@ -31,16 +51,55 @@ NEWER_PARAMETERS = {
     "private": {"x-from-parent": False, "default": "own"},
 }
 CONDITIONS = [
-    *("context.x == 1", "context.x == 2.5", "context.x > 0", "type(context.x) == int", "has(context.__proto__)"),
-    *("'constructor' in context", "user == '10'", "company != null", "size(context) > 4", "context.x in [0, '1']"),
+    *(
+        "context.x == 1",
+        "context.x == 2.5",
+        "context.x > 0",
+        "type(context.x) == int",
+        "has(context.__proto__)",
+    ),
+    *(
+        "'constructor' in context",
+        "user == '10'",
+        "company != null",
+        "size(context) > 4",
+        "context.x in [0, '1']",
+    ),
     *("now < timestamp('2031-03-02T00:00:00Z')", "string(user) < '\uff5e'", "size(string(user)) == 2"),
 ]
 EXPRESSIONS = [
-    *("params.ratio / 8.0", "params.count / 2", "params.count % 4", "double(params.count)", "int(params.ratio)"),
-    *("string(params.ratio)", "[params.ratio, params.count]", "params.odd", "context", "[user, company, env]"),
-    *("{'b': 1, '10': 2.0, '9': [3]}", "params.count * 4611686018427387904", "params.count + 9007199254740992"),
-    *("has(context.x) ? context.x : 0", "context.x + 1", "context.x * 2.0", "string(context.x)", "string(now)"),
-    *("now.getDayOfYear()", "now.getHours('+05:30')", "type(params.odd) == double", "params.odd == context.x"),
+    *(
+        "params.ratio / 8.0",
+        "params.count / 2",
+        "params.count % 4",
+        "double(params.count)",
+        "int(params.ratio)",
+    ),
+    *(
+        "string(params.ratio)",
+        "[params.ratio, params.count]",
+        "params.odd",
+        "context",
+        "[user, company, env]",
+    ),
+    *(
+        "{'b': 1, '10': 2.0, '9': [3]}",
+        "params.count * 4611686018427387904",
+        "params.count + 9007199254740992",
+    ),
+    *(
+        "has(context.x) ? context.x : 0",
+        "context.x + 1",
+        "context.x * 2.0",
+        "string(context.x)",
+        "string(now)",
+    ),
+    *(
+        "now.getDayOfYear()",
+        "now.getHours('+05:30')",
+        "type(params.odd) == double",
+        "params.odd == context.x",
+    ),
 ]
 
 
@@ -59,7 +118,9 @@ def subset(random, values, chance):
 
 def templates(random):
     shown = random.choice(["odd", "ratio", "count", "found", "share", "twice", "fixed", "tags"])
-    jinja = f"{{% set x = {shown} | default(0) %}}{{{{ x }}}} {{{{ x | tojson }}}} {{{{ braces | default('') }}}}"
+    jinja = (
+        f"{{% set x = {shown} | default(0) %}}{{{{ x }}}} {{{{ x | tojson }}}} {{{{ braces | default('') }}}}"
+    )
     return {
         "braces": f"{{{shown}?}} {{adk?}} {{topic?}}",
         "adk": {"10": f"{{ {shown}? }}", "9": [2.0, "{{topic?}}"], "__proto__": "{count}"},
@@ -104,7 +165,9 @@ def overlay(random, is_new, is_global=True):
 
 def experiment(random, is_new, is_global):
     names = random.sample(["10", "9", "constructor", "b"], 2)
-    variants = {name: {"share": 33.3, "params": {random.choice(["odd", "9"]): value(random)}} for name in names}
+    variants = {
+        name: {"share": 33.3, "params": {random.choice(["odd", "9"]): value(random)}} for name in names
+    }
     return audience(random, is_new, is_global) | {"variants": variants} if is_new else variants
 
 

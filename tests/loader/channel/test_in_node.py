@@ -13,7 +13,9 @@ from profile_loader import BundleError, DataError
 
 
 def start_script(body, *arguments, package=None):
-    script = f"const {{ load }} = require(process.argv[1]); (async (address) => {{ {body} }})(process.argv[2])"
+    script = (
+        f"const {{ load }} = require(process.argv[1]); (async (address) => {{ {body} }})(process.argv[2])"
+    )
     command = ["node", "--expose-gc", "-e", script, package or built_package(), *arguments]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 

@@ -42,5 +42,7 @@ def test_the_cache_file(tmp_path, monkeypatch):
     (tmp_path / cache["file"]).write_bytes(b64decode(cache["content"]))
     # An empty folder stands in for the address, which is never contacted.
     monkeypatch.setattr("profile_loader._optional.channel.Address.open", lambda *_: Folder(str(tmp_path)))
-    profiles = profile_loader.load(cache["address"], agent=cache["agent"], trust=[VECTORS["keys"]["a"]], cache=tmp_path)
+    profiles = profile_loader.load(
+        cache["address"], agent=cache["agent"], trust=[VECTORS["keys"]["a"]], cache=tmp_path
+    )
     assert served_by(profiles) == cache["expect"]

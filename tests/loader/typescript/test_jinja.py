@@ -37,7 +37,9 @@ def in_node(node, text):
 
 def differences(node, texts):
     both = ((text, in_python(text), in_node(node, text)) for text in texts)
-    return [(text, one, other) for text, one, other in both if one != other and (one, other) != (FAILS, REFUSES)]
+    return [
+        (text, one, other) for text, one, other in both if one != other and (one, other) != (FAILS, REFUSES)
+    ]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -59,7 +61,13 @@ def test_random_templates_give_the_same_text_or_are_refused(node, seed):
     [
         *(f"{{{{ brand | {name} }}}}" for name in ("pprint", "striptags", "urlize", "wordwrap")),
         *("{{ n | filesizeformat }}", "{{ limits | xmlattr }}", "{{ 'ff' | int(base=16) }}"),
-        *("{{ n | round(-1) }}", "{{ 2 ** 0.5 }}", "{{ big / 2 }}", "{{ '%e' % n }}", "{{ '{:x}'.format(n) }}"),
+        *(
+            "{{ n | round(-1) }}",
+            "{{ 2 ** 0.5 }}",
+            "{{ big / 2 }}",
+            "{{ '%e' % n }}",
+            "{{ '{:x}'.format(n) }}",
+        ),
         *("{{ range(2) }}", "{{ n is sameas 7 }}", "{{ 'a' is filter }}", "{{ '²'.isdigit() }}"),
         "{% block a %}{% endblock %}",
         "{% autoescape true %}{% endautoescape %}",

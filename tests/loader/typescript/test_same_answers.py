@@ -24,7 +24,9 @@ def outcome(call, *arguments, **options):
 
 
 def described(profile):
-    return profile if isinstance(profile, dict | None) else {key: getattr(profile, key) for key in DESCRIPTION}
+    return (
+        profile if isinstance(profile, dict | None) else {key: getattr(profile, key) for key in DESCRIPTION}
+    )
 
 
 def answers(run, topic):
