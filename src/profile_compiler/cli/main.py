@@ -23,6 +23,8 @@ COMMANDS = (
     "rollback",
     "resolve",
     "explain",
+    "find",
+    "compare",
     "list",
     "secrets",
     "diff",

@@ -29,7 +29,7 @@ def _check_time(_context: click.Context, _parameter: click.Parameter, value: str
     return value
 
 
-def caller_options(command: F) -> F:
+def run_options(command: F) -> F:
     """They are passed on under the names that `Profiles.resolve` takes."""
     for option in (
         click.option("--unit", metavar="ID", help="Assign experiments by this, not by the user or company."),
@@ -39,13 +39,16 @@ def caller_options(command: F) -> F:
         click.option(
             "--context", type=JsonObject(), help="What conditions and expressions see as `context`."
         ),
-        click.option(
-            "--company",
-            metavar="C",
-            shell_complete=complete_company,
-            help="The caller's company, by folder name or id.",
-        ),
         click.option("--user", metavar="ID", help="The caller."),
     ):
         command = option(command)
     return command
+
+
+def caller_options(command: F) -> F:
+    return click.option(
+        "--company",
+        metavar="C",
+        shell_complete=complete_company,
+        help="The caller's company, by folder name or id.",
+    )(run_options(command))

@@ -22,6 +22,11 @@ class Patch(NamedTuple):
         return self.layer.sections[self.variant]
 
     @property
+    def share(self) -> float | None:
+        """In percent. None for an overlay that is not rolled out by share."""
+        return self.layer.share if isinstance(self.layer, Overlay) else self.layer.shares[self.variant or ""]
+
+    @property
     def place(self) -> Place:
         """Where its values are written."""
         section = self.section

@@ -9,7 +9,6 @@ from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.layers import Layer, patches_of
 from profile_compiler.compile.model import ParamPath, Resolved
 from profile_compiler.compile.paths import ABSENT
-from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.compile.source_kinds import (
     ExpressionSource,
     FaultySource,
@@ -67,7 +66,7 @@ class Sides:
         self.reorders_all = len(set(self._order)) > 1
         self._ordered_names = cache(_ordered_names)
         self.names_in = cache(_names_in)
-        self._shape = Shape(new.schema.links, [new.schema.parts]) if new.schema else None
+        self._shape = new.schema.shape if new.schema else None
 
     def item_key(self, path: ParamPath) -> str | None:
         return self._shape.at(path).item_key if self._shape else None

@@ -1,8 +1,9 @@
 """`explain` and `resolve`: where each value came from, and why a run got what it did."""
 
-from profile_compiler.explain.company import Served, served_to
+from profile_compiler.explain.company import Given, Served, given_values, served_to
 from profile_compiler.explain.reasons import run_verdicts
 from profile_compiler.explain.runs import origin_in_run
+from profile_compiler.explain.tables import shown, where, where_as_json
 from profile_compiler.explain.values import (
     changes_of,
     in_schema_order,
@@ -12,7 +13,12 @@ from profile_compiler.explain.values import (
 )
 
 __all__ = [
+    "Given",
     "Served",
+    "given_values",
+    "shown",
+    "where",
+    "where_as_json",
     "served_to",
     "in_schema_order",
     "layer_stories",

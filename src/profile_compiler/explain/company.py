@@ -49,7 +49,7 @@ def served_to(project: Project, name: str, env: str | None, company: str) -> Ser
     agent = part.agent(name)
     profile = agent.profiles[env][run.profile.slug]
     [alike] = Reach(part.common.companies, env).classes(profile.layers, [company])
-    values = _values(agent, profile, run, part.redaction(name))
+    values = given_values(agent, profile, run, part.redaction(name))
     return Served(profile.document, values, alike.layers, _applied(profile, run))
 
 
@@ -58,7 +58,8 @@ def _applied(profile: Resolved, run: Run) -> dict[Layer, str | None]:
     return {each: taken[each.kind][each.name] for each in profile.layers if each.name in taken[each.kind]}
 
 
-def _values(agent: CompiledAgent, profile: Resolved, run: Run, redaction: Redaction) -> list[Given]:
+def given_values(agent: CompiledAgent, profile: Resolved, run: Run, redaction: Redaction) -> list[Given]:
+    """In the schema's order, with the secrets last."""
     schema = agent.schema
     assert schema is not None
     data, patches = redaction.run_data(agent, run), applied_patches(profile.layers, run.record)

@@ -22,6 +22,8 @@ from profile_loader._shared import Bundle, Placeholder, Supplies, begin_run, fin
 Caller = dict[str, Any]
 StandIns = Mapping[str, Any] | None
 
+ANYONE: Caller = dict.fromkeys(("user", "company", "context", "unit", "now"))
+
 
 class _Functions(dict[str, Callable[..., Any]]):
     """Each returns its stand-in, or else a placeholder."""

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from profile_compiler.compile.checks.items import keyless_items
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.compile.schema.violations import Fault, explain
 from profile_compiler.diagnostics import Phrase, Problem
 
 
 def check_defaults(schema: Schema) -> Iterator[Problem]:
     yield from _invalid(schema)
-    shape = Shape(schema.links, [schema.parts])
+    shape = schema.shape
     for name, value in schema.defaults.items():
         if place := schema.parameters[name].default_place:
             yield from keyless_items(value, shape.of(name), (name,), place)

@@ -13,6 +13,7 @@ from profile_compiler.compile.schema.links import IN_PLACE, SchemaLinks
 from profile_compiler.compile.schema.marks import MAX_PARTS, Marks
 from profile_compiler.compile.schema.parts import Parts
 from profile_compiler.compile.schema.patterns import matcher
+from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sources.yaml.values import MAX_DEPTH
 from profile_loader._shared import Nesting, Part, Spot, type_name
@@ -104,6 +105,7 @@ class Schema(Declarations):
         self.links = links
         self.root = Place(path)
         self.parts = Parts(links, self.root)
+        self.shape = Shape(links, [self.parts])
         self.deprecations = Deprecations(links, self.root)
         self.validator = links.validator(self.root)
         self._tops = links.closure([self.root])

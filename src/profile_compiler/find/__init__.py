@@ -1,0 +1,1 @@
+"""`find`: who is served a parameter, or one value of it."""
