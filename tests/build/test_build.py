@@ -47,7 +47,7 @@ def test_the_same_sources_give_the_same_bytes(example, tmp_path):
                 [*COMMAND, "build", *flags], cwd=repo.root / "profiles", env=environment, check=True
             )
     built = snapshot(example.root / "dist")
-    assert len(built) == 12
+    assert len(built) == 20
     assert built == snapshot(elsewhere.root / "dist")
     assert gzip.decompress(built["prod/sales.json.gz"]) == built["prod/sales.json"]
     assert not any(b"made-up" in content or os.fsencode(tmp_path) in content for content in built.values())
@@ -98,7 +98,8 @@ def test_a_stale_bundle_in_the_other_form_goes(repo):
 def test_a_bundle_holds_only_its_environment_and_what_it_uses(example):
     example.ok("build", "--env", "dev")
     built = snapshot(example.root / "dist")
-    assert sorted(built) == ["dev/marketing.json", "dev/reports.json", "dev/sales.json"]
+    agents = ("marketing", "reports", "sales", "summarizer", "support")
+    assert sorted(built) == [f"dev/{agent}.json" for agent in agents]
     assert not any(b".prod.sops" in content for content in built.values())
     assert b"https://acme.example.com" not in built["dev/sales.json"]
     assert b"salesforce" not in built["dev/marketing.json"].lower()

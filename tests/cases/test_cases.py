@@ -94,13 +94,13 @@ def test_a_case_runs_in_every_environment_and_a_failure_shows_both_lines(failing
     assert "data.marketingBudget: expected 1200, got 800000 (in prod)" in text
     assert "--> profiles/marketing/europe.test.yaml:5:24" in text
     assert "the value is set at profiles/marketing/europe.yaml:9" in text
-    assert failing.ok("test", "--env", "dev") == "Passed: 6 cases\n"
+    assert failing.ok("test", "--env", "dev") == "Passed: 8 cases\n"
 
 
 def test_json_and_annotations(failing):
     printed = failing.json("test")
     [failed] = [case for case in printed["cases"] if not case["passed"]]
-    assert (printed["passed"], printed["failed"], failed["env"], failed["line"]) == (5, 1, "prod", 1)
+    assert (printed["passed"], printed["failed"], failed["env"], failed["line"]) == (7, 1, "prod", 1)
     assert failed["failures"] == [
         {"subject": "data.marketingBudget", "line": 5, "expected": 1200, "actual": 800000}
     ]
@@ -111,7 +111,7 @@ def test_json_and_annotations(failing):
 def test_junit(failing):
     assert failing.run("test", "--junit", "out/results.xml").exit_code == 1
     root = ElementTree.parse(failing.root / "out/results.xml").getroot()
-    assert (root.get("tests"), root.get("failures"), len(root.findall("*/testcase"))) == ("12", "1", 12)
+    assert (root.get("tests"), root.get("failures"), len(root.findall("*/testcase"))) == ("16", "1", 16)
     [failed] = root.findall("*/testcase[failure]")
     assert failed.get("name") == "the budget <&>\\x01 [prod]"
     assert "expected 1200, got 800000" in failed[0].get("message")

@@ -4,7 +4,8 @@ import threading
 import pytest
 
 from helpers.bundles import MARKER, load_default, put_sops_on_path, write_agent
-from profile_loader import ComputedError, IntegrationError, _bundle
+from profile_loader import ComputedError, IntegrationError
+from profile_loader._optional import reload
 
 SETTINGS = {"external_integrations": {"Crm": {"public": ["Url"]}}}
 PROFILE = {
@@ -68,7 +69,7 @@ def test_everything_that_blocks_runs_off_the_loop(repo, monkeypatch):
     options = {"integrations": noting(lambda *_: "x"), "functions": {"count": noting(lambda _: 3)}}
     profiles = load_default(repo, PROFILE, settings=SETTINGS, on_event=noting(len), reload_every=0, **options)
     write_agent(repo, {"other": {}}).ok("build")
-    monkeypatch.setattr(_bundle, "read_document", noting(_bundle.read_document))
+    monkeypatch.setattr(reload, "parse_bundle", noting(reload.parse_bundle))
     assert use(profiles) == ({"url": "x", "seats": 3}, "x")
     assert len(threads) == 5 and threading.current_thread() not in threads
 
