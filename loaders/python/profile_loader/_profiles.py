@@ -10,7 +10,7 @@ from ._assemble import assemble
 from ._bundle import Profile, read_bundle
 from ._caller import identify
 from ._errors import DataError
-from ._run import Run, hand_down
+from ._run import Data, Generic, Run, hand_down
 from ._select import select, visible_scopes
 from ._supplies import Supplies
 
@@ -46,7 +46,7 @@ def load(
     functions: Functions | None = None,
     secrets: Mapping[str, Any] | None = None,
     on_event: OnEvent | None = None,
-) -> Profiles:
+) -> Profiles[Data]:
     """Read a bundle or a channel. Raises BundleError if it is missing, damaged, too new, or another's."""
     if reload_every is not None and not (isinstance(reload_every, int | float) and reload_every >= 0):
         raise DataError("reload_every must be a number of seconds, 0 or more")
@@ -60,12 +60,12 @@ def load(
         if reload_every is None:
             return Profiles(read_bundle(file, agent, env, company), supplies, on_event, file)
         source = _optional.reload.BundleFile(file, lambda: read_bundle(file, agent, env, company))
-    profiles = Profiles(source.bundle, supplies, on_event)
+    profiles: Profiles[Data] = Profiles(source.bundle, supplies, on_event)
     profiles._follow(source, reload_every)
     return profiles
 
 
-class Profiles:
+class Profiles(Generic[Data]):
     """Made by `load`. One object serves many threads."""
 
     __slots__ = ("__weakref__", "_bundle", "_on_event", "_path", "_source", "_supplies")
@@ -124,8 +124,8 @@ class Profiles:
         fallback: bool = False,
         now: date | str | None = None,
         unit: Id | None = None,
-        parent: Run | None = None,
-    ) -> Run:
+        parent: Run[Any] | None = None,
+    ) -> Run[Data]:
         """The profile asked for by id, slug or name; else the user's, company's or agent's default."""
         if self._source is not None:
             self._tick()
@@ -138,7 +138,7 @@ class Profiles:
         if entry.has_sources:
             sources = _optional.sources.Sources(bundle, caller, entry, trace, self._supplies)
             _optional.calls.drive(sources.fill(values))
-        run = Run(bundle, caller, entry, reason, values, trace, self._supplies)
+        run: Run[Data] = Run(bundle, caller, entry, reason, values, trace, self._supplies)
         if self._on_event is not None:
             _optional.calls.drive(_optional.log.send(self._on_event, run.record))
         return run
@@ -155,8 +155,8 @@ class Profiles:
         fallback: bool = False,
         now: date | str | None = None,
         unit: Id | None = None,
-        parent: Run | None = None,
-    ) -> Run:
+        parent: Run[Any] | None = None,
+    ) -> Run[Data]:
         """`resolve`, with async callables awaited, and blocking ones and files moved to threads."""
         if self._source is not None and monotonic() >= self._source.due:
             await self._source.atick()
@@ -169,7 +169,7 @@ class Profiles:
         if entry.has_sources:
             sources = _optional.sources.Sources(bundle, caller, entry, trace, self._supplies)
             await _optional.calls.adrive(sources.fill(values))
-        run = Run(bundle, caller, entry, reason, values, trace, self._supplies)
+        run: Run[Data] = Run(bundle, caller, entry, reason, values, trace, self._supplies)
         if self._on_event is not None:
             await _optional.calls.adrive(_optional.log.send(self._on_event, run.record))
         return run

@@ -13,18 +13,33 @@ from ._time import to_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
+    from typing import Generic as Generic
+
+    from typing_extensions import TypeVar  # Checkers bring it along. Before 3.13, only it has defaults.
 
     from ._assemble import Trace
     from ._bundle import Bundle, Entry, Templates
     from ._optional.secrets import Secrets
     from ._supplies import Supplies
 
+    Data = TypeVar("Data", bound=Mapping[str, Any], default=dict[str, Any], covariant=True)
+else:
+    Data = dict
+
+    class Generic:
+        """Lets `Run[SupportData]` be written at run time, without the cost of importing `typing`."""
+
+        __slots__ = ()
+        __class_getitem__ = classmethod(type(list[int]))
+
+
 # All that a pickle keeps of the caller. Its data is left out, because that can hold secrets.
 _PICKLED = ("user", "company", "unit", "now", "context")
 
 
-class Run:
+class Run(Generic[Data]):
     """Made by `Profiles.resolve`. Neither `data`, `record`, its repr nor its pickle holds a secret."""
 
     __slots__ = ("_bundle", "_caller", "_entry", "_facts", "_supplies", "_trace", "data", "reason")
@@ -35,7 +50,7 @@ class Run:
         caller: Caller,
         entry: Entry,
         reason: str,
-        data: dict[str, Any],
+        data: Any,
         trace: Trace,
         supplies: Supplies | None,
     ) -> None:
@@ -43,7 +58,7 @@ class Run:
         self._caller = caller
         self._entry = entry
         self.reason = reason
-        self.data = data
+        self.data: Data = data
         self._trace = trace
         self._supplies = supplies
         # The id and profile are made on first use, so that a plain run pays nothing for them.
@@ -86,21 +101,26 @@ class Run:
 
     def render(self, name: str, /, **variables: Any) -> Any:
         """A template, filled in with the data and these variables. A map or list keeps its shape."""
-        return _optional.templates.filling.render(self._templates(), name, self.data, variables)
+        return _optional.templates.filling.render(self._templates(), name, self._values, variables)
+
+    @property
+    def _values(self) -> Any:
+        """`data`, which is a dict whatever type the application gives it."""
+        return self.data
 
     def _templates(self) -> Templates:
         return self._bundle.templates if self._bundle else self._facts.get("templates", NO_TEMPLATES)
 
     def secret(self, name: str) -> Any:
         """The secret's value, of its declared type. The first use of each secrets file runs sops."""
-        return _optional.calls.drive(self._secrets().required(name, self.data))
+        return _optional.calls.drive(self._secrets().required(name, self._values))
 
     async def asecret(self, name: str) -> Any:
-        return await _optional.calls.adrive(self._secrets().required(name, self.data))
+        return await _optional.calls.adrive(self._secrets().required(name, self._values))
 
     def with_secrets(self) -> dict[str, Any]:
         """The data and every secret in one new dict. Do not hand it to anything that stores it."""
-        return self._secrets().laid_on(self.data)
+        return self._secrets().laid_on(self._values)
 
     def _secrets(self) -> Secrets:
         if self._supplies is None:
@@ -126,14 +146,14 @@ class Run:
         Run.__init__(self, no_bundle, caller, NO_PROFILE, kept["reason"], kept["data"], NO_TRACE, None)
         self._facts = kept["_facts"]
 
-    def __copy__(self) -> Run:
-        twin = Run(
+    def __copy__(self) -> Run[Data]:
+        twin: Run[Data] = Run(
             self._bundle, self._caller, self._entry, self.reason, self.data, self._trace, self._supplies
         )
         twin._facts = self._facts | {"id": self.id}
         return twin
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Run:
+    def __deepcopy__(self, memo: dict[int, Any]) -> Run[Data]:
         """Frameworks copy their context. Unlike a pickle, a copy can still reach its secrets."""
         from copy import deepcopy
 
@@ -142,7 +162,7 @@ class Run:
         return twin
 
 
-def hand_down(parent: Run, bundle: Bundle, caller: Caller, has_own_time: bool) -> None:
+def hand_down(parent: Run[Any], bundle: Bundle, caller: Caller, has_own_time: bool) -> None:
     """Gives a sub-agent's caller what it takes from its parent run."""
     if not isinstance(parent, Run):
         raise DataError(f"parent must be a run, not {type(parent).__name__}")

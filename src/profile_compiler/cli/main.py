@@ -36,6 +36,7 @@ COMMANDS = (
     "import",
     "export",
     "editor",
+    "types",
     "pack",
     "stats",
     "ui",

@@ -1,0 +1,1 @@
+"""`types`: the type of an agent's `run.data`, as Python or TypeScript. Start at `data_type.py`."""

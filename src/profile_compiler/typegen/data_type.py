@@ -1,0 +1,67 @@
+"""The type of `run.data`: the schema's types, with what the profiles add to that."""
+
+from dataclasses import replace
+from typing import Any
+
+from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.model import Resolved
+from profile_compiler.typegen.model import Basic, Field, Record, Type, members_of, union
+from profile_compiler.typegen.names import capitalized
+from profile_compiler.typegen.presence import Outline, in_every_run
+from profile_compiler.typegen.reading import SchemaReader
+
+_INPUT = Field(Basic.ANY, description="An input, which the caller may pass.")
+_NO_DEFAULT = 'A run may get no profile. Its reason is then "none", and it has only the caller\'s data.'
+
+
+def data_type(agent: CompiledAgent) -> Record:
+    assert agent.schema, "a valid agent has a schema"
+    served = [_served(agent, env) for env in agent.common.environments]
+    whole = SchemaReader(agent.schema).parameters()
+    # What the schema requires of a parameter may still come from a source that gives nothing.
+    fields = {name: each._replace(is_required=False) for name, each in whole.fields.items()}
+    inputs = [name for name in agent.sources.file.inputs if not agent.schema.secret(name)]
+    fields |= {name: _INPUT for name in inputs if name not in fields}
+    outline = in_every_run(profile for profiles in served for profile in profiles)
+    notes = [whole.description or agent.sources.file.description]
+    notes += [] if all(map(_has_lasting_default, served)) else [_NO_DEFAULT]
+    description = "\n\n".join(filter(None, notes))
+    return Record(whole.names, description, Requiring().fields(fields, outline, ""), whole.others)
+
+
+def _served(agent: CompiledAgent, env: str | None) -> list[Resolved]:
+    """Expired profiles count, so that the clock changes nothing."""
+    return [profile for profile in agent.shipped(env) if profile.document.file.active]
+
+
+def _has_lasting_default(profiles: list[Resolved]) -> bool:
+    documents = (profile.document for profile in profiles)
+    return any(
+        each.file.default and not (each.company or each.user or each.file.expires) for each in documents
+    )
+
+
+class Requiring:
+    """Requires the keys of an outline. A record may be in use elsewhere too, so it is copied."""
+
+    def __init__(self) -> None:
+        self._copies: dict[tuple[Record, tuple[Field, ...]], Record] = {}
+
+    def fields(self, fields: dict[str, Field], outline: Outline, name: str) -> dict[str, Field]:
+        return {
+            key: self._field(each, outline[key], name + capitalized(key)) if key in outline else each
+            for key, each in fields.items()
+        }
+
+    def _field(self, field: Field, outline: Any, name: str) -> Field:
+        members = (self._type(member, outline, name) for member in members_of(field.type))
+        return field._replace(type=union(members), is_required=True)
+
+    def _type(self, whole: Type, outline: Any, name: str) -> Type:
+        if not (isinstance(whole, Record) and isinstance(outline, dict)):
+            return whole
+        fields = self.fields(whole.fields, outline, name)
+        if fields == whole.fields:
+            return whole
+        copy = replace(whole, names=(whole.names[0], name), fields=fields, is_copy=True)
+        return self._copies.setdefault((whole, tuple(fields.values())), copy)
