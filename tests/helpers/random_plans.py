@@ -67,6 +67,7 @@ POLICY_RULES = {
     "limits.rate": {"maximum": 1},
 }
 RULES = {"size": {"maximum": 2}}
+PARENT = "profiles/_shared/parent.yaml"
 COMPUTED = {"load": "params.size + size(params.prompt)"}
 
 
@@ -107,7 +108,7 @@ def unit(random):
 
 
 def layers(random, names, owner, most):
-    """`names` has those that are left, and only three of them may have a share."""
+    """`names` has those that are left, and only those in `e` or `s` have a share."""
     overlays, experiments = {}, {}
     for name in [names.pop() for _ in range(min(len(names), random.randint(0, most)))]:
         if name.startswith("e"):
@@ -125,6 +126,23 @@ def policy(random):
     return {"rules": {name: POLICY_RULES[name]}} | ({"for": target(random)} if random.random() < 0.8 else {})
 
 
+def shared_file(random, names, owner):
+    """Its section for the agent may replace one of its common overlays."""
+    common = section(random) | layers(random, names, owner, 1)
+    again = [name for name in common["overlays"] if name.startswith("o") and random.random() < 0.3]
+    own = section(random) | layers(random, again or names, owner, 2)
+    return random.choice([common, {}, common]) | {"agents": {"a": own}}
+
+
+def shared_files(random, names):
+    company = random.choice(list(COMPANIES))
+    files = {PARENT: shared_file(random, names, None)} if random.random() < 0.3 else {}
+    if random.random() < 0.5:
+        path = f"profiles/_shared/companies/{company}/all.yaml"
+        files[path] = {"default": True, **shared_file(random, names, company)}
+    return files
+
+
 def repository(random):
     names = random.sample(["o1", "o2", "o3", "o4", "o5", "s1", "e1", "e2"], 8)
     properties = {name: {"default": DEFAULTS[name]} if name in DEFAULTS else {} for name in VALUES}
@@ -139,7 +157,10 @@ def repository(random):
     own = {"extends": ["base"] if random.random() < 0.85 else [], **section(random), **section(random)}
     base = random.choices([{}, {"rules": RULES}, {"computed": COMPUTED}], [4, 1, 1])[0]
     own |= random.choice([{}, {}, {"user": "ann"}, {"expires": DATES[0]}])
-    return {
+    last = layers(random, ["last", "s2" if random.random() < 0.2 else "outage"], None, 2)["overlays"]
+    shared = shared_files(random, names)
+    base |= {"default": True, "extends": ["_shared/parent"] if PARENT in shared else []}
+    return shared | {
         "profile-compiler.yaml": settings,
         "schemas/a.schema.json": {
             "properties": properties,
@@ -147,9 +168,7 @@ def repository(random):
         },
         "profiles/a/base.yaml": base | layers(random, names, None, 5),
         f"profiles/a/companies/{owner}/own.yaml": own | layers(random, names, owner, 2),
-        "profiles/a/_agent.yaml": {
-            "overlays": layers(random, [n for n in names if "e" not in n], None, 1)["overlays"]
-        },
+        "profiles/a/_agent.yaml": {"overlays": last},
     }
 
 
@@ -170,9 +189,9 @@ class Judge:
     def __init__(self, files):
         self._schema = jsonschema_rs.validator_for(files["schemas/a.schema.json"])
         self._policies = files["profile-compiler.yaml"]["policies"].values()
-        heirs = [path for path, file in files.items() if file.get("extends") or path.endswith("base.yaml")]
+        heirs = [path for path, file in files.items() if file.get("extends") or file.get("default")]
         has_rules = "rules" in files["profiles/a/base.yaml"]
-        self._ruled = [path.removeprefix("profiles/a/").removesuffix(".yaml") for path in heirs if has_rules]
+        self._ruled = [path.split("/", 2)[2].removesuffix(".yaml") for path in heirs if has_rules]
 
     def faults(self, run, caller):
         """The codes that `validate` owes this run."""

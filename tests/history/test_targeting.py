@@ -45,3 +45,20 @@ def test_the_agents_own_overlays_and_their_files_count(team):
     told = story(team, GLOBEX)
     assert told["Outage"] == ["overlay outage is added"]
     assert told["Reword"] == ['overlay outage, params.prompt: "Sorry" → "So sorry"']
+
+
+def test_a_policy_may_refer_to_a_schema_and_name_other_agents(team):
+    policies = """policies:
+  models: {rules: {model: {$ref: models.json}}}
+  short: {agents: [digest], rules: {length: {maximum: 5}}}
+"""
+    team.write(
+        {SETTINGS: team.read(SETTINGS) + policies, "schemas/models.json": {"enum": ["small", "large"]}}
+    )
+    team.write({"schemas/digest.schema.json": {"properties": {"length": {"default": 1}}}})
+    team.write({"profiles/digest/base.yaml": "default: true\n"}).commit("Bind")
+    assert not team.json("validate")["diagnostics"]
+    team.write({f"profiles/support/{GLOBEX}.yaml": "extends: base\nparams: {model: huge}\n"}).commit("Escape")
+    newest, *earlier = team.json("log", "support", GLOBEX, "--env", "prod")["commits"]
+    assert [error["code"] for error in newest["errors"]] == ["rule-violation"]
+    assert not any(commit["errors"] for commit in earlier)

@@ -159,7 +159,9 @@ class Slicer:
         named = [path for document in authors for path in named_files(document)]
         self.named_folders.update(path.split("/")[1] for path in named if path.startswith("profiles/"))
         entries |= {path: entry for path in named if (entry := listing.family(path).get(path))}
-        entries |= self._schemas(listing, {each.path: entries[each.path] for each in authors})
+        entries |= self._schemas(
+            listing, {each.path: entries[each.path] for each in authors} | settings_entries
+        )
         whole = frozenset((entries | ({} if settings else settings_entries)).items())
         slugs = frozenset(each.slug for each in lineage)
         return Slice(self._agent, own.slug, company, whole, settings, self._commits, settings_entries, slugs)

@@ -111,7 +111,13 @@ def changed_companies(old: Settings, new: Settings) -> set[str] | None:
     is_listed_alike = (old.companies is None) == (new.companies is None)
     if not is_listed_alike or old.model_dump(exclude={"companies"}) != new.model_dump(exclude={"companies"}):
         return None
+    if not _labels_in(old) <= _labels_in(new):
+        return None  # Any file may name a label that its last company has lost.
     return {name for name in olds.keys() | news.keys() if olds.get(name) != news.get(name)}
+
+
+def _labels_in(settings: Settings) -> set[tuple[str, Any]]:
+    return {label for entry in (settings.companies or {}).values() for label in entry.labels.items()}
 
 
 def entries_for(listed: dict[str, Any], companies: Iterable[str]) -> dict[str, Any]:

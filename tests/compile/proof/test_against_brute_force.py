@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from functools import partial
+from itertools import islice
 from random import Random
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from helpers.in_memory import project_of
 from helpers.random_plans import TIMES, Judge, callers, layers, repository, run_of, section
 from profile_compiler.compile.bundle import bundle_bytes
+from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.project.compilation import compile_all
 from profile_loader import load
 from profile_loader._shared import shares
@@ -34,7 +36,8 @@ def well_formed(random):
 
 def draws_of(files, unit, kind):
     def drawn(key):
-        layers = (item for file in files.values() for item in file.get(key, {}).items())
+        parts = (part for file in files.values() for part in (file, file.get("agents", {}).get("a", {})))
+        layers = (item for part in parts for item in part.get(key, {}).items())
         return [(name, layer) for name, layer in layers if layer.get("unit") == kind]
 
     sizes = {
@@ -70,11 +73,14 @@ def served_faults(files, profiles, slugs):
 def compare(seed, folder):
     files, project, errors = well_formed(Random(seed))
     agent = project.agent("a")
-    (folder / "a.json").write_bytes(bundle_bytes(agent, None))
-    profiles, resolved = load(folder / "a.json"), agent.profiles[None]
+    profiles, resolved = loaded(project, folder), agent.profiles[None]
     served = served_faults(files, profiles, resolved)
+    # A file that is only a parent answers for the values that it sets itself, even if no run keeps them.
+    of_parents = [each for each in errors if each.profile is None]
+    assert all(each.place.file.startswith("profiles/_shared/") for each in of_parents)
+    errors = [each for each in errors if each.profile]
     reported = {(each.profile, KINDS[each.code]) for each in errors}
-    assert compile_all(project).fails() == bool(served)
+    assert compile_all(project).fails() == bool(served or of_parents)
     # What breaks the schema is not reported again for a policy or a template.
     echoes = {(slug, echo) for slug, kind in served if kind == "schema" for echo in ("rule", "template")}
     # Nothing is computed from values that break a rule.
@@ -82,15 +88,14 @@ def compare(seed, folder):
     echoes |= {(slug, "schema") for slug, kind in reported if kind == "rule" and is_computed}
     assert served - echoes <= reported <= served
     for problem in errors:
-        slug = problem.profile if resolved[problem.profile].document.company else "base"
-        assert_is_hit(problem, files, profiles, [resolved[slug], resolved["base"]])
+        assert_is_hit(problem, files, profiles, resolved)
     return {kind for _, kind in served}
 
 
-def assert_is_hit(problem, files, profiles, candidates):
+def assert_is_hit(problem, files, profiles, resolved):
     """What a parent lacks too is reported for the parent."""
-    profile = next((each for each in candidates if each.document.path == problem.place.file), candidates[0])
-    tried = [(each.slug, named_caller(problem, each.document)) for each in (candidates[0], profile)]
+    slugs = [problem.profile, "base"] if is_lack(problem) else [problem.profile]
+    tried = [(slug, named_caller(problem, resolved[slug].document)) for slug in slugs]
     runs = [(run, caller) for slug, caller in tried if (run := run_of(profiles, slug, caller))]
     assert any(Judge(files).faults(run, caller)[KINDS[problem.code]] for run, caller in runs), (
         problem,
@@ -123,17 +128,42 @@ def tenants_file(random):
     return file | random.choice([{"extends": "base"}, {}]) | random.choice([{}] * 9 + tries)
 
 
-def test_no_edit_in_a_companys_folders_changes_or_escapes_a_policy(tmp_path):
+def tenants_files(random, name):
+    file = tenants_file(random)
+    if random.random() < 0.6:
+        return {f"profiles/a/companies/globex/{name}.yaml": file}
+    file.pop("extends", None)
+    file = random.choice([file, {"agents": {"a": file}}])
+    return {f"profiles/_shared/companies/globex/{name}.yaml": {"default": True, **file}}
+
+
+def runs_of_others(files, profiles):
+    others = (each for each in callers(files, partial(draws_of, files)) if each["company"] != "globex")
+    runs = (run_of(profiles, None, caller) for caller in islice(others, 0, None, 7))
+    return [run and (run.data, run.profile, run.record["overlays"]) for run in runs]
+
+
+def loaded(project, folder):
+    (folder / "a.json").write_bytes(bundle_bytes(project.agent("a"), None))
+    return load(folder / "a.json")
+
+
+def test_no_edit_in_a_companys_folders_escapes_a_policy_or_changes_anothers_runs(tmp_path):
     accepted = 0
     for random in map(Random, SEEDS):
         files = {path: file for path, file in repository(random).items() if not path.startswith("profiles/")}
         files["schemas/a.schema.json"].pop("allOf")
         name = random.choice(["own", "own", "own", "profile-compiler", "_agent"])
-        files["profiles/a/base.yaml"] = {"default": True}
-        files[f"profiles/a/companies/globex/{name}.yaml"] = tenants_file(random)
+        big = {"for": {"labels": {"plan": "big"}}, "params": {"prompt": "For the big plan"}}
+        files["profiles/a/base.yaml"] = {"default": True, "overlays": {"big": big}}
+        before = loaded(project_of(files), tmp_path)
+        files |= tenants_files(random, name)
         if not compile_all(project := project_of(files)).fails():
             accepted += 1
-            (tmp_path / "a.json").write_bytes(bundle_bytes(agent := project.agent("a"), None))
-            faults = served_faults(files, load(tmp_path / "a.json"), agent.profiles[None])
+            after = loaded(project, tmp_path)
+            faults = served_faults(files, after, project.agent("a").profiles[None])
             assert "rule" not in {kind for _, kind in faults}, files
+            assert runs_of_others(files, after) == runs_of_others(files, before), files
+            own = run_of(after, None, {"company": "globex"})
+            assert "big" not in own.record["overlays"], files
     assert accepted > len(SEEDS) / 8
