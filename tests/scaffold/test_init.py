@@ -22,7 +22,7 @@ def test_a_template_is_valid_and_the_printed_commands_work(repo, template):
     assert {".gitignore", WORKFLOW, ".vscode/settings.json"} < set(started["written"])
     repo.ok("validate", "--strict")
     repo.ok("editor", "--check")
-    assert "3 " in repo.ok("test")
+    assert repo.json("test")["passed"] >= 3
     repo.commit()
     repo.ok("build")
     assert repo.git("status", "--porcelain") == ""
@@ -38,10 +38,11 @@ def test_a_templates_secret_can_be_set(repo, age_key, template):
     agent, slug, env = {
         "regional": ("marketing", "europe", None),
         "departments": ("reports", "finance", None),
-        "multi-tenant": ("support", "companies/acme/default", None),
+        "multi-tenant": ("support", "companies/acme/default", "prod"),
         "environments": ("assistant", "standard", "prod"),
     }[template]
-    repo.ok("secrets", "set", repo.root / f"profiles/{agent}/{slug}.sops.yaml", "apiKey", input="k-4711")
+    folder = "_shared" if template == "multi-tenant" else agent
+    repo.ok("secrets", "set", repo.root / f"profiles/{folder}/{slug}.sops.yaml", "apiKey", input="k-4711")
     assert repo.load(agent, env).resolve(slug, company="acme").secret("apiKey") == "k-4711"
     assert not any(b"AGE-SECRET" in text or b"k-4711" in text for text in contents(repo.root).values())
 

@@ -4,14 +4,14 @@ from pathlib import Path
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_json, format_option
-from profile_compiler.diagnostics import counted
+from profile_compiler.diagnostics import counted, listing
 from profile_compiler.report.terminal import printable
 
 # Each template, with what `resolve` can show of it and a profile that `new` can add.
 TEMPLATES = {
     "regional": ("europe", "asia --extends base"),
     "departments": ("finance", "legal --extends base"),
-    "multi-tenant": ("--company acme", "default --company initech --extends standard"),
+    "multi-tenant": ("--company acme", "default --company initech --extends base"),
     "environments": ("--env prod", "fast --extends standard"),
 }
 
@@ -50,11 +50,12 @@ def command(session: Session, template: str, recipients: tuple[str, ...], output
     root = session.start
     start = plan_repository(root, template, recipients)
     write_files({root / path: content for path, content in start.files.items()})
-    steps, commands = next_steps(root, start), _commands(root, start.agent, template)
+    steps, commands = next_steps(root, start), _commands(root, start.agents[0], template)
     if output_format == "json":
         echo_json({"written": sorted(start.files), "kept": start.kept, "commands": commands, "steps": steps})
         return
-    lines = [f"Wrote {counted(len(start.files), 'file')} for the agent `{start.agent}`:"]
+    agents = f"the agent{'s' if start.agents[1:] else ''} {listing(start.agents)}"
+    lines = [f"Wrote {counted(len(start.files), 'file')} for {agents}:"]
     lines += [f"  {path}" for path in sorted({".vscode/" if ".vscode/" in p else p for p in start.files})]
     lines += [f"Kept your {path}" for path in start.kept]
     lines += ["", "Try it:", *(f"  {command}" for command in commands)]

@@ -30,7 +30,7 @@ PUBLISHING = ".github/workflows/publish.yml"
 
 @dataclass(frozen=True, slots=True)
 class Start:
-    agent: str
+    agents: Sequence[str]
     files: dict[str, bytes]
     # Files that the template has too, and that stay as they are.
     kept: list[str]
@@ -71,7 +71,7 @@ def plan_repository(root: Path, template: str, recipients: Sequence[str] = ()) -
     extras[PUBLISHING] = _with_inputs(extras[PUBLISHING], "publish", inputs | env)
     kept = [path for path in extras if _is_taken(root, path)]
     new = {path: content for path, content in (sources | extras).items() if path not in kept}
-    return Start(project.agent_names[0], new, kept, git_root, SOPS_CONFIG in project.tree.files)
+    return Start(project.agent_names, new, kept, git_root, SOPS_CONFIG in project.tree.files)
 
 
 def _template(name: str) -> Iterator[tuple[str, bytes]]:

@@ -1,6 +1,5 @@
 name: Globex
 default: true
-extends: standard
 params:
   brandName: Globex
   tone: formal

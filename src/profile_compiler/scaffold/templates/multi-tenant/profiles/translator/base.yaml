@@ -1,0 +1,4 @@
+default: true
+extends: _shared/plans
+files:
+  systemPrompt: /prompts/translator.md
