@@ -153,3 +153,37 @@ def test_what_a_move_brings_is_hidden_if_it_may_be_a_secret(team):
     edit(team, SETTINGS_FILE, "{plan: starter}", "{plan: enterprise}")
     text = every_rendering(team, "diff", "HEAD")
     assert "tools: 1 item added" in text and "CANARY" not in text
+
+
+def test_a_finished_rollout_is_one_change_at_its_share(team):
+    overlay = "default: true\noverlays:\n  o:\n    params: {model: large}\n    unit: company\n    share: 25\n"
+    team.write({BASE_FILE: overlay}).commit()
+    edit(team, BASE_FILE, "25", "100")
+    (change,) = changes(team)
+    assert change["summary"] == "overlay o, share: 25 → 100"
+    assert change["cause"] == {"file": BASE_FILE, "line": 6, "removed": False}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_gone"),
+    [
+        ("for: {env: dev}", "for: {env: [dev, prod]}", False),
+        ("for: {env: dev}", "", True),
+        ("", "for: {env: dev}", False),
+    ],
+)
+def test_an_overlay_enters_or_leaves_an_environment_at_its_for(team, old, new, is_gone):
+    overlay = "default: true\noverlays:\n  o:\n    params: {model: large}\n    "
+    team.write({BASE_FILE: overlay + old}).commit()
+    (change,) = changes(team.write({BASE_FILE: overlay + new}))
+    assert change["environments"] == ["prod"]
+    assert change["cause"] == {"file": BASE_FILE, "line": 5, "removed": is_gone}
+
+
+def test_a_new_overlays_prompt_is_shown_by_the_lines_that_differ(team):
+    own = {"prompt": "Greet.\nAnswer.\nSign."}
+    team.write(base_with(params=own)).commit()
+    team.write(base_with(params=own, overlays={"o": {"params": {"prompt": "Greet.\nAsk.\nSign."}}}))
+    assert changes(team)[0]["details"][1:] == ["- Answer.", "+ Ask."]
+    team.commit()
+    assert changes(team.write(base_with(params=own)))[0]["details"][1:] == ["- Ask.", "+ Answer."]

@@ -9,17 +9,20 @@ from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.layers import Layer, Patch, names_in
 from profile_compiler.compile.model import Node, ParamPath, Resolved
 from profile_compiler.compile.overlays import Overlay
-from profile_compiler.compile.paths import ABSENT
+from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.stack import Always
 from profile_compiler.compile.steps import Effect, ListEdit
+from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.diagnostics import Place, dotted
 from profile_compiler.diff.before_after import Pair, Sides, is_same
 from profile_compiler.diff.causes import Causes, changed_ancestry, edit_in_file, files_of
 from profile_compiler.diff.findings import Cause, Finding, Findings
+from profile_compiler.diff.line_diff import as_lines, hunks
 from profile_compiler.diff.model import Value
-from profile_compiler.diff.value_text import value_text
+from profile_compiler.diff.value_text import text_lines, value_text
 from profile_compiler.sources.models import as_written
+from profile_loader._shared import targets as t
 
 _ALL = Value.of(100)
 _KEYS = {"unset": "unset", "remove": "remove", "set": "files", "append": "append"}
@@ -66,18 +69,30 @@ def _parent(agent: CompiledAgent, profile: Resolved) -> Resolved:
     return agent.profiles[profile.env][profile.node.parents[0].document.slug]
 
 
-def layer_lines(sides: Sides, layer: Layer) -> Iterator[str]:
-    """When it applies, and what it sets."""
+def _layer_lines(sides: Sides, layer: Layer, without: Resolved, sign: str) -> Iterator[str]:
+    """When it applies, and what it sets. `without` is the side that lacks it."""
     terms = ((path, term) for path, term in _terms(layer).items() if len(path) == 1)
-    yield from (f"{dotted(path)}: {value_text(term)}" for path, term in terms)
+    yield from (f"{sign} {dotted(path)}: {value_text(term)}" for path, term in terms)
     for variant, section in layer.sections.items():
         label = f"{variant} ({layer.shares[str(variant)]}%): " if isinstance(layer, Experiment) else ""
         deltas = list(sides.between({}, section.params))
-        yield from (f"{label}{dotted(delta.path)} = {value_text(delta.after)}" for delta in deltas)
+        for path, _, value, *_ in deltas:
+            own = sides.shown(path, value_at(without.params, path))
+            yield from _value_lines(label + dotted(path), value, own, sign)
         edits = {key: sides.shown(key[1:], value) for key, (value, _) in _edits([section]).items()}
-        yield from (f"{label}{'.'.join(key)}: {value_text(value)}" for key, value in edits.items())
+        yield from (f"{sign} {label}{'.'.join(key)}: {value_text(value)}" for key, value in edits.items())
         if label and not deltas and not edits:
-            yield f"{label}no values"
+            yield f"{sign} {label}no values"
+
+
+def _value_lines(name: str, value: Value | None, own: Value | None, sign: str) -> list[str]:
+    """A prompt is shown by the lines in which it differs from the profile's own."""
+    texts = text_lines(own, value) if sign == "+" else text_lines(value, own)
+    if texts is None:
+        return [f"{sign} {name} = {value_text(value)}"]
+    if lines := as_lines(hunks(*texts)):
+        return [f"  {name}, compared with the profile's own:", *lines]
+    return [f"  {name} is the same as the profile's own"]
 
 
 def _terms(layer: Layer) -> dict[ParamPath, Value]:
@@ -160,7 +175,8 @@ class _LayerComparison:
         yield from _overtakers([(ranks[key], layer) for key, layer in news.items() if key in ranks])
 
     def _came_or_went(self, layer: Layer, *, is_added: bool) -> Finding:
-        details = tuple(f"{'+' if is_added else '-'} {line}" for line in layer_lines(self._sides, layer))
+        without, sign = (self._pair.old, "+") if is_added else (self._pair.new, "-")
+        details = tuple(_layer_lines(self._sides, layer, without, sign))
         cause = self._why_only_one_has(layer, is_added)
         return Finding(
             layer.kind, "added" if is_added else "removed", layer.name, cause=cause, details=details
@@ -172,20 +188,30 @@ class _LayerComparison:
         own = Cause(layer.place._replace(key=True), is_old=not is_added)
         if node is not None and written is None:
             return Cause(node.place_of_layer(layer.kind, layer.name), is_old=is_added)
+        if written is not None and written.audience.given(in_environment(lacking.env)).target is t.NOBODY:
+            return self._edited_for(layer)
         if written is not None and (covered := sorted(names_in(layer) & names_in(written))):
             return self._causes.of(self._pair, (covered[0],)) or own
         if layer.place.file not in files_of(lacking):
             return changed_ancestry(self._pair, layer.place.file) or own
         return own
 
+    def _edited_for(self, layer: Layer) -> Cause:
+        """Of a layer that enters or leaves an environment."""
+        was, now = (_last_word(side, layer)[1] or layer for side in self._pair)
+        is_gone = now.audience.target is t.EVERYONE
+        return Cause((was if is_gone else now).place.child("for"), is_gone)
+
     def _terms(self, old: Layer, new: Layer) -> Iterator[Finding]:
         olds, news = _terms(old), _terms(new)
+        if (("share",) in olds) != (("share",) in news):  # At 100 there is no draw, and so no unit.
+            whole = news if ("share",) in olds else olds
+            whole |= {path: term for path, term in (olds | news).items() if path == ("unit",)}
+            whole["share",] = _ALL
         for path in news | olds:
             if (before := olds.get(path)) != (after := news.get(path)):
                 is_gone = after is None and (old.place.file == new.place.file or len(path) > 1)
                 cause = Cause(_term_place(old if is_gone else new, path), is_gone)
-                if path == ("share",):
-                    before, after = before or _ALL, after or _ALL
                 finding = Finding(new.kind, "changed", new.name, ".".join(path), before, after, cause)
                 yield finding._replace(is_about_terms=True)
 

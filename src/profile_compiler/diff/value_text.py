@@ -27,6 +27,14 @@ def value_text(value: Value | None) -> str:
     return str(data) if value.form == "profile" else json.dumps(data, ensure_ascii=False)
 
 
+def text_lines(before: Value | None, after: Value | None) -> tuple[list[str], list[str]] | None:
+    """None unless both are text, and one has a line break."""
+    if not (before and after and all(side.form == "value" and side.text[0] == '"' for side in (before, after))):
+        return None
+    old, new = before.data.split("\n"), after.data.split("\n")
+    return (old, new) if old[1:] or new[1:] else None
+
+
 def item_lines(item: Item, key: str | None) -> Iterator[str]:
     """One that keeps its `x-key` shows only the fields that differ."""
     maps = [side.data for side in item if side and isinstance(side.data, dict) and key in side.data]

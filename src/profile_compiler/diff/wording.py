@@ -1,6 +1,5 @@
 """Changes in words, for every rendering. Users' own text is kept apart, so that each can make it safe."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +13,7 @@ from profile_compiler.diff.line_diff import as_lines, hunks
 from profile_compiler.diff.locks import FROM_PARENT, UNDECLARED
 from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff, Hazard, Items, Line, Value
 from profile_compiler.diff.policies import BOUND, FREED
-from profile_compiler.diff.value_text import item_lines, value_text
+from profile_compiler.diff.value_text import item_lines, text_lines, value_text
 
 NO_CHANGE = "No behaviour changes."
 NO_VALUES = "Nobody's values change."
@@ -59,10 +58,7 @@ def _is_long(change: Change) -> bool:
 
 
 def is_text_edit(change: Change) -> bool:
-    """Both sides are text, and one has a line break."""
-    texts = [side.text for side in (change.before, change.after) if side and side.form == "value"]
-    is_text = len(texts) == 2 and all(text.startswith('"') for text in texts)
-    return is_text and any("\n" in json.loads(text) for text in texts)
+    return text_lines(change.before, change.after) is not None
 
 
 def _value(value: Value | None) -> str:

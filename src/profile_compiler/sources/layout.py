@@ -280,8 +280,13 @@ class _Sorter:
         for folder in (*layout.agents.values(), layout.shared):
             for slug in sorted(folder.secrets.keys() - folder.documents.keys()):
                 near = guess(slug, folder.documents, id(folder))
-                for place in map(_start, folder.secrets[slug].values()):
-                    layout.problems.append(place.error("misplaced-file.secrets", slug=slug, guess=near))
+                shared = layout.shared.documents.get(f"{SHARED}/{slug}")
+                layout.problems.extend(
+                    place.error("misplaced-file.shared-secrets", slug=slug, shared=shared)
+                    if shared
+                    else place.error("misplaced-file.secrets", slug=slug, guess=near)
+                    for place in map(_start, folder.secrets[slug].values())
+                )
 
 
 def unknown_environment(name: str, declared: Sequence[str], place: Place) -> Problem:
