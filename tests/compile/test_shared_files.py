@@ -213,6 +213,11 @@ def test_its_secrets_reach_the_agents_that_declare_them(team, age_key):
     team.ok("secrets", "verify")
 
 
+def test_its_secrets_in_an_agents_folder_are_sent_to_it(team):
+    result = team.write({"profiles/support/companies/acme/default.sops.yaml": "{}"}).run("validate")
+    assert "put the secrets beside profiles/_shared/companies/acme/default.yaml" in result.output
+
+
 def test_no_bundle_holds_it_for_another_company_or_a_switched_off_one(team):
     team.ok("build", "--company", "globex", "--out", "one")
     team.ok("build", "--company", "acme", "--out", "own")

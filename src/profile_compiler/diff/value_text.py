@@ -29,7 +29,9 @@ def value_text(value: Value | None) -> str:
 
 def text_lines(before: Value | None, after: Value | None) -> tuple[list[str], list[str]] | None:
     """None unless both are text, and one has a line break."""
-    if not (before and after and all(side.form == "value" and side.text[0] == '"' for side in (before, after))):
+    if not (
+        before and after and all(side.form == "value" and side.text[0] == '"' for side in (before, after))
+    ):
         return None
     old, new = before.data.split("\n"), after.data.split("\n")
     return (old, new) if old[1:] or new[1:] else None
