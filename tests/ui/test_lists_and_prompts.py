@@ -199,3 +199,37 @@ def test_a_new_profile_is_saved_with_its_prompt(bot):
     page.save({"param-systemPrompt": "Ours.", "param-topics": "a\nb\nc"})
     assert bot.read("profiles/bot/companies/acme/mine.system-prompt.md") == "Ours."
     assert bot.load("bot", "dev").resolve("Mine", company="acme").data["topics"] == ["a", "b", "c"]
+
+
+def test_a_fault_in_a_prompts_file_is_its_readers_own_and_has_its_line(example):
+    page = WebClient(example).get("edit", agent="support", slug="base")
+    page = page.submit({"param-systemPrompt": "Hello\n{{ brandNam }}"})
+    assert page.notes("param-systemPrompt").startswith("Line 2: The prompt reads brandNam")
+    assert "Line 2" not in page.main.all(id="param-houseRules-preview")[0].text
+
+
+@pytest.mark.parametrize("from_file", [True, False])
+@pytest.mark.parametrize(
+    ("typed", "is_copied"),
+    [
+        ({"b": 1, "a": {"y": 1, "x": 2}, "c": 3}, False),
+        ({"b": 1, "c": 3, "a": {"y": 1, "x": 2}}, True),
+        ({"b": 1, "a": {"x": 2, "y": 1}}, True),
+    ],
+)
+def test_an_inherited_map_whose_order_counts_is_served_in_the_order_typed(bot, typed, is_copied, from_file):
+    inherited = {"b": 1, "a": {"y": 1, "x": 2}}
+    base = {"files": {"answer": "a.json"}} if from_file else {"params": {"answer": inherited}}
+    settings = {"environments": ["dev", "prod"], "key_order": "sorted" if from_file else "written"}
+    bot.write(
+        {"profiles/bot/base.yaml": base, "profiles/bot/a.json": inherited, "profile-compiler.yaml": settings}
+    )
+    form(bot).save({"param-answer": json.dumps(typed)})
+    assert json.dumps(run(bot).data["answer"]) == json.dumps(typed)
+    assert ("files" in written(bot)) == is_copied
+
+
+def test_a_pinned_json_file_gets_nothing_that_its_parent_adds(bot):
+    bot.write({"profiles/bot/base.yaml": {"files": {"answer": "a.json"}}, "profiles/bot/a.json": {"b": 1}})
+    form(bot).save({"pin.param-answer": "on"})
+    assert run(bot.write({"profiles/bot/a.json": {"b": 2, "c": 3}})).data["answer"] == {"b": 1}

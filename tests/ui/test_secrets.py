@@ -204,11 +204,14 @@ def test_a_typed_secret_can_be_taken_back(bot):
     assert secrets(bot) == {"size": 1}
 
 
-def test_a_page_that_keeps_typing_keeps_no_secret(bot):
+def test_a_secret_outlives_a_broken_file_and_is_in_no_page(bot):
     page = WebClient(bot).get("edit", agent="bot", slug="child")
     bot.write({"profiles/bot/child.yaml": "{"})
     kept = page.submit({"param-one": VALUE, "param-size": "7"})
     assert "Size 7" in kept.text and VALUE not in kept.html
+    bot.write({"profiles/bot/child.yaml": "extends: base"})
+    kept.save({})
+    assert secrets(bot) == {"one": VALUE, "size": 7}
 
 
 def test_with_a_pgp_key_a_secret_is_set_joined_and_removed(bot, pgp_fingerprint, monkeypatch):
@@ -235,3 +238,39 @@ def test_a_nested_secret_comes_and_goes_with_its_map(repo, age_key):
     visitor.get("edit", agent="bot", slug="base").save({"param-mcpServers": json.dumps({"crm": CRM})})
     servers = repo.load("bot").resolve().with_secrets()["mcpServers"]
     assert servers == {"crm": CRM | {"headers": {"Authorization": "Bearer c"}}}
+
+
+ACME = {"agent": "support", "slug": "companies/acme/default"}
+
+
+def token_box(server):
+    return f"param-mcpServers.{server}.headers.Authorization".replace(".", "_2e_")
+
+
+@pytest.mark.parametrize(("tick", "server"), [("reset", "orders"), ("drop", "helpCenter")])
+def test_a_nested_secret_that_is_needed_says_so_at_its_own_box(example, tick, server):
+    page = WebClient(example).get("edit", **ACME).submit({f"{tick}.{token_box(server)}": "on"})
+    assert page.notes(token_box(server)).startswith("This needs a value.")
+
+
+def test_the_preview_outlives_a_map_that_goes_with_its_secret(example):
+    review = WebClient(example).get("edit", **ACME).submit({"reset.param-mcpServers-orders": "on"})
+    assert "support agent of Acme" in review.main.all(id="param-systemPrompt-preview")[0].text
+
+
+HEADERS = {"Authorization": VALUE}
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "server"),
+    [
+        ("param-mcpServers-orders", {"url": "https://a.example.com", "headers": HEADERS}, "orders"),
+        ("param-mcpServers-helpCenter-headers", HEADERS, "helpCenter"),
+    ],
+)
+def test_a_secret_that_is_pasted_with_its_map_is_encrypted_and_never_shown(example, name, typed, server):
+    review = WebClient(example).get("edit", **ACME).submit({name: json.dumps(typed)})
+    assert VALUE not in review.html
+    assert "Saved." in review.submit(save=True).text and not is_written(example, VALUE)
+    run = example.load("support", "prod").resolve(company="acme")
+    assert run.with_secrets()["mcpServers"][server]["headers"] == HEADERS

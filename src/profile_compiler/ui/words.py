@@ -17,7 +17,7 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.sources.models import TIME_OF_A_DATE
 
 _WORD_BREAK = re.compile(r"[_\s-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_INITIALS = {"api", "url", "uri", "id", "llm", "ai", "sms", "crm", "eu", "uk"}
+_INITIALS = {"api", "url", "uri", "id", "llm", "mcp", "ai", "sms", "crm", "eu", "uk"}
 _LIMITS = {
     "const": "must be {}",
     "enum": "must be one of {}",

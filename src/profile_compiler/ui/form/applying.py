@@ -1,5 +1,6 @@
 """From touched fields to one section of a profile's file, and to the files that it names."""
 
+import json
 import posixpath
 from collections.abc import Iterable
 from typing import Any
@@ -49,10 +50,26 @@ class SectionEdit:
             self._set(field, field.path, field.value, field.inherited)
         elif not self._is_emptied(field):
             self._section.drop_source(field.path)
-            if field.is_pinned:
+            if self._is_rearranged(field):
+                self._start_again(field)
+            elif field.is_pinned:
                 self._set(field, field.path, field.new, field.inherited)
             else:
                 self._change(field, field.path, field.value, field.new, field.inherited)
+
+    def _is_rearranged(self, field: Field) -> bool:
+        """Whether the order of a map's keys counts, and is one that no merge gives."""
+        counts = field.keeps_order or self._plan.before.project.settings.key_order == "written"
+        are_maps = isinstance(field.value, dict) and isinstance(field.new, dict)
+        if not (counts and are_maps) or self._file_at(field.path):
+            return False
+        return json.dumps(_as_merged(field.value, field.new)) != json.dumps(field.new)
+
+    def _start_again(self, field: Field) -> None:
+        """A JSON file replaces an inherited map whole, and keeps its order."""
+        _refuse_hidden(field, field.new)
+        self._section.inherit(field.path)
+        self._start_file(".".join(field.path), ".json", field.new)
 
     def _secret(self, field: Field) -> None:
         """The secret itself is in another file."""
@@ -123,12 +140,14 @@ class SectionEdit:
                 section.do_without(path)
         elif self._wants_file(field, path, new):
             self._start_file(".".join(path), value_files.suffix_of(field.inherited_file), new)
+        elif field.is_pinned and field.keeps_order and isinstance(new, dict):
+            self._start_file(".".join(path), ".json", new)
         else:
             section.put(("params", *path), new)
 
     def _wants_file(self, field: Field, path: ParamPath, new: Any) -> bool:
         """A text that the section already has in `params` stays there."""
-        is_prose = field.syntax or field.inherited_file and not field.inherited_file.lower().endswith(".json")
+        is_prose = field.syntax or (field.inherited_file and not value_files.is_json(field.inherited_file))
         is_new = self._section.get("params", *path) is ABSENT
         return bool(is_prose) and is_new and isinstance(new, str) and path == field.path
 
@@ -147,7 +166,7 @@ class SectionEdit:
         """False if the file is no place for the value."""
         file = self._path_of(name)
         inner = next(path[depth:] for depth in range(len(path) + 1) if ".".join(path[:depth]) == name)
-        if not inner and (new is ABSENT or not (isinstance(new, str) or file.lower().endswith(".json"))):
+        if not inner and (new is ABSENT or not (isinstance(new, str) or value_files.is_json(file))):
             return False
         for kind in ListSteps._fields:
             self._section.remove(kind, ".".join(path))
@@ -181,6 +200,13 @@ class SectionEdit:
 
 def value_step(path: ParamPath, value: Any) -> dict[str, Any]:
     return {"op": "unset", "path": path} if value is ABSENT else {"op": "set", "path": path, "value": value}
+
+
+def _as_merged(old: Any, new: Any) -> Any:
+    """`new`, with its keys in the order that writing only what differs gives."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return old if is_same(old, new) else new
+    return {key: _as_merged(old.get(key, ABSENT), new[key]) for key in old | new if key in new}
 
 
 def _ways_to_empty(field: Field) -> dict[str, str]:

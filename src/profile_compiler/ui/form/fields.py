@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from secrets import token_hex
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.model import ParamPath
@@ -47,6 +48,8 @@ class Field:
     is_detail: bool = False
     is_required: bool = False
     is_secret: bool = False
+    # It comes from a JSON file, so the order of its keys counts whatever the settings say.
+    keeps_order: bool = False
     children: list["Field"] = field(default_factory=list)
 
     # Whether the part of the file that is being edited says anything of it.
@@ -125,6 +128,11 @@ class Field:
             "".join(c if c.isascii() and c.isalnum() else f"_{ord(c):x}_" for c in step) for step in self.path
         )
         return "-".join(["detail" if self.is_detail else "param", *steps])
+
+    @property
+    def slot(self) -> str:
+        """A new handle for what will be typed into a secret's box."""
+        return token_hex()
 
     @property
     def is_touched(self) -> bool:

@@ -23,7 +23,7 @@ def fill(fields: Iterable[Field]) -> None:
         field.is_dropped = field.is_secret and f"drop.{field.name}" in form
         field.answer = form.get(f"answer.{field.name}", "")
         if field.is_secret:
-            _fill_secret(field)
+            _fill_secret(field, _held(field.name))
         elif field.control and f"was.{field.name}" in form:
             _fill_control(field, field.control)
         if "moved" in form:
@@ -82,12 +82,14 @@ def _typed(field: Field, control: Control, texts: list[str], old: Any) -> Any:
         raise
 
 
-def _fill_secret(field: Field) -> None:
+def fill_secret_with(field: Field, value: Any) -> None:
+    """As if it had been typed into its box."""
+    _fill_secret(field, site().held.keep(value if isinstance(value, str) else canonical(value)))
+
+
+def _fill_secret(field: Field, handle: str) -> None:
     """No page holds a secret. The server keeps it until the save, and the form carries a handle."""
     form, held = request.form, site().held
-    typed = as_sent(form.get(field.name, ""))
-    earlier = form.get(f"held.{field.name}", "")
-    handle = held.keep(typed) if typed else "" if f"forget.{field.name}" in form else earlier
     if handle and (value := held.get(handle)) is None:
         field.add_error("Type this secret again: it is kept for an hour only.")
     elif handle and field.is_dropped:
@@ -96,6 +98,17 @@ def _fill_secret(field: Field) -> None:
         field.handle = handle
         field.change_to(_without_stray_spaces(field, value))
     field.is_overtaken = field.is_touched and form.get(f"stamp.{field.name}", field.stamp) != field.stamp
+
+
+def _held(name: str) -> str:
+    """The handle of a secret. Back empties its box, so what was sent from that box before still counts."""
+    form, held = request.form, site().held
+    slot = form.get(f"slot.{name}", "")
+    if typed := as_sent(form.get(name, "")):
+        return held.keep(typed, slot)
+    if f"forget.{name}" in form:
+        return ""
+    return slot if held.get(slot) else form.get(f"held.{name}", "")
 
 
 def _without_stray_spaces(field: Field, value: str) -> str:
@@ -117,6 +130,8 @@ def typed_texts(except_in: Collection[Field] = ()) -> list[tuple[str, str]]:
 
 
 def carried() -> list[tuple[str, str]]:
-    """The submitted form, to be sent again. A secret's box has no `was`, so it is left out."""
+    """The submitted form, to be sent again. A secret's box has no `was`, so only its handle comes along."""
     form = request.form
+    for key in filter(lambda key: key.startswith("slot."), form):
+        _held(key.removeprefix("slot."))
     return [(key, text) for key, text in form.items(multi=True) if "." in key or f"was.{key}" in form]

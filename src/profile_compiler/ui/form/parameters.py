@@ -21,6 +21,7 @@ from profile_compiler.ui.form import hints
 from profile_compiler.ui.form.controls import Control, control_for
 from profile_compiler.ui.form.fields import Field
 from profile_compiler.ui.form.secrets import note_stored
+from profile_compiler.ui.form.value_files import is_json
 from profile_loader._shared import canonical
 
 # Deeper maps are edited as JSON. A schema may refer to itself.
@@ -110,6 +111,7 @@ class ParameterFields:
         made.children = [self._field((*path, key), inner) for key, inner in parts.items()]
         made.limits, made.lock = hints.limits(keywords), hints.lock(self.schema, made)
         self._add_inheritance(made)
+        made.keeps_order = path[0] in self.now.ordered_names() or is_json(made.inherited_file)
         self._add_standing(made)
         if is_secret:
             note_stored(made, self.now.document, self.now.env)

@@ -23,18 +23,24 @@ class Preview(NamedTuple):
     errors: list[str]
 
 
+_WAITING = Preview({}, ["There is no preview until the other text is mended."])
+
+
 def previews(
-    project: Project, agent: str, slug: str, env: str | None, names: list[str]
+    project: Project, agent: str, slug: str, env: str | None, names: list[str], edited: list[str]
 ) -> dict[str, Preview]:
-    """By parameter. For the profile's own callers, now, with placeholders for what only a run knows."""
+    """By parameter. For the profile's own callers, now, with placeholders for what only a run knows.
+
+    An error that stops them all is said beside those that are `edited`, if any are.
+    """
     document = project.index(agent).find(slug)
     if not names or document is None:
         return {}
     part = project.subset(agent, [document])
     compiled, env = part.agent(agent), part.pick_environment(env)
-    errors = [each for each in compiled.problems if each.severity == "error" and each.code not in _HARMLESS]
-    if errors:
-        return dict.fromkeys(names, Preview({}, _said(part, errors)))
+    if errors := list(filter(_is_in_the_way, compiled.problems)):
+        said = Preview({}, _said(part, errors))
+        return {name: said if name in (edited or names) else _WAITING for name in names}
     try:
         compiled = _served(compiled, slug, env)
         run = preview_any(compiled, env, slug, dict.fromkeys(("user", "company", "context", "unit", "now")))
@@ -49,6 +55,13 @@ def previews(
         )
         for name, texts in own.items()
     }
+
+
+def _is_in_the_way(problem: Problem) -> bool:
+    """No template reads a secret, and a preview leaves their files as they are."""
+    return (
+        problem.severity == "error" and problem.code not in _HARMLESS and ".sops." not in problem.place.file
+    )
 
 
 def _said(project: Project, problems: list[Problem]) -> list[str]:

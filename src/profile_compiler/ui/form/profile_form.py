@@ -6,13 +6,15 @@ from typing import Any
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Part
+from profile_compiler.compile.paths import ABSENT, ParamPath, value_at
 from profile_compiler.compile.sections import Section
 from profile_compiler.diagnostics import InvalidSources
+from profile_compiler.redaction import HIDDEN
 from profile_compiler.ui.form.applying import SectionEdit, value_step
 from profile_compiler.ui.form.creating import slug_of_parent
 from profile_compiler.ui.form.details import change_detail, detail_fields
 from profile_compiler.ui.form.fields import Field, flattened
-from profile_compiler.ui.form.filling import fill
+from profile_compiler.ui.form.filling import fill, fill_secret_with
 from profile_compiler.ui.form.parameters import ParameterFields
 from profile_compiler.ui.form.secrets import change_secret, remove_secret
 from profile_compiler.ui.form.section import WrittenSection
@@ -60,6 +62,7 @@ class ProfileForm:
         self.parameters, self.details = self._maker.fields(), detail_fields(document)
         fill(self.fields)
         self._add_new_secrets()
+        self._take_out_pasted_secrets()
         self._name_parents_by_slug()
 
     @property
@@ -81,6 +84,14 @@ class ProfileForm:
         added = [self._maker.field(name) for name in names if name not in known]
         fill(added)
         self.parameters = self._maker.in_order([*self.parameters, *added])
+
+    def _take_out_pasted_secrets(self) -> None:
+        """A map is often pasted whole. Its secret goes to its own box, so that no page or file shows it."""
+        boxes = {each.path[0]: each for each in self.parameters if each.is_secret}
+        for field in flattened(self.parameters):
+            if field.is_changed and isinstance(field.new, dict):
+                for path in list(self._maker.schema.secrets_in(field.path, field.new)):
+                    _move_secret(field, path[len(field.path) :], boxes.get(".".join(path)))
 
     def _name_parents_by_slug(self) -> None:
         """The pages call profiles by their names, so that is what people type."""
@@ -109,6 +120,12 @@ class ProfileForm:
         for field in self.parameters:
             if field.path[0] in gone:
                 remove_secret(plan, self.document, field)
+
+
+def _move_secret(holder: Field, path: ParamPath, box: Field | None) -> None:
+    if box and (secret := value_at(holder.new, path)) not in (ABSENT, None, "", HIDDEN):
+        fill_secret_with(box, secret)
+        holder.change_to(lay_step(holder.new, value_step(path, ABSENT)))
 
 
 def _step(field: Field) -> dict[str, Any]:

@@ -42,6 +42,10 @@ def is_beside(document: Document, path: str) -> bool:
     return stem_of(path) == stem_of(document.path)
 
 
+def is_json(path: str | None) -> bool:
+    return (path or "").lower().endswith(".json")
+
+
 def suffix_of(path: str | None) -> str:
     """For a text that came from that file."""
     suffix = posixpath.splitext(path or "")[1].lower()
@@ -52,5 +56,5 @@ def write_value(plan: Plan, path: str, value: Any) -> None:
     """With the encoding and the line ends that the file has."""
     old = plan.read(path) or b""
     mark, codec = encoding_of(old)
-    text = f"{words.as_json(value)}\n" if path.lower().endswith(".json") else value
+    text = f"{words.as_json(value)}\n" if is_json(path) else value
     plan.write(path, mark + text.replace("\n", newline_of(old.decode(codec))).encode(codec))

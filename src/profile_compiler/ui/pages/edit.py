@@ -112,9 +112,8 @@ def _previews(form: ProfileForm) -> dict[str, Preview]:
     project = (
         snapshot().project.after(plan_of(form.plan, touched).files) if touched else form.overview.project
     )
-    return previews(
-        project, form.overview.agent, form.document.slug, form.env or asked("seen") or None, names
-    )
+    env, edited = form.env or asked("seen") or None, [each.path[0] for each in touched if each.syntax]
+    return previews(project, form.overview.agent, form.document.slug, env, names, edited)
 
 
 def _page(form: ProfileForm, outcome: Outcome) -> Response:

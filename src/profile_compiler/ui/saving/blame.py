@@ -5,11 +5,13 @@ from functools import cache
 from typing import Any
 
 from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.diagnostics import Diagnostic, Problem
 from profile_compiler.project.changeset import Changes
 from profile_compiler.project.index import is_clash
 from profile_compiler.sources.layout import agent_of, stem_of
 from profile_compiler.ui.form.fields import Field
+from profile_compiler.ui.form.section import is_within
 from profile_compiler.ui.saving.error_words import at_its_line, in_plain_words
 from profile_compiler.ui.saving.review import Review
 from profile_compiler.ui.snapshot import Snapshot
@@ -31,6 +33,7 @@ class Blame:
         self._found, self._fields = found, fields
         self._touched = [field for field in fields if field.is_touched]
         self._stems = set(map(stem_of, found.files))
+        self._readers = cache(lambda agent: {each.slug for each in found.edited(agent)} if agent else ())
         self._without = cache(lambda field: before.project.after({**self._sealed, **files_without(field)}))
         self._sealed = {path: content for path, content in found.files.items() if ".sops." in path}
         self._trials = iter(range(_MOST_TRIALS))
@@ -66,7 +69,9 @@ class Blame:
     def _other(self, problem: Problem) -> Document | None:
         """The profile that has the error, unless it is an edited one."""
         document = self._document(problem)
-        return document if document and stem_of(document.path) not in self._stems else None
+        if document is None or stem_of(document.path) in self._stems:
+            return None
+        return None if document.slug in self._readers(problem.agent or agent_of(document.path)) else document
 
     def _field_of(self, problem: Problem) -> Field | None:
         candidates = self._touched if self._other(problem) and not is_clash(problem) else self._fields
@@ -79,6 +84,7 @@ class Blame:
 
     def _keys(self, problem: Problem) -> Iterator[tuple[bool, tuple[str, ...]]]:
         """The fields that a problem may be about, the likeliest first."""
+        yield from ((False, each.path) for each in self._fields if _is_lacking_secret(each, problem))
         if isinstance(name := problem.fields.get("name"), str) and problem.code != "duplicate-name":
             yield False, (name,)
         places = (problem.place, *(note.place for note in problem.notes))
@@ -103,6 +109,14 @@ class Blame:
             return False
         problems = project.subset(agent, [twin, *index.rivals(twin)[:10]]).agent(agent).problems
         return any(each.gist == problem.gist for each in problems)
+
+
+def _is_lacking_secret(field: Field, problem: Problem) -> bool:
+    """A schema misses a nested secret by its own name, or by that of the map which would hold it."""
+    is_empty = field.is_reset or field.is_dropped or not (field.source or field.stored_in or field.is_changed)
+    if not (field.is_secret and is_empty and is_lack(problem) and "subject" in problem.fields):
+        return False
+    return is_within(field.path[0], ".".join(map(str, problem.fields["subject"])))
 
 
 def _keys_at(steps: tuple[str, ...]) -> Iterator[tuple[bool, tuple[str, ...]]]:

@@ -2,6 +2,7 @@
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.diagnostics import Diagnostic, Phrase, Problem
 from profile_compiler.report import wording
 from profile_compiler.sources.layout import agent_of
@@ -45,11 +46,15 @@ def _clash(problem: Problem, rival: str) -> Phrase:
 
 def _phrase(problem: Problem, field: Field, schema: Schema | None, *, is_own: bool) -> Phrase:
     fields = problem.fields
-    if _is_lack(problem) and "name" in fields:
+    if _lacks_a_parameter(problem) and "name" in fields:
         is_this = is_own and field.path == (fields["name"],)
         return Phrase(
             "form.lacking", what=Phrase("form.this") if is_this else words.label(schema, (fields["name"],))
         )
+    if is_lack(problem) and field.is_secret and is_own:
+        return Phrase("form.lacking", what=Phrase("form.this"))
+    if problem.kind == "invalid-value.abstract-default":
+        return Phrase("form.abstract-default")
     if problem.kind == "prompt-variable.lacking":
         return Phrase("form.read-by-prompt", label=words.label(schema, tuple(fields["name"].split("."))))
     if problem.kind == "isolation.global-secret":
@@ -65,7 +70,7 @@ def _phrase(problem: Problem, field: Field, schema: Schema | None, *, is_own: bo
     return Phrase("form.error", error=error, rule_file=rule_file, guess=fields.get("guess"))
 
 
-def _is_lack(problem: Problem) -> bool:
+def _lacks_a_parameter(problem: Problem) -> bool:
     return problem.kind in ("invalid-expression.reads-nothing", "missing-param.required")
 
 

@@ -39,7 +39,7 @@ class Review:
         """Those of the changed files, and those that the change brings about elsewhere."""
         return self.after.project.diagnose(each for each in self._new_problems if each.severity != "error")
 
-    def _edited(self, agent: str) -> list[Document]:
+    def edited(self, agent: str) -> list[Document]:
         """A profile that lacks two secrets may get them one at a time, so a secrets file does not count."""
         index, paths = self.after.project.index(agent), self.files.keys() - self._secrets.keys()
         reached = self._edits.subsets(agent)[1].index(agent)
@@ -51,7 +51,7 @@ class Review:
         return list(filter(None, (index.find(each.slug) for each in found)))
 
     def _own_errors(self, agent: str) -> list[Problem]:
-        edited = self._edited(agent)
+        edited = self.edited(agent)
         return _errors_in(self.after.project.subset(agent, edited), agent) if edited else []
 
     def _secrets_problems(self) -> Iterator[Problem]:
