@@ -209,3 +209,19 @@ def test_a_company_that_travels_by_its_id_is_named(repo):
     assert repo.run("export", "bot").stderr.splitlines() == [
         "not exported: the names of companies, whose records have only their ids: acme"
     ]
+
+
+def test_it_names_each_thing_of_a_team_on_plans_that_records_cannot_hold(repo):
+    repo.ok("init", "--template", "multi-tenant")
+    omitted = repo.run("export", "support").stderr.replace("not exported: ", "").splitlines()
+    assert set(omitted) > {
+        "overlays: enterprise, outage, pro",
+        "`append` and `remove`, whose lists are written whole: guardrails",
+        "`files`, whose contents are written as values: prompts/support.md",
+        "`x-template`: systemPrompt",
+        "companies' labels: plan",
+        "segments: early",
+        "the agent's `context`: drill",
+        "policies: privacy, starter",
+        "settings: key_order, loaders",
+    }

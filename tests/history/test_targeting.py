@@ -1,5 +1,10 @@
+from itertools import pairwise
+from random import Random
+
 import pytest
 
+from helpers import random_teams
+from helpers.in_memory import project_of
 from helpers.plans import with_plans
 from helpers.two_customers import edit
 
@@ -62,3 +67,29 @@ def test_a_policy_may_refer_to_a_schema_and_name_other_agents(team):
     newest, *earlier = team.json("log", "support", GLOBEX, "--env", "prod")["commits"]
     assert [error["code"] for error in newest["errors"]] == ["rule-violation"]
     assert not any(commit["errors"] for commit in earlier)
+
+
+def commit_versions(repo, random):
+    """Random teams in which c0 always has its file for all agents, and none in the agent's folder."""
+    versions = []
+    while len(versions) < 8:
+        team = random_teams.edited(random, versions[-1]) if versions else random_teams.valid_team(random)
+        team["own"].pop("c0", None)
+        team["everywhere"]["c0"] = {"default": True, "agents": {"bot": {"append": {"tools": ["own"]}}}}
+        gone = dict.fromkeys(random_teams.files(versions[-1]) if versions else ())
+        repo.write(gone | random_teams.files(team) | {"step.txt": str(len(versions))})
+        repo.commit(str(len(versions)))
+        versions.append(team)
+    return [project_of(random_teams.files(team)) for team in versions]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_commit_that_changes_a_companys_runs_is_in_its_history(repo, seed):
+    projects = commit_versions(repo, Random(seed))
+    commits = repo.json("log", "bot", "companies/c0/default", "--env", "prod")["commits"]
+    assert not any(commit["errors"] for commit in commits)
+    runs = pairwise(random_teams.served(project, "prod")["c0"] for project in projects)
+    differing = {str(step) for step, (old, new) in enumerate(runs, 1) if old != new}
+    named = {each["subject"] for each in commits if any(change["companies"] for change in each["changes"])}
+    assert named - {"0"} == differing
+    assert commits[0]["version"] == repo.load("bot", "prod").resolve(company="c0").record["version"]

@@ -319,3 +319,17 @@ def test_credentials_reach_neither_the_lock_nor_the_output(consumer, upstream, m
 def test_urls_lose_their_credentials(url, kept):
     assert without_credentials(url) == kept
     assert "t0ken" not in redact(f"unable to access '{url}'", url)
+
+
+def test_a_packs_for_is_read_against_the_settings_here(vendored, upstream):
+    aimed = {"labels": {"region": ["eu", "uk"]}, "env": ["prod", "canary"]}
+    upstream.write({"profiles/_shared/eu.yaml": {"overlays": {"eu": {"for": aimed, "params": {"days": 7}}}}})
+    upstream.commit()
+    vendored.write({"profile-compiler.yaml": "environments: [prod]"})
+    assert "no company has the label `region`" in vendored.run("pack", "update").output
+    companies = {"acme": {"labels": {"region": "eu"}}, "globex": {}}
+    vendored.write({"profile-compiler.yaml": {"environments": ["prod"], "companies": companies}})
+    assert "changes values for 1 company: acme" in vendored.ok("pack", "update")
+    vendored.ok("validate", "--strict")
+    profiles = vendored.load("bot", "prod")
+    assert [profiles.resolve("europe", company=name).data.get("days") for name in companies] == [7, None]

@@ -8,6 +8,7 @@ from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.model import Resolved, Rule
 from profile_compiler.compile.overlays import Overlay
+from profile_compiler.compile.policies import policies_of
 from profile_compiler.compile.schema.from_parent import withheld_from_parents
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.templates import template_flags
@@ -37,6 +38,7 @@ _CARRIED_KEYWORDS = {
     "$ref",
     "allOf",
 }
+_SERVING_SETTINGS = {"only_listed_companies", "key_order", "loaders"}
 
 
 class Export(NamedTuple):
@@ -218,5 +220,6 @@ def _omitted_from_agent(agent: CompiledAgent, env: str | None) -> Iterator[tuple
     yield "companies' labels", iter(agent.common.companies.label_values)
     yield "segments", iter(settings.segments)
     yield "the agent's `context`", iter(agent.sources.file.context or ())
-    yield "settings", ["only_listed_companies"] if settings.only_listed_companies else []
+    yield "policies", (policy.name for policy in policies_of(agent.common, agent.name))
+    yield "settings", settings.model_dump(include=_SERVING_SETTINGS, exclude_defaults=True)
     yield "prompts", (prompt.path for prompt in agent.sources.file.prompts)

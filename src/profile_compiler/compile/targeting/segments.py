@@ -21,7 +21,7 @@ class Reading:
     problems: list[Problem]
     # The company whose file it is in.
     owner: str | None = None
-    # A pack is written for many repositories, whose environments differ.
+    # A pack is written for many repositories, whose environments and labels' values differ.
     is_in_pack: bool = False
     # Each test, with the line that brought it in: its own, or that which names its segment.
     tests: list[tuple[t.Test, Place]] = field(default_factory=list)
@@ -88,7 +88,8 @@ class Segments:
             names = [self._company(*each, reading) for each in _items(match.company, place, "company")]
             yield "company", names, place.child("company")
         for key, values in (match.labels or {}).items():
-            reading.problems += self._label_faults(key, values, place.child("labels"))
+            checked = [] if reading.is_in_pack else values
+            reading.problems += self._label_faults(key, checked, place.child("labels"))
             yield t.LABELS + key, values, place.child("labels", key)
         if match.user is not None:
             yield "user", list(map(identity, match.user)), place.child("user")
