@@ -150,6 +150,25 @@ def test_typing_outlives_back_a_broken_file_and_a_renamed_one(bot, address, page
     expect(box(page, "Title")).to_have_value("Typed")
 
 
+@pytest.mark.parametrize("has_scripts", [True, False])
+def test_going_back_loses_neither_my_secret_nor_their_item(bot, address, browser, other, has_scripts):
+    with browser.new_context(java_script_enabled=has_scripts) as context:
+        # A second tab replaces the browser's copy of the form.
+        mine, theirs = context.new_page(), context.new_page() if has_scripts else other
+        mine.goto(address + EDIT)
+        fill(mine, {"Topics": "a\nb\nmine", "One": "k-one"})
+        press(mine, "Review changes")
+        theirs.goto(address + EDIT)
+        fill(theirs, {"Topics": "a\nb\ntheirs"})
+        save(theirs)
+        theirs.goto(address + EDIT)
+        mine.go_back()
+        expect(box(mine, "Topics")).to_have_value("a\nb\nmine")
+        save(mine)
+    run = served(bot)
+    assert (run["topics"], run["one"]) == (["a", "b", "theirs", "mine"], "k-one")
+
+
 def test_the_form_asks_what_was_meant(bot, address, page):
     page.goto(address + EDIT)
     fill(page, {"Title": "", "One": "k-one "})

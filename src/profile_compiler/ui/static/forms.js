@@ -31,6 +31,20 @@ function watchChanges(form) {
   });
 }
 
+// Back may load the page anew, and put old typing into it. That must be merged with what it was typed over.
+function rememberWhatWasShown(form) {
+  const notes = [...form.querySelectorAll("[name^='was.'], [name^='slot.']")];
+  const isBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+  const recall = () => {
+    const typedOver = new Set([...form.elements].filter(differs).map(({ name }) => `was.${name}`));
+    for (const note of isBack ? notes : []) {
+      if (typedOver.has(note.name) || note.name.startsWith("slot.")) note.value = history.state?.[note.name] ?? note.value;
+    }
+    history.replaceState(Object.fromEntries(notes.map(({ name, value }) => [name, value])), "");
+  };
+  addEventListener("pageshow", () => setTimeout(recall), { once: true });
+}
+
 // A box for one line acts like one, yet keeps the line breaks of what is pasted.
 function submitOnEnter(form) {
   form.addEventListener("keydown", (event) => {
@@ -63,6 +77,7 @@ function previewWhileTyping(form) {
 
 for (const form of document.querySelectorAll("[data-editor]")) {
   watchChanges(form);
+  rememberWhatWasShown(form);
   submitOnEnter(form);
   if (form.querySelector("[data-preview]")) previewWhileTyping(form);
 }
