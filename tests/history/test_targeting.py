@@ -69,6 +69,21 @@ def test_a_policy_may_refer_to_a_schema_and_name_other_agents(team):
     assert not any(commit["errors"] for commit in earlier)
 
 
+def test_a_policy_is_in_the_history_of_the_profiles_that_it_binds(team):
+    policy = "policies:\n  cheap: {for: {labels: {plan: PLAN}}, rules: {model: {enum: [small]}}}\n"
+    settings = team.read(SETTINGS)
+    team.write({SETTINGS: settings + policy.replace("PLAN", "pro")}).commit("Bind pro")
+    team.write({SETTINGS: settings + policy.replace("PLAN", "[pro, starter]")}).commit("Bind starter")
+    edit(team, SETTINGS, "[small]", "[small, tiny]")
+    team.commit("Loosen")
+    edit(team, SETTINGS, "{plan: starter}", "{plan: free}")
+    team.commit("Move")
+    told = story(team, GLOBEX)
+    assert list(told) == ["Move", "Loosen", "Bind starter", "Start"]
+    assert told["Move"][1] == "policy cheap no longer binds globex"
+    assert list(story(team, "base")) == ["Loosen", "Bind starter", "Bind pro", "Start"]
+
+
 def commit_versions(repo, random):
     """Random teams in which c0 always has its file for all agents, and none in the agent's folder."""
     versions = []

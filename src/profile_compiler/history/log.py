@@ -26,6 +26,7 @@ from profile_compiler.diff import (
     compare_callers,
     compare_profiles,
     default_mark,
+    policy_findings,
     settings_paths,
 )
 from profile_compiler.history.commits import Commit, Commits, Step
@@ -297,15 +298,23 @@ class _Reader:
                 sides, callers, [envs], pairs, findings, settings_paths(before, after), is_alone=True
             )
         if was and now:
-            if sides.old.name != sides.new.name:
-                names = Value.of(sides.old.name), Value.of(sides.new.name)
-                findings.add_everywhere(Finding("profile", "changed", now.slug, "agent", *names))
-            company = now.document.company
-            about_company = company_findings(before, after, company) if company else ()
-            for finding in (*default_mark(was.document, now.document), *about_company):
-                if finding.action not in ("added", "removed"):
-                    findings.add_everywhere(finding)
+            for finding in _about_its_place(sides, was, now, before, after):
+                findings.add_everywhere(finding)
         return findings.changes(before, after)
+
+
+def _about_its_place(
+    sides: Sides, was: Resolved, now: Resolved, before: Project, after: Project
+) -> Iterator[Finding]:
+    """Its agent's name, whether it is a default, its company's entry, and the policies that bind it."""
+    if sides.old.name != sides.new.name:
+        names = Value.of(sides.old.name), Value.of(sides.new.name)
+        yield Finding("profile", "changed", now.slug, "agent", *names)
+    yield from default_mark(was.document, now.document)
+    if company := now.document.company:
+        entry = company_findings(before, after, company)
+        yield from (finding for finding in entry if finding.action not in ("added", "removed"))
+    yield from policy_findings(before, after, sides.redaction, only=[company] if company else [])
 
 
 def _match(was: Resolved | None, now: Resolved | None) -> Match:
