@@ -105,6 +105,8 @@ def test_list_shows_agents_and_profiles_by_priority(example):
         ("marketing", 4),
         ("reports", 4),
         ("sales", 2),
+        ("summarizer", 1),
+        ("support", 2),
     ]
     slugs = [line.split()[0] for line in example.ok("list", "marketing").splitlines()]
     assert slugs == [

@@ -8,7 +8,9 @@ from itertools import product
 
 import jsonschema_rs
 
+from helpers.in_memory import project_of
 from profile_loader import ProfileError
+from profile_loader._shared import shares
 
 COMPANIES = {"acme": "big", "globex": "small", "initech": "small"}
 USERS = ["ann", "bob"]
@@ -217,6 +219,28 @@ def breaks(data, path):
 @cache
 def validator(path):
     return jsonschema_rs.validator_for(POLICY_RULES[path])
+
+
+def well_formed(random):
+    """Without a removal that has nothing to remove, which is an error of another kind."""
+    while True:
+        project = project_of(files := repository(random))
+        errors = [each for each in project.agent("a").problems if each.severity == "error"]
+        if "nothing-to-unset" not in {each.code for each in errors}:
+            return files, project, errors
+
+
+def draws_of(files, unit, kind):
+    def drawn(key):
+        parts = (part for file in files.values() for part in (file, file.get("agents", {}).get("a", {})))
+        layers = (item for part in parts for item in part.get(key, {}).items())
+        return [(name, layer) for name, layer in layers if layer.get("unit") == kind]
+
+    sizes = {
+        name: {v: each["share"] for v, each in e["variants"].items()} for name, e in drawn("experiments")
+    }
+    rollouts = (shares.is_in(name, overlay.get("share", 100), unit) for name, overlay in drawn("overlays"))
+    return *rollouts, *(shares.assign(name, arms, unit) for name, arms in sizes.items())
 
 
 def callers(files, draws_of):

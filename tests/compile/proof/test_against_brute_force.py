@@ -9,12 +9,21 @@ from random import Random
 import pytest
 
 from helpers.in_memory import project_of
-from helpers.random_plans import TIMES, Judge, callers, layers, repository, run_of, section
+from helpers.random_plans import (
+    TIMES,
+    Judge,
+    callers,
+    draws_of,
+    layers,
+    repository,
+    run_of,
+    section,
+    well_formed,
+)
 from profile_compiler.compile.bundle import bundle_bytes
 from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.project.compilation import compile_all
 from profile_loader import load
-from profile_loader._shared import shares
 
 SEEDS = range(int(os.environ.get("PROOF_SEEDS", 80)))
 KINDS = {
@@ -23,28 +32,6 @@ KINDS = {
     "rule-violation": "rule",
     "prompt-variable": "template",
 }
-
-
-def well_formed(random):
-    """Without a removal that has nothing to remove, which is an error of another kind."""
-    while True:
-        project = project_of(files := repository(random))
-        errors = [each for each in project.agent("a").problems if each.severity == "error"]
-        if "nothing-to-unset" not in {each.code for each in errors}:
-            return files, project, errors
-
-
-def draws_of(files, unit, kind):
-    def drawn(key):
-        parts = (part for file in files.values() for part in (file, file.get("agents", {}).get("a", {})))
-        layers = (item for part in parts for item in part.get(key, {}).items())
-        return [(name, layer) for name, layer in layers if layer.get("unit") == kind]
-
-    sizes = {
-        name: {v: each["share"] for v, each in e["variants"].items()} for name, e in drawn("experiments")
-    }
-    rollouts = (shares.is_in(name, overlay.get("share", 100), unit) for name, overlay in drawn("overlays"))
-    return *rollouts, *(shares.assign(name, arms, unit) for name, arms in sizes.items())
 
 
 def named_caller(problem, document):
