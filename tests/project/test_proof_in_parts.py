@@ -68,3 +68,15 @@ def test_what_an_edit_reaches_has_all_its_new_problems(seed, monkeypatch):
     files = with_every_company(random := Random(seed))
     edit = random_edit(random, files)
     assert new_problems(1) == new_problems(1000)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_no_heir_is_judged_by_the_heirs_before_it(seed):
+    def problems(heirs):
+        found = project_of(files | heirs).agent("a").problems
+        return {(each.profile, each.identity) for each in found}
+
+    files = repository(random := Random(seed))
+    paths = [f"profiles/a/companies/{random.choice(list(COMPANIES))}/h{n}.yaml" for n in range(12)]
+    heirs = {path: {"extends": "base", **section(random), **section(random)} for path in paths}
+    assert problems(heirs) == set().union(*(problems({path: heir}) for path, heir in heirs.items()))

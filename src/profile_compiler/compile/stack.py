@@ -119,8 +119,8 @@ def _narrowed(layers: tuple[Layer | Always, ...], later: Step) -> tuple[Layer | 
         return layers
     outlines = dict(_outline(later.params)) if isinstance(later, SetParams) else {}
     names, rests = set(later.names), []
-    for layer in layers:
-        if names.isdisjoint(own := _names(layer)):
+    for layer, own in _with_names(layers):
+        if names.isdisjoint(own):
             rests.append(layer)
             continue
         rest = _left_by_outlines(layer, *map(outlines.get, own)) if outlines else _left(layer, later)
@@ -128,6 +128,11 @@ def _narrowed(layers: tuple[Layer | Always, ...], later: Step) -> tuple[Layer | 
             return None
         rests += rest
     return layers if tuple(rests) == layers else tuple(rests)
+
+
+@lru_cache(maxsize=64)
+def _with_names(layers: tuple[Layer | Always, ...]) -> list[tuple[Layer | Always, tuple[str, ...]]]:
+    return [(layer, _names(layer)) for layer in layers]
 
 
 @lru_cache(maxsize=4096)

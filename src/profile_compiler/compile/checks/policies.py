@@ -25,6 +25,7 @@ class PolicyCheck(RunCheck):
 
     def __init__(self, policy: Policy, schema: Schema) -> None:
         self._policy, self._schema, self.target = policy, schema, policy.target
+        self.paths = [rule.path for rule in policy.rules]
 
     def problems(self, profile: Resolved, patches: tuple[Patch, ...], values: Values) -> list[Problem]:
         return [

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable
 
 from profile_compiler.compile.layers import Patch
 from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.paths import ParamPath
 from profile_compiler.compile.proof.changes import Part, Tie
 from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import Problem
@@ -22,6 +23,8 @@ class RunCheck(ABC):
     is_thorough = False
     # Whether what a company's own layers leave in doubt is an error, and not a warning.
     binds_companies = False
+    # The only values that it looks at, each apart from the others. None if it may look at any.
+    paths: list[ParamPath] | None = None
 
     @abstractmethod
     def problems(self, profile: Resolved, patches: tuple[Patch, ...], values: Values) -> list[Problem]:

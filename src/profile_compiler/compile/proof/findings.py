@@ -1,6 +1,7 @@
 """One check's faults in one profile. A fault counts only once a caller is found whose run has it."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.layers import Layer, Patch, patches_of
@@ -18,7 +19,7 @@ from profile_compiler.compile.proof.check import RunCheck
 from profile_compiler.compile.proof.combinations import Combination
 from profile_compiler.compile.proof.companies import Alike, Population
 from profile_compiler.compile.proof.conditions import is_opaque
-from profile_compiler.compile.proof.groups import Cohort
+from profile_compiler.compile.proof.groups import Case, Cohort
 from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.diagnostics import Phrase, Problem
 from profile_compiler.sources.layout import owner_of
@@ -48,15 +49,20 @@ def constraint_of(problem: Problem) -> Hashable:
 
 class Findings:
     def __init__(
-        self, check: RunCheck, profile: Resolved, cohorts: list[Cohort], population: Population
+        self, check: RunCheck, profile: Resolved, cases: Iterable[Case], population: Population
     ) -> None:
-        self._check, self._profile, self._cohorts, self._population = check, profile, cohorts, population
+        self._check, self._profile, self._given_cases, self._population = check, profile, cases, population
         self._faults: dict[tuple[Patch, ...], dict[Hashable, Problem]] = {}
         self.found: dict[Hashable, Problem] = {}
         # Those that were found only in runs that need a `when`.
         self._unsure: set[Hashable] = set()
         # The faulty patches that some companies would get by their labels, but none does by its share.
         self._undrawn: set[Patch] = set()
+
+    @cached_property
+    def _cases(self) -> list[Case]:
+        """Few profiles need them."""
+        return list(self._given_cases)
 
     def faults_with(self, patches: tuple[Patch, ...]) -> dict[Hashable, Problem]:
         if patches not in self._faults:
@@ -141,7 +147,7 @@ class Findings:
     def _related(self, problem: Problem) -> Iterator[Layer]:
         """The layers that may have a say in a fault."""
         name = _parameter_of(problem)
-        for group in (cohort.case.group for cohort in self._cohorts):
+        for group in (case.group for case in self._cases):
             if name is None or any(path[:1] in ((), (name,)) for path in group.paths):
                 yield from group.layers
 
@@ -162,7 +168,7 @@ class Findings:
         return patches_of(layer for layer in profile.layers if layer.place.file in files) if files else ()
 
     def _is_unserved(self, patch: Patch) -> bool:
-        return patch in self._undrawn or not any(patch in case.patches for case, _ in self._cohorts)
+        return patch in self._undrawn or not any(patch in case.patches for case in self._cases)
 
 
 def _signature(problem: Problem) -> Hashable:

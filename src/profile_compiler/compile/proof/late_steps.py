@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from profile_compiler.compile.layers import Layer
+from profile_compiler.compile.layers import Layer, patches_of
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.paths import ParamPath, value_at
 from profile_compiler.compile.proof.groups import Group
@@ -33,6 +33,8 @@ class AsWritten:
         # The parameters that late steps change, and those that they replace whole.
         self.touched = {name for step in self._steps for name in step.names}
         self._replaced = {name for step in self._steps for name in _replaced_by(step)}
+        # Those of them that no layer changes afterwards, so that every run has the same value.
+        self.final = self._replaced.difference(*(patch.section.names for patch in patches_of(self._last)))
 
     def overrides(self, group: Group) -> bool:
         """Whether nothing is left of what its layers do to its values."""
@@ -48,7 +50,10 @@ class AsWritten:
         for path in paths:
             value = value_at(self.profile.stack.base.params, path)
             yield (value,) if isinstance(value, str) else repr(value)
-            yield tuple(filter(None, [_effect_at(step, path) for step in self._steps]))
+            yield self.effects_at(path)
+
+    def effects_at(self, path: ParamPath) -> Hashable:
+        return tuple(filter(None, [_effect_at(step, path) for step in self._steps]))
 
 
 # Each check asks for the same profile in turn.
