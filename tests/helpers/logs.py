@@ -2,6 +2,8 @@
 
 import json
 
+from profile_loader import JsonLinesLog
+
 NOON = "2027-01-31T12:00:00.000Z"
 
 
@@ -40,3 +42,26 @@ def with_experiment(repo, **shares_by_profile):
         variants = {"new": {"share": share, "params": {"tone": "warm"}}}
         files[f"profiles/a/{slug}.yaml"] = {"experiments": {"x": variants}}
     return repo.write(files)
+
+
+def with_plans(repo, overlays, companies=120, **profile):
+    """An agent `a` whose default profile has these overlays. Every third company is on the plan `pro`."""
+    listed = {f"c{n}": {"labels": {"plan": "starter" if n % 3 else "pro"}} for n in range(companies)}
+    layers = {name: terms | {"params": {"tone": name}} for name, terms in overlays.items()}
+    return repo.write(
+        {
+            "profile-compiler.yaml": {"companies": listed | {"loner": {"id": "17"}}},
+            "schemas/a.schema.json": {"properties": {"tone": {"type": "string", "default": "plain"}}},
+            "profiles/a/p.yaml": {"default": True, "overlays": layers} | profile,
+        }
+    )
+
+
+def serve(repo, metrics, *, day="2027-01-10", runs=720, asks=lambda company: {}):
+    """The loader's runs, by three users at each company. `metrics` gets a run and a company's number."""
+    profiles = repo.load("a", on_event=JsonLinesLog(repo.root / "log.jsonl"))
+    for number in range(runs):
+        company = f"c{number % 120}"
+        served = profiles.resolve(user=f"u{number % 360}", company=company, now=day, **asks(company))
+        profiles.report(served.id, **metrics(served, number % 120))
+    return repo

@@ -92,7 +92,40 @@ def test_whether_there_is_enough_data(repo, control, new, verdict):
     events = [*exposed("control", control), *exposed("new", new or [None])]
     found = experiment(repo, events)["arms"][1]["effects"]["m"]
     assert found["verdict"] == verdict
-    assert (found["low"] is None) == (verdict == "too-little-data")
+    assert (found["low"] is None) == (verdict == "too-little-data") == bool(found["lacking"])
+
+
+@pytest.mark.parametrize(
+    ("control", "new", "lacking"),
+    [
+        (
+            [1] * 9 + [None] * 500,
+            [0] * 40,
+            "each group needs 30 users that reported it, and they have 9 and 40",
+        ),
+        ([0] * 40, [0] * 40, "all the users have the same value"),
+        ([1] * 20 + [0] * 980, [0] * 40, "rare or lopsided, so it needs about 28 times as many users"),
+    ],
+)
+def test_too_little_data_says_what_is_lacking(repo, control, new, lacking):
+    found = experiment(repo, [*exposed("control", control), *exposed("new", new)])
+    assert lacking in found["arms"][1]["effects"]["m"]["lacking"]
+
+
+@pytest.mark.parametrize("runs_a_user", [1, 8])
+def test_a_variant_that_loses_its_failures_is_no_clean_win(repo, runs_a_user):
+    random, events = Random(2), []
+    profiles = with_experiment(repo, p=50).load("a", on_event=events.append)
+    for number in range(300 * runs_a_user):
+        resolved, success = profiles.resolve("p", user=number % 300), random.random() < 0.6
+        profiles.report(resolved.id, cost=random.random())
+        if success or not resolved.data:
+            profiles.report(resolved.id, success=success)
+    found = experiment(repo, events)
+    effects = found["arms"][1]["effects"]
+    assert (found["split"], effects["success"]["verdict"]) == ("as-configured", "higher")
+    assert (effects["success"]["is_in_doubt"], effects["cost"]["is_in_doubt"]) == (True, False)
+    assert "does not report as often as `control` (`success` in" in found["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +158,7 @@ def test_the_loaders_assignment_passes_as_configured(repo):
 
 def test_a_variant_that_is_no_longer_configured_is_a_mismatch(repo):
     found = experiment(with_experiment(repo, p=20), [*exposed("control", [1] * 9), *exposed("old", [1])])
-    assert "old has 10% of the units, not 0%" in found["warnings"][0]
+    assert "old has 10% of the users, not 0%" in found["warnings"][0]
 
 
 def test_an_experiment_that_is_gone_is_still_reported(repo):
@@ -164,7 +197,9 @@ def test_assigning_whole_companies_is_noticed(repo):
     followed = experiment(repo, events)
     assert (sum(arm["units"] for arm in followed["arms"]), followed["warnings"]) == (40, [])
     events = [{key: value for key, value in event.items() if key != "units"} for event in events]
-    assert "use --unit company" in experiment(repo, events)["warnings"][-1]
+    inferred = experiment(repo, events)
+    assert (inferred["unit"], inferred["arms"]) == (followed["unit"], followed["arms"])
+    assert inferred["unit"] == "company" and "companies are counted" in inferred["warnings"][0]
     by_company = experiment(repo, events, "--unit", "company")
     assert (sum(arm["units"] for arm in by_company["arms"]), by_company["warnings"]) == (40, [])
 
@@ -180,20 +215,19 @@ def test_the_text(repo):
     text = with_experiment(repo, p=10).write({"log": lines(*events)}).ok("stats", "log")
     assert text.partition("Experiment ")[2].splitlines()[:12] == [
         "x (a)",
-        "arm      units  runs  share  configured",
+        "arm      users  runs  share  configured",
         "control  40     40    50%    90%",
         "new      40     40    50%    10%",
         "",
-        "metric  arm      units  mean  difference  95% interval         verdict",
+        "metric  arm      users  mean  difference  95% interval         verdict",
         "m       control  40     0.5",
-        "m       new      40     0.75  +0.25       +0.03907 to +0.4609  higher",
+        "m       new      40     0.75  +0.25       +0.03907 to +0.4609  higher, but in doubt",
         "n       control  0      -",
         "n       new      1      2     -           -                    too little data",
-        "An interval needs 30 units with the metric in the variant and in control, "
-        "and more when its values are rare or lopsided.",
-        "warning: the split is not the configured one (control has 50% of the units, not 90%; new has 50% of "
-        "the units, not 10%). If the shares changed, start after that with --since; if not, events are being "
-        "lost and the results are biased",
+        "Too little data for n in new: each group needs 30 users that reported it, and they have 0 and 1.",
+        "warning: the split is not the configured one (control has 50% of the users, not 90%; new has 50% of "
+        "the users, not 10%). If the shares changed, choose a period that starts after that; if not, events "
+        "are being lost and the results are biased",
     ]
 
 

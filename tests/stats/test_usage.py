@@ -90,9 +90,25 @@ def test_selecting_runs(repo, arguments, runs):
     assert (found["runs"], found["skipped"]["outcomes_without_run"]) == (runs, 0)
 
 
-def test_since_takes_a_span(repo):
-    events = [run(days, time=(datetime.now(UTC) - timedelta(days)).isoformat()) for days in (1, 6, 8)]
-    assert stats(repo, events, "--since", "7d")["runs"] == 2
+def test_a_span_ends_now(repo):
+    events = [run(days, time=(datetime.now(UTC) - timedelta(days)).isoformat()) for days in (-1, 1, 6, 8)]
+    found = stats(repo, [*events, outcome(-1, {"m": 1})], "--since", "7d")
+    assert (found["runs"], found["metrics"], found["skipped"]["outcomes_without_run"]) == (2, [], 0)
+    assert found["notes"][0] == "left out: 1 run dated in the future"
+
+
+def test_totals_come_with_the_runs_that_they_are_over(repo):
+    events = [run(1, company="x"), run(2, company="x"), run(3, company="x"), run(4, company="y")]
+    found = stats(
+        repo, [*events, outcome(1, {"cost": 0.1}), outcome(2, {"cost": 0.2}), outcome(4, {"cost": 9})]
+    )
+    assert found["usage"]["company"][0]["metrics"] == {"cost": {"mean": 0.15, "count": 2, "total": 0.3}}
+    assert found["totals"] == {"cost": {"mean": 3.1, "count": 3, "total": 9.3}}
+    text = repo.ok("stats", "log.jsonl")
+    assert (
+        "company  runs  total cost  mean cost  runs with cost\nx        3     0.3         0.15       2\n"
+        in text
+    )
 
 
 @pytest.mark.parametrize(
@@ -119,7 +135,8 @@ def test_outside_a_repository_the_rest_is_reported(repo):
 
 def test_an_agent_that_does_not_compile_is_named_and_left_out(example):
     found = stats(example.write({"profiles/marketing/base.yaml": "a: ["}), [run(1, agent="marketing")])
-    assert {one["agent"] for one in found["unused"]} == {"reports", "sales"}
+    agents = {one["agent"] for one in found["unused"]}
+    assert {"reports", "sales"} <= agents and "marketing" not in agents
     assert "does not compile: marketing" in found["notes"][0]
 
 
@@ -135,7 +152,8 @@ def test_only_profiles_that_could_be_used_are_unused(repo):
     repo.write({f"profiles/a/{slug}.yaml": file for slug, file in profiles.items()})
     repo.write({"schemas/a.schema.json": {"properties": {}}})
     found = stats(repo, [run(1), run(2, agent="b", profile="idle")])
-    assert found["unused"] == [{"agent": "a", "profile": "idle"}]
+    assert (found["unused"], found["unused_agents"]) == ([{"agent": "a", "profile": "idle"}], [])
+    assert stats(repo, [run(2, agent="b")])["unused_agents"] == ["a"]
 
 
 def test_the_text_is_short_and_a_logs_words_stay_text(repo):
@@ -143,7 +161,8 @@ def test_the_text_is_short_and_a_logs_words_stay_text(repo):
     repo.write({"log.jsonl": lines(*events, outcome(0, {"\x1b[31mcost": 12345.6})) + b"{"})
     text = repo.ok("stats", "log.jsonl")
     assert text.startswith("25 runs on 2027-01-31\nSkipped: 1 torn or unreadable line\n")
-    assert "company       runs  mean \\x1b[31mcost\nc00\\x1b[2J\\n  1     12,346\n" in text
+    assert "\ncompany       runs  total \\x1b[31mcost  mean \\x1b[31mcost\n" in text
+    assert "\nc00\\x1b[2J\\n  1     12,345.60           12,346\n" in text
     assert "c20" not in text
     assert "and 5 more" in text
     assert len(json.loads(repo.ok("stats", "log.jsonl", "--format", "json"))["usage"]["company"]) == 25

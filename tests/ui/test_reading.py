@@ -1,13 +1,8 @@
-"""Browse, Compare, Try and Usage."""
-
-import json
-from datetime import UTC, date, datetime, timedelta
+"""Browse, Compare and Try."""
 
 import pytest
 
 from helpers.pages import WebClient, small_repository
-from profile_compiler.ui import charts
-from profile_loader import JsonLinesLog
 
 ACME = {"agent": "marketing", "slug": "companies/acme/default"}
 
@@ -165,41 +160,6 @@ def test_what_does_not_exist_gets_a_page_that_says_so(example, address):
 
 def test_an_empty_repository_says_how_to_start(repo):
     assert "profile-compiler init" in WebClient(repo.write({"profile-compiler.yaml": ""})).get().text
-
-
-def test_usage_charts_runs_and_an_experiments_interval(example):
-    log = example.root / "runs.jsonl"
-    profiles = example.load("marketing", "prod", on_event=JsonLinesLog(log))
-    for number in range(600):
-        run = profiles.resolve(user=f"u-{number}", now=datetime.now(UTC) - timedelta(number % 3 * 10))
-        profiles.report(run.id, success=number % 2 + (run.data["tone"] == "playful"))
-    visitor = WebClient(example, [log])
-    page = visitor.get("usage", agent="marketing")
-    assert "600 runs" in page.text and len(page.main.all("svg", "timeline")[0].all("rect")) == 3
-    effect = example.json("stats", log)["experiments"][0]["arms"][1]["effects"]["success"]
-    assert f"{charts.number(effect['low'], '+')} to {charts.number(effect['high'], '+')} Higher" in page.row(
-        "Success"
-    )
-    assert float(page.main.all("line", "range")[0].attributes["x1"]) > charts.INTERVAL_WIDTH / 2
-    assert "Europe Division" in page.text.partition("Never used")[2]
-    assert "200 runs" in visitor.get("usage", agent="marketing", days=7).text
-    assert "No runs" in visitor.get("usage", agent="sales").text
-    profiles.resolve()
-    with log.open("a") as file:
-        file.write(json.dumps(run.record)[:40])
-    assert "601 runs" in (text := visitor.get("usage").text) and "1 line of the logs" in text
-
-
-def test_usage_without_logs_says_how_to_get_them(example):
-    assert "--logs" in WebClient(example).get("usage").text
-
-
-def test_a_long_timeline_has_few_bars_and_loses_no_run():
-    runs = [(date(2020, 1, 1) + timedelta(day), f"p{day % 9}", day + 1) for day in range(2000)]
-    chart = charts.timeline(runs)
-    assert len(chart.table) <= 100 and chart.series[-1] == charts.OTHERS
-    assert sum(sum(counts) for _, counts in chart.table) == sum(count for _, _, count in runs)
-    assert min(segment.y for segment in chart.segments) >= charts.TOP - 0.01
 
 
 def test_a_replaced_value_says_which_environment_it_was_for(example):

@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from profile_compiler.diagnostics import OutsideError, RequestError, listing
+from profile_compiler.diagnostics import OutsideError, RequestError, counted, listing
 from profile_compiler.stats.log_files import stage
 from profile_compiler.stats.model import Selection, Skipped
 
@@ -37,19 +37,20 @@ SELECT
         AND ($env::VARCHAR IS NULL OR env = $env::VARCHAR) AS is_selected,
     CASE WHEN unit IS NOT NULL THEN hash(unit) END AS unit,
     hash(run) AS run, moment, agent, env, company, reason, profile, version, experiments, metrics,
-    CASE WHEN $by_user THEN units END AS unit_ids
+    units AS unit_ids, CASE WHEN $by_overlay THEN nullif("user", '') END AS user_id,
+    CASE WHEN $by_overlay THEN try_cast(overlays AS VARCHAR[]) END AS overlays
 FROM (
     SELECT *,
         CASE WHEN ends_with(time, 'Z') THEN try_cast(time AS TIMESTAMP)
              ELSE try_cast(time AS TIMESTAMPTZ)::TIMESTAMP END AS moment,
-        CASE WHEN $by_user AND "user" <> '' THEN "user" ELSE company END AS unit
+        CASE WHEN "user" <> '' THEN "user" ELSE company END AS unit
     FROM read_json(
         $files, format = 'newline_delimited', compression = 'uncompressed', ignore_errors = true,
         hive_partitioning = false,
         columns = {
             event: 'VARCHAR', run: 'VARCHAR', time: 'VARCHAR', agent: 'VARCHAR', env: 'VARCHAR',
             "user": 'VARCHAR', company: 'VARCHAR', reason: 'VARCHAR', profile: 'VARCHAR',
-            version: 'VARCHAR', experiments: 'JSON', units: 'JSON', metrics: 'JSON'
+            version: 'VARCHAR', experiments: 'JSON', units: 'JSON', overlays: 'JSON', metrics: 'JSON'
         }
     )
 )
@@ -66,6 +67,7 @@ DELETE FROM events WHERE rowid IN (
     QUALIFY rowid > min(rowid) OVER (PARTITION BY run)
 )
 """
+_FUTURE = "is_run AND is_selected AND moment > $now"
 _RUNS = """
 CREATE VIEW runs AS
 SELECT moment::DATE AS day, * FROM events LEFT JOIN outcomes USING (run) WHERE is_run AND is_selected
@@ -86,12 +88,24 @@ class Events:
     # Each agent and environment in the logs, selected or not.
     sources: list[tuple[str, str | None]]
     notes: list[str]
+    # When the first run that was left out for its date will no longer be in the future.
+    holds_until: datetime | None
 
-    def rows(self, query: str) -> list[tuple[Any, ...]]:
-        return self.database.execute(query).fetchall()
+    def rows(self, query: str, **parameters: Any) -> list[tuple[Any, ...]]:
+        return self.database.execute(query, parameters).fetchall()
 
     def per_metric(self, template: str) -> str:
         return _per_metric(template, len(self.metrics))
+
+    def by_metric(self, cells: Sequence[Any], width: int) -> Iterator[tuple[str, Sequence[Any]]]:
+        """Reads such columns back. Each metric has `width` cells, of which the first is a count."""
+        groups = ((name, cells[at * width : (at + 1) * width]) for at, name in enumerate(self.metrics))
+        return ((name, group) for name, group in groups if group[0])
+
+
+def as_moment(time: datetime) -> datetime:
+    """As the column `moment` has it."""
+    return time.astimezone(UTC).replace(tzinfo=None)
 
 
 def _per_metric(template: str, count: int) -> str:
@@ -100,12 +114,13 @@ def _per_metric(template: str, count: int) -> str:
 
 
 @contextmanager
-def read_events(logs: Sequence[Path], selection: Selection) -> Iterator[Events]:
+def read_events(
+    logs: Sequence[Path], selection: Selection, *, skips_unreadable: bool = False
+) -> Iterator[Events]:
     import duckdb
 
     with TemporaryDirectory(prefix="profile-compiler-") as scratch:
-        notes: list[str] = []
-        stage(logs, Path(scratch), notes)
+        notes = stage(logs, Path(scratch), skips_unreadable=skips_unreadable)
         settings: dict[str, Any] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
@@ -116,7 +131,7 @@ def read_events(logs: Sequence[Path], selection: Selection) -> Iterator[Events]:
             try:
                 database.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
                 _read(database, [os.path.join(scratch, f"{at}.jsonl") for at in range(len(logs))], selection)
-                yield _tidy(database, notes)
+                yield _tidy(database, selection, notes)
             except duckdb.InvalidInputException as error:
                 if "maximum_object_size" not in str(error):
                     raise
@@ -136,15 +151,15 @@ def _read(database: DuckDBPyConnection, files: list[str], selection: Selection) 
         _READ,
         {
             "files": list(map(glob.escape, files)),
-            "since": selection.since and selection.since.astimezone(UTC).replace(tzinfo=None),
+            "since": selection.since and as_moment(selection.since),
             "agent": selection.agent,
             "env": selection.env,
-            "by_user": selection.unit == "user",
+            "by_overlay": bool(selection.overlays),
         },
     )
 
 
-def _tidy(database: DuckDBPyConnection, notes: list[str]) -> Events:
+def _tidy(database: DuckDBPyConnection, selection: Selection, notes: list[str]) -> Events:
     def count(query: str) -> int:
         return int(database.execute(query).fetchall()[0][0])
 
@@ -155,12 +170,23 @@ def _tidy(database: DuckDBPyConnection, notes: list[str]) -> Events:
         )
     database.execute(_IRREGULAR)
     repeated = count(_DROP_REPEATED_RUNS)
+    holds_until = _leave_out_future(database, notes) if selection.ends_now else None
     metrics = _metric_names(database, notes)
     _merge_outcomes(database, metrics)
     database.execute(_RUNS)
     orphans = count("SELECT coalesce(sum(outcomes), 0) FROM irregular WHERE runs = 0")
     sources = database.execute("SELECT DISTINCT agent, env FROM events WHERE is_run ORDER BY ALL").fetchall()
-    return Events(database, metrics, Skipped(unreadable, repeated, orphans), sources, notes)
+    return Events(database, metrics, Skipped(unreadable, repeated, orphans), sources, notes, holds_until)
+
+
+def _leave_out_future(database: DuckDBPyConnection, notes: list[str]) -> datetime | None:
+    now = {"now": as_moment(datetime.now(UTC))}
+    query = f"SELECT count(*), min(moment) FROM events WHERE {_FUTURE}"
+    ((runs, first),) = database.execute(query, now).fetchall()
+    if runs:
+        database.execute(f"UPDATE events SET is_selected = false WHERE {_FUTURE}", now)
+        notes.append(f"left out: {counted(runs, 'run')} dated in the future")
+    return first.replace(tzinfo=UTC) if isinstance(first, datetime) else None
 
 
 def _metric_names(database: DuckDBPyConnection, notes: list[str]) -> list[str]:

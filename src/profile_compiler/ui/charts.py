@@ -1,20 +1,18 @@
 """The geometry of the usage charts. Templates turn it into SVG."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, timedelta
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from profile_compiler.stats import Arm
+from profile_compiler.stats import Arm, DayCount
 
 WIDTH, HEIGHT, LEFT, BOTTOM, TOP = 960, 260, 56, 28, 10
-_SERIES = 5
 _MOST_BARS = 100
 _WIDEST_BAR = 64
 _DATE_LABELS = 7
 OTHERS = "All others"
-INTERVAL_WIDTH = 240
+INTERVAL_WIDTH = 180
 
 
 class Segment(NamedTuple):
@@ -45,20 +43,17 @@ class Interval(NamedTuple):
     high: float
 
 
-def timeline(runs: Iterable[tuple[date, str, int]]) -> Timeline:
-    """Stacked bars, from at least one day, series and number of runs."""
-    rows = list(runs)
-    totals: Counter[str] = Counter()
-    for _, name, count in rows:
-        totals[name] += count
-    places = {name: place for place, (name, _) in enumerate(totals.most_common(_SERIES))}
-    series = [*places, OTHERS] if len(totals) > _SERIES else [*places]
-    first = min(day for day, _, _ in rows)
-    span = (max(day for day, _, _ in rows) - first).days + 1
+def timeline(counts: Sequence[DayCount], title: Callable[[str | None], str]) -> Timeline:
+    """Stacked bars, from at least one count. The counts are in order of rank."""
+    names = {each.rank: each.name for each in counts}
+    series = [OTHERS if rank is None else title(name) for rank, name in names.items()]
+    places = {rank: place for place, rank in enumerate(names)}
+    first = min(each.day for each in counts)
+    span = (max(each.day for each in counts) - first).days + 1
     step = 1 if span <= _MOST_BARS else 7 * ceil(span / 7 / _MOST_BARS)
     table = [(first + timedelta(days), [0] * len(series)) for days in range(0, span, step)]
-    for day, name, count in rows:
-        table[(day - first).days // step][1][places.get(name, -1)] += count
+    for each in counts:
+        table[(each.day - first).days // step][1][places[each.rank]] += each.runs
     return _laid_out(series, table, step)
 
 
@@ -106,10 +101,3 @@ def interval(metric: str, arm: Arm, peers: Iterable[Arm]) -> Interval | None:
             for each in (effect.low, effect.difference, effect.high)
         )
     )
-
-
-def number(value: float, sign: str = "") -> str:
-    """Three digits that count, with no exponent unless the number is extreme."""
-    if not 1e-9 <= abs(value) < 1e15:
-        return f"{value:{sign}.3g}"
-    return f"{value:{sign},.{max(0, 2 - floor(log10(abs(value))))}f}"

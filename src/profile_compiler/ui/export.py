@@ -18,7 +18,7 @@ from profile_compiler.ui.workspace import Workspace
 # Lists the files of the last export, which are the only ones that the next may replace or remove.
 MANIFEST = ".profile-compiler-site.json"
 _ASSETS = Path(__file__).parent / "static"
-_OWN_NAME = re.compile(r"[a-z0-9-]+\.(html|css|js|svg)")
+_OWN_NAME = re.compile(r"[a-z0-9-]+\.(html|css|js|svg|csv)")
 _FILES_AT_ONCE = 200
 
 
@@ -43,7 +43,8 @@ class _Links:
             readable = re.sub(r"[^a-z0-9]+", "-", " ".join(map(str, [page, *kept.values()])).lower())[
                 :80
             ].strip("-")
-            self._names[url] = f"{readable}-{sha256(url.encode()).hexdigest()[:12]}.html"
+            digest = sha256(url.encode()).hexdigest()[:12]
+            self._names[url] = f"{readable}-{digest}.{kept.get('download', 'html')}"
             self.pending.append((url, self._names[url]))
         return self._names[url]
 

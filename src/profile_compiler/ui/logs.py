@@ -1,33 +1,45 @@
-"""The usage logs, summarised again only when they or the agent's files have changed."""
+"""The usage logs, read again only when they have changed."""
 
-import os
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
-from profile_compiler.stats import GROUPINGS, Column, Selection, Stats, summarise
-from profile_compiler.ui.overview import Overview
+from profile_compiler.diagnostics import OutsideError
+from profile_compiler.stats import Configured, Selection, Tallies, read_draws, tally
 
-_GROUPINGS: dict[str, tuple[Column, ...]] = {
-    **{name: GROUPINGS[name] for name in ("agent", "profile", "company", "reason")},
-    "day and agent": ("day", "agent"),
-    "day and profile": ("day", "agent", "profile"),
-}
 _KEPT = 16
 
 
 class Logs:
     def __init__(self, paths: Sequence[Path]) -> None:
         self._paths = paths
-        self._summaries: dict[Selection, tuple[object, Stats]] = {}
+        self._tallies: dict[Selection, tuple[object, Tallies]] = {}
 
-    def summary(self, overview: Overview | None, selection: Selection) -> Stats:
-        state = (
-            overview,
-            [(each.st_size, each.st_mtime_ns) for each in map(os.stat, filter(Path.exists, self._paths))],
-        )
-        known = self._summaries.pop(selection, None)
-        if known is None or known[0] != state:
-            project = overview.subset(overview.documents.values()) if overview else None
-            known = state, summarise(self._paths, project, selection, groupings=_GROUPINGS)
-        self._summaries = dict([*self._summaries.items(), (selection, known)][-_KEPT:])
+    def tallies(self, selection: Selection, configured: Configured) -> Tallies:
+        selection = replace(selection, labels=())  # They are looked up afterwards.
+        state = list(map(_stamp, self._paths)), read_draws(configured, selection)
+        known = self._tallies.pop(selection, None)
+        if known is None or known[0] != state or _has_lapsed(known[1]):
+            try:
+                known = state, tally(self._paths, selection, lambda: state[1], skips_unreadable=True)
+            except OutsideError:
+                if not any(
+                    stamp and not _stamp(path) for stamp, path in zip(state[0], self._paths, strict=True)
+                ):
+                    raise
+                return self.tallies(selection, configured)  # A log was rotated away while it was read.
+        self._tallies = dict([*self._tallies.items(), (selection, known)][-_KEPT:])
         return known[1]
+
+
+def _stamp(log: Path) -> tuple[int, ...] | None:
+    try:
+        found = log.stat()
+    except OSError:
+        return None
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+def _has_lapsed(tallies: Tallies) -> bool:
+    return tallies.holds_until is not None and tallies.holds_until <= datetime.now(UTC)
