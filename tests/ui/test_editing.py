@@ -200,7 +200,8 @@ def test_a_shared_file_is_checked_for_every_agent_that_uses_it(example):
     assert [heading.text for heading in review.main.all("h3")] == ["Marketing", "Sales", "Support"]
     schema = example.read("schemas/sales.schema.yaml")
     example.write({"schemas/sales.schema.yaml": schema.replace("default: Example Co", "maxLength: 4")})
-    assert visitor.get("edit", **brand).submit({"param-brandName": "Apex Ltd"}).status == 422
+    refused = visitor.get("edit", **brand).submit({"param-brandName": "Apex Ltd"})
+    assert refused.status == 422 and refused.notes("param-brandName").startswith("In Sales: ")
 
 
 def test_broken_files_are_mended_one_at_a_time(bot):
@@ -425,3 +426,8 @@ def test_an_heirs_error_is_beside_the_field_that_caused_it(repo):
 def test_the_examples_errors_are_in_the_forms_words(example, slug, changes, name, said):
     page = WebClient(example).get("edit", agent="marketing", slug=slug).submit(changes | {"detail-tags": "x"})
     assert said in page.notes(name) and not page.main.all("li", "bad")
+
+
+def test_a_default_cannot_become_a_building_block(example):
+    page = WebClient(example).get("edit", agent="support", slug="base").submit({"detail-abstract": "true"})
+    assert "A building block cannot be the default" in page.notes("detail-default")

@@ -10,7 +10,6 @@ from profile_compiler.compile.model import Node, ParamPath, Resolved
 from profile_compiler.compile.origins import Origin, last_origin
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.schema.parameters import Parameter, Schema
-from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.source_kinds import SecretSource
@@ -72,10 +71,6 @@ class ParameterFields:
         return {name: index for index, name in enumerate(self.schema.parameters)}
 
     @cached_property
-    def _shape(self) -> Shape:
-        return Shape(self.schema.links, [self.schema.parts])
-
-    @cached_property
     def _syntaxes(self) -> dict[str, str]:
         return {name: flag.syntax for name, flag in template_flags(self.schema).items()}
 
@@ -107,7 +102,7 @@ class ParameterFields:
             control = Control("long")
         label = words.label(self.schema, path) if is_secret else keywords.get("title")
         made = Field(path, label or words.spaced(path[-1]), control, value, keywords.get("description"))
-        made.is_secret, made.source, made.shape = is_secret, source, self._shape.at(path)
+        made.is_secret, made.source, made.shape = is_secret, source, self.schema.shape.at(path)
         made.children = [self._field((*path, key), inner) for key, inner in parts.items()]
         made.limits, made.lock = hints.limits(keywords), hints.lock(self.schema, made)
         self._add_inheritance(made)

@@ -8,6 +8,7 @@ from profile_compiler.report import wording
 from profile_compiler.sources.layout import agent_of
 from profile_compiler.ui import words
 from profile_compiler.ui.form.fields import Field
+from profile_compiler.ui.request import asked
 from profile_compiler.ui.snapshot import Snapshot
 
 
@@ -20,9 +21,20 @@ def in_plain_words(problem: Problem, field: Field, after: Snapshot, other: Docum
         return wording.said(_clash(problem, words.full_name(rival)))
     schema = after.project.common.schemas.get(agent)
     error = wording.said(_phrase(problem, field, schema, is_own=other is None))
-    if other is None:
-        return error
-    return wording.said(Phrase("form.breaks", profile=words.full_name(other), rest=rest or None, error=error))
+    if other:
+        error = wording.said(
+            Phrase("form.breaks", profile=words.full_name(other), rest=rest or None, error=error)
+        )
+    return (
+        wording.said(Phrase("form.in-agent", agent=words.spaced(agent), error=error))
+        if _is_another(agent)
+        else error
+    )
+
+
+def _is_another(agent: str) -> bool:
+    """Than the one whose page this is."""
+    return bool(agent) and asked("agent") not in ("", agent)
 
 
 def at_its_line(diagnostic: Diagnostic, said: str) -> str:
