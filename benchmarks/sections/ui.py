@@ -1,19 +1,13 @@
 """Each kind of page of the web interface, over loopback: for a fleet, and for one agent as large."""
 
-import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
-from pathlib import Path
-from statistics import median
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from benchmarks import companies
 from benchmarks.fleet import Files
-from benchmarks.history import bump, committed
-from benchmarks.processes import COMPILER, environment, require
+from benchmarks.history import committed
+from benchmarks.pages import fetch, page_seconds, serving
 from benchmarks.setting import Setting
 from benchmarks.table import Row, duration
 from profile_loader import JsonLinesLog, load
@@ -39,39 +33,6 @@ class Timings(NamedTuple):
     pages: dict[str, tuple[float, float]]
 
 
-@contextmanager
-def _serving(setting: Setting, root: Path) -> Iterator[str]:
-    command = [str(COMPILER), "ui", "--no-browser", "--port", "0", "--logs", "runs.jsonl"]
-    with (
-        (root / "errors.txt").open("w") as errors,
-        subprocess.Popen(
-            command,
-            cwd=root,
-            env=environment(setting.scratch),
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            text=True,
-        ) as server,
-    ):
-        try:
-            url = server.stdout.readline().strip() if server.stdout else ""
-            require(url.startswith("http://127.0.0.1:"), f"`ui` failed:\n{(root / 'errors.txt').read_text()}")
-            yield url
-        finally:
-            server.terminate()
-
-
-def _fetch(url: str, page: str) -> float:
-    address = urlsplit(url)
-    start = time.perf_counter()
-    with closing(HTTPConnection(address.netloc, timeout=120)) as connection:
-        connection.request("GET", address.path + page)
-        response = connection.getresponse()
-        response.read()
-    require(response.status == 200, f"the page `{page}` answered {response.status}")
-    return time.perf_counter() - start
-
-
 def _timings(setting: Setting, files: Files, agent: str, slug: str) -> Timings:
     root, company = committed(setting, f"ui-{agent}", files), companies.names(1)[0]
     setting.compiler(root, "build", "--agent", agent).run()
@@ -79,18 +40,12 @@ def _timings(setting: Setting, files: Files, agent: str, slug: str) -> Timings:
     for number in range(1000):
         profiles.report(profiles.resolve(slug, user=number, company=company).id, success=number % 2)
     pages, start = {}, time.perf_counter()
-    with _serving(setting, root) as url:
+    with serving(setting, root) as url:
         ready = time.perf_counter() - start
         for name, template in _PAGES.items():
             page = template.format(agent=agent, slug=slug, company=company)
-            _fetch(url, page)
-            unchanged, edited = [], []
-            for _ in range(setting.size.rounds):
-                unchanged.append(_fetch(url, page))
-                bump(root / "profiles" / agent / f"{slug}.yaml", "daily")
-                time.sleep(0.05)  # Nobody gets from an editor to a browser within a tick of the file clock.
-                edited.append(_fetch(url, page))
-            pages[name] = median(unchanged), median(edited)
+            fetch(url, page)
+            pages[name] = page_seconds(setting, url, page, root / "profiles" / agent / f"{slug}.yaml")
     return Timings(ready, pages)
 
 
