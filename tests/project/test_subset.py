@@ -9,10 +9,11 @@ import pytest
 
 from profile_compiler.diagnostics import InvalidSources
 from profile_compiler.diff import compare
-from profile_compiler.project import edits, reading
+from profile_compiler.project import edits
 from profile_compiler.project.compilation import compile_all
 from profile_compiler.project.index import is_clash
 from profile_compiler.project.project import Project
+from profile_compiler.sources import typed
 
 SCHEMA = {"properties": {"size": {"type": "integer"}, "tone": {"type": "string"}, "url": {"type": "string"}}}
 TONES = {"profiles/bot/tone.md": "calm", "profiles/_shared/tone.json": "kind"}
@@ -160,8 +161,8 @@ def test_a_diff_of_one_company_parses_no_other(monkeypatch):
     }
     abstract, path = "profiles/bot/companies/c8/p.yaml", "profiles/bot/companies/c7/p.yaml"
     old = start() | as_files(profiles | {abstract: {"abstract": True}})
-    parsed, read_typed = [], reading.read_typed
-    monkeypatch.setattr(reading, "read_typed", lambda *given: parsed.append(given[1]) or read_typed(*given))
+    parsed, read = [], typed.read_document
+    monkeypatch.setattr(typed, "read_document", lambda *given: parsed.append(given[1]) or read(*given))
     (agent,) = diff_or_errors(old, old | as_files({path: {"extends": "a", "params": {"size": 0}}})).agents
     assert ([change.subject for change in agent.changes], agent.profile_count) == (["size"], 300)
     assert sorted(each for each in parsed if "/bot/" in each) == ["profiles/bot/a.yaml", path, path, abstract]

@@ -1,6 +1,6 @@
 """What came of parsing each file, so that a project made from another parses only what differs."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from typing import Any, TypeVar
 
@@ -8,6 +8,7 @@ from profile_compiler.diagnostics import Problem
 
 T = TypeVar("T")
 _Results = dict[Hashable, tuple[Any, list[Problem]]]
+_ParseAll = Callable[[list[str]], list[tuple[T, list[Problem]]]]
 
 
 class Parsed:
@@ -32,6 +33,18 @@ class Parsed:
         problems += known[1]
         result: T = known[0]
         return result
+
+    def get_all(
+        self, paths: Sequence[str], given: Hashable, parse_all: _ParseAll[T], problems: list[Problem]
+    ) -> list[T]:
+        """Like `get`. Those that are not known yet are parsed together."""
+        results = {path: self._changed.get(path, self._original) for path in paths}
+        unknown = [path for path in paths if (path, given) not in results[path]]
+        for path, parsed in zip(unknown, parse_all(unknown), strict=True):
+            results[path].setdefault((path, given), parsed)
+        known = [results[path][path, given] for path in paths]
+        problems += [problem for _, found in known for problem in found]
+        return [result for result, _ in known]
 
     def first(self, path: str, given: Hashable, value: T) -> T:
         """The same object each time, so that what is unchanged can be told by identity."""

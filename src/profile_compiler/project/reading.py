@@ -31,11 +31,12 @@ from profile_compiler.sources.layout import (
 )
 from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings, SharedFile
 from profile_compiler.sources.tree import SETTINGS_FILES, SOPS_CONFIG, Tree
-from profile_compiler.sources.typed import M, Typed, read_typed
+from profile_compiler.sources.typed import M, Typed, read_all_typed, read_typed
 from profile_compiler.sources.value_files import FileValue, named_values, read_value
 from profile_loader._shared import fold, identity
 
 _NO_SECRETS: SecretsFiles = {}
+_BATCH = 128
 
 
 class Reader:
@@ -233,6 +234,11 @@ class Reader:
     def _typed(self, path: str, model: type[M], problems: list[Problem]) -> Typed[M]:
         return self.parsed.get(path, model, partial(read_typed, self.tree, path, model), problems)
 
+    def _all_typed(self, paths: list[str], model: type[M], problems: list[Problem]) -> Iterator[Typed[M]]:
+        read_all = partial(read_all_typed, self.tree, model)
+        for start in range(0, len(paths), _BATCH):
+            yield from self.parsed.get_all(paths[start : start + _BATCH], model, read_all, problems)
+
     def _documents(
         self, folder: Folder, problems: list[Problem], on_file: Callable[[], None] | None = None
     ) -> dict[str, Document]:
@@ -240,8 +246,8 @@ class Reader:
         spellings: dict[str, str] = {}
         is_shared = folder is self.layout.shared
         model: type[ProfileFile] = SharedFile if is_shared else ProfileFile
-        for slug, path in folder.documents.items():
-            file, lost = self._typed(path, model, problems)
+        typed = self._all_typed(list(folder.documents.values()), model, problems)
+        for (slug, path), (file, lost) in zip(folder.documents.items(), typed, strict=True):
             if on_file is not None:
                 on_file()
             company = company_of(slug)

@@ -1,7 +1,8 @@
 """Where files come from: the working tree, or a view of another tree with some files changed."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
@@ -104,6 +105,20 @@ class PinnedTree(WorkingTree):
         if path not in self._contents:
             self._contents[path] = super().read(path)
         return self._contents[path]
+
+
+class ReadAhead:
+    """Another tree, with some of its files in memory until they are asked for."""
+
+    def __init__(self, base: Tree, paths: Iterable[str]) -> None:
+        self._base, self.files = base, base.files
+        self._contents: dict[str, bytes | None] = {}
+        for path in paths:
+            with suppress(Refusal):  # It comes again when the file is asked for.
+                self._contents[path] = base.read(path)
+
+    def read(self, path: str) -> bytes | None:
+        return self._contents.pop(path) if path in self._contents else self._base.read(path)
 
 
 class EditedTree:

@@ -1,7 +1,7 @@
 """Reading a file into its model. A faulty entry is reported and dropped, and the rest is still checked."""
 
 import types
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar, Union, get_args, get_origin
 
 from pydantic import Tag, ValidationError
@@ -9,7 +9,7 @@ from pydantic import Tag, ValidationError
 from profile_compiler.diagnostics import KeyPath, Phrase, Place, Problem, Refusal, UserValue, closest
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.models import FileModel, Unacceptable
-from profile_compiler.sources.tree import Tree
+from profile_compiler.sources.tree import ReadAhead, Tree
 from profile_compiler.sources.wrong_type import what_to_write
 from profile_loader._shared import clone, type_name
 
@@ -27,6 +27,7 @@ _WANTED_TYPES = {
 # Stands among the lost keys for all of them.
 EVERYTHING = "*"
 _NOTHING: frozenset[str] = frozenset()
+_UNREADABLE = object()
 
 
 class Typed(NamedTuple, Generic[M]):
@@ -36,10 +37,26 @@ class Typed(NamedTuple, Generic[M]):
 
 
 def read_typed(tree: Tree, path: str, model: type[M], problems: list[Problem]) -> Typed[M]:
+    return _typed(_data_of(tree, path, model, problems), path, model, problems)
+
+
+def read_all_typed(tree: Tree, model: type[M], paths: Sequence[str]) -> list[tuple[Typed[M], list[Problem]]]:
+    """Each with its problems. All go through one stage before the next, which the processor does quicker."""
+    tree, found = ReadAhead(tree, paths), {path: list[Problem]() for path in paths}
+    data = {path: _data_of(tree, path, model, found[path]) for path in paths}
+    return [(_typed(data[path], path, model, found[path]), found[path]) for path in paths]
+
+
+def _data_of(tree: Tree, path: str, model: type[FileModel], problems: list[Problem]) -> Any:
     try:
-        data = read_document(tree, path, problems, model.as_text)
+        return read_document(tree, path, problems, model.as_text)
     except Refusal as refusal:
         problems.append(refusal.problem)
+        return _UNREADABLE
+
+
+def _typed(data: Any, path: str, model: type[M], problems: list[Problem]) -> Typed[M]:
+    if data is _UNREADABLE:
         return Typed(model.model_construct(), frozenset([EVERYTHING]))
     return to_model(data, Place(path), model, problems)
 
