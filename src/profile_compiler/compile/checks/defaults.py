@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import filterfalse
+from typing import Any
 
 from profile_compiler.compile.checks.items import keyless_items
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.compile.schema.violations import Fault, explain
+from profile_compiler.compile.schema.violations import Fault, explain, kind_of
 from profile_compiler.diagnostics import Phrase, Problem
 
 
@@ -19,7 +21,7 @@ def check_defaults(schema: Schema) -> Iterator[Problem]:
 
 def _invalid(schema: Schema) -> Iterator[Problem]:
     """Warnings. A profile that is served such a default gets the same as an error."""
-    errors = schema.validator.iter_errors(schema.defaults)
+    errors = filterfalse(_lacks_parameter, schema.validator.iter_errors(schema.defaults))
     for fault in explain(schema.links, schema.root, schema.defaults, errors):
         parameter = schema.parameters.get(str(fault.path[0])) if fault.path else None
         if fault.stands_alone and parameter and parameter.default_place and fault.path[0] in schema.defaults:
@@ -27,6 +29,10 @@ def _invalid(schema: Schema) -> Iterator[Problem]:
             advised = fault._replace(advice=fault.advice or Phrase("advice.unused-default"))
             problem = advised.problem(place, fault.keyword.key_of().note("note.required"))
             yield replace(problem, severity="warning")
+
+
+def _lacks_parameter(error: Any) -> bool:
+    return not error.instance_path and kind_of(error) == "Required"
 
 
 def with_default_advice(fault: Fault, schema: Schema) -> Fault:

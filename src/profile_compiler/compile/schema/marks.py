@@ -24,7 +24,7 @@ class Marks:
         # For each part, where it is declared.
         self.declared_at: list[list[Place]] = [nodes]
         self.parts: list[dict[str, Any]] = []
-        for declared_at in self.declared_at:
+        for declared_at in self.declared_at if self._leading else ():
             if len(self.parts) < MAX_PARTS:
                 self.parts.append(self._part(declared_at))
 
