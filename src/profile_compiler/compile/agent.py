@@ -103,10 +103,12 @@ def _compile_environment(
     env: str | None,
 ) -> Inheritance:
     inheritance = Inheritance(schema.defaults, env)
-    profiles = agent.profiles[env] = {}
+    profiles = agent.profiles[env] = {
+        node.document.slug: last.lay_over(inheritance.resolve(node)) for node in nodes
+    }
     lacking: dict[tuple[Node, object], Problem] = {}
     for node in nodes:
-        profile = profiles[node.document.slug] = last.lay_over(inheritance.resolve(node))
+        profile = profiles[node.document.slug]
         slug = None if node.document.is_abstract else node.document.slug
         for problem in _check(agent, schema, runs, profile):
             if is_lack(problem) and "cause" not in problem.fields and "unset" not in problem.place.path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
+from typing import NamedTuple
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Node
@@ -10,6 +11,18 @@ from profile_compiler.sources.layout import PACKS, SHARED
 from profile_loader._shared import fold
 
 MAX_DEPTH = 64
+# A file's parents. None stands for one that it cannot have.
+_Found = tuple[Document | None, ...]
+
+
+class _Descent(NamedTuple):
+    """What all the children of the same parents have in common."""
+
+    depth: int
+    parents: tuple[Node, ...] = ()
+    ancestors: tuple[Node, ...] = ()
+    is_whole: bool = False
+    excused: frozenset[str] = frozenset()
 
 
 def can_see(child: Document, parent: Document) -> bool:
@@ -37,13 +50,14 @@ class Ancestry:
         self._problems = problems
         self._folded: dict[str, Document] | None = None
         self._depths: dict[Node, int] = {}
-        self._lineages: dict[tuple[Node, ...], tuple[Node, ...]] = {}
+        self._above: dict[_Found, _Descent] = {}
         self._closest = Guesser()
         self._nodes: dict[Document, Node] = {}
 
     def link(self, documents: Iterable[Document]) -> list[Node]:
         """The documents and the shared ones that they reach, each after its parents."""
-        for document in documents:
+        self._prepared = {document: self._prepare(document) for document in documents}
+        for document in list(self._prepared):
             if document not in self._nodes:
                 self._walk(document)
         return list(self._nodes.values())
@@ -72,26 +86,30 @@ class Ancestry:
                     enter(parent)
                     break
             else:
-                self._nodes[document] = self._finish(document, parents)
+                self._nodes[document] = self._finish(document, tuple(parents))
                 del open_at[document], stack[-1], steps[-1]
 
-    def _finish(self, document: Document, found: list[Document | None]) -> Node:
-        node = self._prepare(document)
+    def _finish(self, document: Document, found: _Found) -> Node:
+        node = self._prepared.get(document) or self._prepare(document)
+        if (above := self._above.get(found)) is None:
+            above = self._above[found] = self._descent_from(found)
+        if above.depth == MAX_DEPTH + 1:
+            self._problems.append(document.place_of_parent().error("limit-exceeded.inheritance"))
+        is_whole = node.is_whole and above.is_whole
+        excused = node.excused | above.excused if above.excused else node.excused
+        node = Node(document, node.parts, is_whole, excused, above.parents, above.ancestors)
+        self._depths[node] = above.depth
+        return node
+
+    def _descent_from(self, found: _Found) -> _Descent:
         parents = tuple(dict.fromkeys(self._nodes[parent] for parent in found if parent is not None))
         depth = 1 + max((self._depths[parent] for parent in parents), default=-1)
-        if depth == MAX_DEPTH + 1:
-            self._problems.append(document.place_of_parent().error("limit-exceeded.inheritance"))
         if depth > MAX_DEPTH:
-            parents, found = (), [None]
-        if parents not in self._lineages:
-            self._lineages[parents] = tuple(dict.fromkeys(chain.from_iterable(p.lineage for p in parents)))
-        is_whole = node.is_whole and None not in found and all(parent.is_whole for parent in parents)
-        excused = node.excused
-        for parent in parents:
-            excused = excused | parent.excused if parent.excused else excused
-        node = Node(document, node.parts, is_whole, excused, parents, self._lineages[parents])
-        self._depths[node] = depth
-        return node
+            return _Descent(depth)
+        ancestors = tuple(dict.fromkeys(chain.from_iterable(parent.lineage for parent in parents)))
+        is_whole = None not in found and all(parent.is_whole for parent in parents)
+        excused = frozenset[str]().union(*(parent.excused for parent in parents))
+        return _Descent(depth, parents, ancestors, is_whole, excused)
 
     def _parents(self, document: Document) -> Iterator[tuple[int, Document | None]]:
         if document.base is not None:

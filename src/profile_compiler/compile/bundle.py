@@ -65,14 +65,14 @@ def bundle_of(common: Common, agent: str, env: str | None, pieces: Sequence[Piec
 
 def version_of(agent: CompiledAgent, profile: Resolved) -> str:
     assert agent.schema is not None
-    return str(_Emitter(agent, agent.schema, profile.env).profile(profile)["version"])
+    return str(_Emitter(agent, agent.schema, profile.env).profiles([profile])[0]["version"])
 
 
 def versions_of(agent: CompiledAgent, env: str | None) -> dict[str, str]:
     """By slug, and also for the profiles of a company that is switched off."""
     assert agent.schema is not None
     emitter = _Emitter(agent, agent.schema, env)
-    return {profile.slug: emitter.profile(profile)["version"] for profile in agent.concrete(env)}
+    return {each["slug"]: each["version"] for each in emitter.profiles(agent.concrete(env))}
 
 
 class _Emitter:
@@ -94,7 +94,7 @@ class _Emitter:
         uses.format = format_for(needs, self._agent.common.settings)
         uses.cel = any(need.extra == "cel" for need in needs)
         uses.owners.update(filter(None, (each.document.company for each in shipped)))
-        profiles = list(map(self.profile, shipped))
+        profiles = self.profiles(shipped)
         for profile in profiles if versions else ():
             profile["version"] = versions[profile["slug"]]
         tables = self._whole(profiles) if uses.format == 1 else self._compact(shipped, profiles)
@@ -114,9 +114,12 @@ class _Emitter:
             compactor.add(profile, whole)
         return compactor.tables(self._layers)
 
-    def profile(self, profile: Resolved) -> dict[str, Any]:
+    def profiles(self, profiles: list[Resolved]) -> list[dict[str, Any]]:
+        behaviours = list(map(self._behaviour, profiles))
+        return list(map(self._described, profiles, behaviours))
+
+    def _described(self, profile: Resolved, stored: dict[str, Any]) -> dict[str, Any]:
         document, file = profile.document, profile.document.file
-        stored = self._behaviour(profile) if file.active else {"active": False, "params": {}}
         for key, value in (
             ("company", document.company),
             ("user", document.user),
@@ -139,6 +142,8 @@ class _Emitter:
         return stored
 
     def _behaviour(self, profile: Resolved) -> dict[str, Any]:
+        if not profile.document.file.active:
+            return {"active": False, "params": {}}
         stored = self._pool.pack_profile(profile.stack.base.params, profile.ordered_names())
         if profile.stack.layers:
             stored["layers"] = self._layer_keys(profile.stack)

@@ -31,7 +31,7 @@ class Part(NamedTuple):
         return [sections[None], sections[env]] if env is not None and env in sections else [sections[None]]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Node:
     """A document, checked against one agent's schema and tied to its parents."""
 
@@ -71,7 +71,7 @@ class Node:
         return [section for part in self.parts for section in part.sections_in(env)]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Resolved:
     """A profile after inheritance, in one environment. A name is in `params` or `sources`, never both."""
 

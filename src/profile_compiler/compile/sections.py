@@ -39,7 +39,7 @@ class Rule:
     node: Place
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Section:
     place: Place
     params: dict[str, Any] = field(default_factory=dict)

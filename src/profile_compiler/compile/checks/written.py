@@ -6,6 +6,7 @@ from typing import Any
 
 from profile_compiler.compile.paths import ParamPath
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.parts import Parts
 from profile_compiler.compile.sections import Rule, Section
 from profile_compiler.diagnostics import KeyPath, Place, Problem
 
@@ -16,11 +17,31 @@ def check_written(section: Section, schemas: Sequence[Schema]) -> Iterator[Probl
     """Of several agents that could use a shared file, the most lenient counts."""
     found: dict[str, list[list[Problem]]] = {}
     for schema in schemas:
+        if _is_as_declared(section, schema):
+            continue
         for name, problems in _by_parameter(section, schema).items():
             found.setdefault(name, []).append(problems)
     for name, each in found.items():
         if len(each) >= sum(schema.declares(name) for schema in schemas):
             yield from min(each, key=len)
+
+
+def _is_as_declared(section: Section, schema: Schema) -> bool:
+    """Nearly all are. This tells so in a fraction of the time that a search takes."""
+    has_more = section.sources or section.files or section.append or section.rules
+    return not (has_more or schema.deprecations.exist or _may_have_strays((), section.params, schema.parts))
+
+
+def _may_have_strays(path: KeyPath, members: dict[str, Any], parts: Parts) -> bool:
+    if (declared := parts.keys_at(path)) and not members.keys() <= declared:
+        return True
+    for key, part in members.items():
+        if type(part) is dict and parts.nodes((*path, key)):
+            if _may_have_strays((*path, key), part, parts):
+                return True
+        elif type(part) is list and _has_parts(part):
+            return True
+    return False
 
 
 def _by_parameter(section: Section, schema: Schema) -> dict[str, list[Problem]]:

@@ -19,10 +19,12 @@ from profile_compiler.sources import models
 def prepare_section(context: Context, written: models.Section, place: Place, env: str | None) -> Section:
     """A file's top level, or with `env` one of its environments."""
     section = prepare_patch(context, written, place, env)
+    if not (written.integrations or written.computed or written.rules or context.secrets):
+        return section
     sources = prepare_sources(context, written, section.params, place, env)
-    rules = tuple(_rules(context, written.rules, place)) if written.rules else ()
+    rules = tuple(_rules(context, written.rules, place))
     context.problems += edits_of_sources(section, sources) if sources else ()
-    return replace(section, sources=sources, rules=rules) if sources or rules else section
+    return replace(section, sources=sources, rules=rules)
 
 
 def prepare_patch(context: Context, written: models.Steps, place: Place, env: str | None = None) -> Section:

@@ -1,10 +1,10 @@
 """Which subschemas may describe a part of a parameter."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from profile_compiler.compile.schema.links import IN_PLACE, SchemaLinks
+from profile_compiler.compile.schema.links import EVERY, IN_PLACE, SchemaLinks
 from profile_compiler.compile.schema.patterns import matcher
 from profile_compiler.diagnostics import KeyPath, Place, closest
 
@@ -29,7 +29,7 @@ class Parts:
     def __init__(self, links: SchemaLinks, root: Place) -> None:
         self._links = links
         self._nodes: dict[KeyPath, list[Place]] = {(): links.closure([root], DESCRIBING)}
-        self._keys: dict[KeyPath, Collection[str]] = {}
+        self._keys: dict[KeyPath, Set[str]] = {}
         self._meant: dict[KeyPath, str | None] = {}
 
     def nodes(self, path: KeyPath) -> list[Place]:
@@ -47,10 +47,10 @@ class Parts:
         """By its name, and not merely as one of any keys that a map may have."""
         return any(path[-1] in holder.get("properties", ()) for holder in self.keywords(path[:-1]))
 
-    def keys_at(self, path: KeyPath) -> Collection[str]:
+    def keys_at(self, path: KeyPath) -> Set[str]:
         """Those that are declared by name."""
         if path not in self._keys:
-            self._keys[path] = self._links.properties(self.nodes(path))
+            self._keys[path] = self._links.properties(self.nodes(path)).keys()
         return self._keys[path]
 
     def meant_by(self, path: KeyPath) -> str | None:
@@ -82,6 +82,8 @@ class Parts:
 
     @cached_property
     def passwords(self) -> list[Password]:
+        if not any(self._password_marks(self._links.closure(self.nodes(()), EVERY))):
+            return []
         seen: set[tuple[str, Place]] = set()
         pending = [(name, False, self.nodes((name,))) for name in self._links.properties(self.nodes(()))]
         found = []
