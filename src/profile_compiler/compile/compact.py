@@ -47,13 +47,15 @@ class Compactor:
             if parents in self._bases:
                 continue
             above = [profiles[parent.document.slug] for parent in parents]
-            for parent in above:
-                self._add_base([parent], parent.stack, [parent.node.parents])
-            self._add_base(above, profile.inherited, [(parent,) for parent in parents])
+            for node, parent in zip(parents, above, strict=True):
+                self._add_base((node,), [parent], parent.stack, [node.parents])
+            self._add_base(parents, above, profile.inherited, [(parent,) for parent in parents])
 
-    def _add_base(self, above: list[Resolved], stack: Stack, below: list[tuple[Node, ...]]) -> None:
+    def _add_base(
+        self, parents: tuple[Node, ...], above: list[Resolved], stack: Stack, below: list[tuple[Node, ...]]
+    ) -> None:
         """What a profile of these parents starts from, stored as its difference from the nearest `below`."""
-        if (parents := tuple(parent.node for parent in above)) in self._bases:
+        if parents in self._bases:
             return
         content = _Content(stack.base.params, self._layer_keys(stack), self._ordered(above))
         options = [self._from(self._bases[each], content) for each in below]
