@@ -3,15 +3,19 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 TEST_TOOLS := sops age-keygen actionlint initdb cue weed npm
 TYPESCRIPT := loaders/typescript
+EXAMPLES := examples/typescript
 
-.PHONY: demo test test-lowest lint bench docs pins
+.PHONY: demo examples test test-lowest lint bench docs pins
 
 demo: .venv-demo/ready
 	@.venv-demo/bin/python scripts/fetch_tools.py sops age-keygen
 	.venv-demo/bin/profile-compiler build
 	@SOPS_AGE_KEY_FILE=examples/THROWAWAY-age-key.txt .venv-demo/bin/python examples/demo.py
 
-test: .venv/ready $(TYPESCRIPT)/node_modules/ready
+examples: $(TYPESCRIPT)/node_modules/ready $(EXAMPLES)/node_modules/ready
+	cd $(EXAMPLES) && npm run --silent build
+
+test: .venv/ready $(TYPESCRIPT)/node_modules/ready $(EXAMPLES)/node_modules/ready
 	@.venv/bin/python scripts/fetch_tools.py $(TEST_TOOLS)
 	@sh scripts/ensure_chromium.sh
 	@cd tests/nunjucks && npm ci --silent --no-audit
@@ -19,18 +23,19 @@ test: .venv/ready $(TYPESCRIPT)/node_modules/ready
 	.venv/bin/pytest -q -n auto $(ARGS)
 
 # The agent frameworks need newer libraries than this project does, so their examples are left out.
-test-lowest: .venv-lowest/ready $(TYPESCRIPT)/node_modules/ready
+test-lowest: .venv-lowest/ready $(TYPESCRIPT)/node_modules/ready $(EXAMPLES)/node_modules/ready
 	@.venv-lowest/bin/python scripts/fetch_tools.py $(TEST_TOOLS)
 	@sh scripts/ensure_chromium.sh
 	@cd tests/nunjucks && npm ci --silent --no-audit
 	.venv-lowest/bin/pytest -q -n auto -k "not frameworks" $(ARGS)
 
-lint: .venv/ready $(TYPESCRIPT)/node_modules/ready
+lint: .venv/ready $(TYPESCRIPT)/node_modules/ready $(EXAMPLES)/node_modules/ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy --strict
 	.venv/bin/lint-imports
 	cd $(TYPESCRIPT) && npm run --silent lint
+	cd $(EXAMPLES) && npm run --silent lint
 
 bench: .venv/ready $(TYPESCRIPT)/node_modules/ready
 	@.venv/bin/python scripts/fetch_tools.py sops age-keygen cue
@@ -44,9 +49,9 @@ pins:
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --all-extras \
 		pyproject.toml requirements.in -o requirements.txt
 
-$(TYPESCRIPT)/node_modules/ready: $(TYPESCRIPT)/package-lock.json | .venv/ready
+%/node_modules/ready: %/package-lock.json | .venv/ready
 	@.venv/bin/python scripts/fetch_tools.py npm
-	cd $(TYPESCRIPT) && npm ci --silent --no-audit
+	cd $* && npm ci --silent --no-audit
 	@touch $@
 
 .venv/ready: requirements.txt pyproject.toml

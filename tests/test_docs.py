@@ -17,6 +17,7 @@ import pytest
 
 from helpers.repository import PROJECT
 from helpers.s3 import s3_server
+from helpers.typescript import built_examples
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^( *)(`{3,})(.*)\n((?:.*\n)*?)\1\2$", re.MULTILINE)
@@ -90,9 +91,16 @@ def store(page, private_home, monkeypatch):
         yield
 
 
+def copy_examples(page, folder):
+    """Those in TypeScript are large, so a page that runs them gets a link."""
+    shutil.copytree(PROJECT / "examples", folder, ignore=shutil.ignore_patterns("typescript"))
+    if any("examples/typescript" in body for _, body in runnable_blocks(page)):
+        (folder / "typescript").symlink_to(built_examples())
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if any(runnable_blocks(page))], ids=name_of)
 def test_the_examples_run(page, example, store):
-    shutil.copytree(PROJECT / "examples", example.root / "examples")
+    copy_examples(page, example.root / "examples")
     shutil.copy(PROJECT / ".gitignore", example.root)
     example.commit("Add the example")
     example.ok("build")

@@ -1,0 +1,1 @@
+export { default } from "../../loaders/typescript/eslint.config.mjs";
