@@ -17,7 +17,18 @@ def test_the_site_is_whole_and_read_only(example, tmp_path):
         assert {Path(each) for each in addresses if each and each[0] != "#"} <= files.keys()
     assert not any(str(tmp_path).encode() in content for content in files.values())
     kinds = {path.stem.partition("-")[0] for path in pages}
-    assert kinds == {"index", "profiles", "profile", "compare", "problems", "usage"}
+    assert kinds == {
+        "index",
+        "profiles",
+        "profile",
+        "compare",
+        "customer",
+        "customers",
+        "rollout",
+        "rollouts",
+        "problems",
+        "usage",
+    }
     europe = [page.text for path, page in pages.items() if path.match("profile-marketing-*europe-*")]
     assert sorted("800,000 This profile" in text for text in europe) == [False, True]
     assert all("The first profiles" in text for text in europe)

@@ -14,13 +14,13 @@ def known_companies(project: Project) -> Companies:
     listed = project.reader.companies
     if listed.are_listed:
         return listed
-    documents = list(_documents(project))
+    documents = list(all_documents(project))
     owners = dict.fromkeys([*listed.names, *(each.company for each in documents if each.company)])
     named = (company_key(name) for written in _aims(project, documents) for name in _named_in(written))
     return Companies(None, owners | dict.fromkeys(name for name in named if not listed.find(name)))
 
 
-def _documents(project: Project) -> Iterator[Document]:
+def all_documents(project: Project) -> Iterator[Document]:
     yield from project.common.shared.values()
     for sources in (project.index(name).sources for name in project.agent_names):
         yield from chain(sources.documents.values(), filter(None, [sources.own_document]))

@@ -19,7 +19,20 @@ from profile_compiler.ui import words
 from profile_compiler.ui.form import filling
 from profile_compiler.ui.guard import PAGE_POLICY, Guard
 from profile_compiler.ui.logs import Logs
-from profile_compiler.ui.pages import browse, compare, edit, history, profile, secret, try_run, usage
+from profile_compiler.ui.pages import (
+    browse,
+    compare,
+    customer_edit,
+    customers,
+    edit,
+    history,
+    profile,
+    rollout_edit,
+    rollouts,
+    secret,
+    try_run,
+    usage,
+)
 from profile_compiler.ui.request import Site, render
 from profile_compiler.ui.saving.submitting import saved_already
 from profile_compiler.ui.workspace import Workspace
@@ -35,8 +48,24 @@ _READING: dict[str, View] = {
     "try": try_run.show,
     "usage": usage.show,
     "new": edit.start,
+    "customers": customers.show_all,
+    "customer": customers.show,
+    "rollouts": rollouts.show_all,
+    "rollout": rollouts.show,
+    "rollout-start": rollout_edit.start,
 }
-_WRITING: dict[str, View] = {"edit": edit.change, "create": edit.create, "secret": secret.change}
+_WRITING: dict[str, View] = {
+    "edit": edit.change,
+    "create": edit.create,
+    "secret": secret.change,
+    "customer-add": customer_edit.add,
+    "customer-edit": customer_edit.change,
+    "customer-values": customer_edit.change_values,
+    "customer-connection": customer_edit.change_connection,
+    "rollout-add": rollout_edit.add,
+    "rollout-edit": rollout_edit.change,
+    "rollout-end": rollout_edit.end,
+}
 # A profile's file has at most 10 MB, and a form's encoding can triple that.
 MAX_REQUEST_BYTES = 32 * 1024 * 1024
 

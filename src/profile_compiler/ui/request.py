@@ -107,6 +107,13 @@ def is_checked_soon(sources: Snapshot, *, insist: bool = False) -> bool:
     return sources.check_until(deadline) if insist or monotonic() < deadline else sources.is_checked
 
 
+def still_checking() -> Response:
+    message = "This page refreshes by itself."
+    response = render("message.html", title="Checking the changed files…", message=message, diagnostics=())
+    response.headers["Refresh"] = "0"
+    return response
+
+
 def render(template: str, status: int = 200, /, **context: Any) -> Response:
     sources: Snapshot | None = g.get("snapshot")
     is_checked = sources is not None and is_checked_soon(sources)

@@ -4,8 +4,12 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from time import monotonic
 
+from profile_compiler.compile.targeting.reach import Reach
 from profile_compiler.diagnostics import Diagnostic
+from profile_compiler.project.census import Census, Rollout, rollouts_of
+from profile_compiler.project.layer_use import LayerUse
 from profile_compiler.project.project import Project
+from profile_compiler.ui.customers.directory import Directory
 from profile_compiler.ui.overview import Overview
 
 
@@ -16,6 +20,9 @@ class Snapshot:
         self.project, self.tree = project, project.tree
         self.is_checked = False
         self._overviews: dict[str, Overview] = {}
+        # They remember each company's draws, which hold for as long as the companies do.
+        is_alike = last is not None and last.project.reader.companies is project.reader.companies
+        self._reaches: dict[str | None, Reach] = last._reaches if last and is_alike else {}
         self._old_overviews: dict[str, Overview] = last._old_overviews | last._overviews if last else {}
 
     def after(self, contents: Mapping[str, bytes | None]) -> "Snapshot":
@@ -41,6 +48,22 @@ class Snapshot:
     def check_until(self, deadline: float) -> bool:
         """Takes at least one step. True once everything has been checked."""
         return self.is_checked or all(monotonic() < deadline for _ in self.check())
+
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self.project)
+
+    @cached_property
+    def _layer_uses(self) -> dict[str, LayerUse]:
+        return {name: self.overview(name).check.layers for name in self.project.agent_names}
+
+    @cached_property
+    def rollouts(self) -> list[Rollout]:
+        return rollouts_of(self._layer_uses)
+
+    def census(self, env: str | None, now: float) -> Census:
+        reach = self._reaches.setdefault(env, Reach(self.directory.companies, env))
+        return Census(self._layer_uses, reach, now)
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from profile_compiler.compile.paths import ABSENT
 from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.diagnostics import counted, listing
 from profile_compiler.diff import (
     AgentDiff,
     Change,
+    Diff,
     Phrase,
     Quoted,
     Value,
@@ -21,6 +23,7 @@ from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.snapshot import Snapshot
 
 _NAMED = 5
+_CUSTOMERS_NAMED = 12
 _ORDER = {"profile": 0, "default": 0, "value": 1, "prompt": 3}
 
 
@@ -48,6 +51,31 @@ def described(
         for diff in diffs
         if diff.changes
     }
+
+
+def reach_of(diff: Diff) -> str:
+    if diff.companies:
+        return f"Values change for {_customers(diff.companies)}."
+    return "Nobody's values change." if not diff.changes_values and _may_change_values(diff) else ""
+
+
+def _may_change_values(diff: Diff) -> bool:
+    """Of a new secret or rule, it would be true and misleading."""
+    kinds = {change.kind for change in diff.all_changes}
+    return bool(kinds) and kinds <= {
+        "value",
+        "default",
+        "profile",
+        "overlay",
+        "experiment",
+        "company",
+        "prompt",
+        "loader",
+    }
+
+
+def _customers(names: Sequence[str]) -> str:
+    return f"{counted(len(names), 'customer')}: {listing(names, _CUSTOMERS_NAMED)}"
 
 
 def describe(change: Change, overview: Overview, *, with_reach: bool = True) -> Described:
@@ -101,6 +129,7 @@ def _names(slugs: Sequence[str], overview: Overview) -> str:
 def _remarks(change: Change, overview: Overview, with_reach: bool) -> Iterator[str]:
     if with_reach and change.profiles and change.kind != "profile":
         yield f"Affects {_names(change.profiles, overview)}"
+    yield from _companies(change) if with_reach and change.kind != "company" else ()
     if blocked := [each.profile for each in change.blocked]:
         which = "has its" if len(blocked) == 1 else "have their"
         yield f"Does not affect {_names(blocked, overview)}, which {which} own value"
@@ -108,3 +137,10 @@ def _remarks(change: Change, overview: Overview, with_reach: bool) -> Iterator[s
         yield "Also changes " + ", ".join(_label(name, overview.schema) for name in change.feeds)
     rest = replace(change, blocked=(), feeds=())
     yield from map(_in_prose, remark_phrases(rest, with_reach=False))
+
+
+def _companies(change: Change) -> Iterator[str]:
+    rest = sorted({*change.companies} - {*change.joined, *change.left})
+    for said, names in (("Takes in", change.joined), ("Leaves out", change.left), ("Reaches", rest)):
+        if names:
+            yield f"{said} {_customers(names)}"

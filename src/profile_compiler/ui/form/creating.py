@@ -87,7 +87,12 @@ def _fault_of_new(companies: Companies, written: str) -> str | None:
     if twin := companies.case_twin(written):
         return f"This differs only by case or spaces from the company `{twin}`. Write that."
     if companies.are_listed:
-        return "This company is not listed. Add it to `companies` in profile-compiler.yaml first."
+        return "This company is not listed. Add it as a customer first."
+    return fault_of_name(written)
+
+
+def fault_of_name(written: str) -> str | None:
+    """Of a company's."""
     if not re.fullmatch(rf"[^\W_][\w -]{{0,{_LONGEST_NAME}}}", written):
         return "A company's name also names a folder, so use only letters, digits, spaces, - and _."
     if is_reserved(written):

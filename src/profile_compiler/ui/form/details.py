@@ -5,20 +5,13 @@ from typing import Any
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.paths import ABSENT
 from profile_compiler.sources.models import as_written
-from profile_compiler.ui.form.controls import Control, Kind
-from profile_compiler.ui.form.fields import Field
+from profile_compiler.ui.form.fields import Field, detail
 
 _GO_WITHOUT_SAYING = {"active": True, "default": False, "abstract": False, "priority": 0}
 
 
 def detail_fields(document: Document) -> list[Field]:
     file = document.file
-
-    def detail(key: str, label: str, kind: Kind, value: Any, description: str | None = None) -> Field:
-        if kind == "names" and any("," in each or not each.isprintable() for each in value):
-            kind, description = "json", None
-        return Field((key,), label, Control(kind), value, description, is_detail=True)
-
     fields = [
         detail("name", "Name", "text" if (file.name or "").isprintable() else "long", file.name),
         detail("description", "Description", "long", file.description),

@@ -42,6 +42,8 @@ class Field:
     description: str | None = None
     limits: list[str] = field(default_factory=list)
     lock: str | None = None
+    # Anything else that a page has to say of it.
+    aside: str | None = None
     # Of a template.
     syntax: str | None = None
     shape: Shape | None = None
@@ -135,8 +137,23 @@ class Field:
         return token_hex()
 
     @property
+    def latest(self) -> Any:
+        return self.new if self.is_changed else self.value
+
+    @property
+    def typed(self) -> str:
+        """For a short text, whose outer spaces mean nothing."""
+        return self.latest.strip() if isinstance(self.latest, str) else ""
+
+    @property
     def is_touched(self) -> bool:
         return self.is_changed or self.is_reset or self.is_pinned or self.is_dropped
+
+
+def detail(key: str, label: str, kind: Kind, value: Any, description: str | None = None) -> Field:
+    if kind == "names" and any("," in each or not each.isprintable() for each in value):
+        kind, description = "json", None
+    return Field((key,), label, Control(kind), value, description, is_detail=True)
 
 
 def flattened(fields: list[Field]) -> list[Field]:

@@ -35,10 +35,13 @@ class WrittenSection:
             path = () if holder else path[:-1]
 
     def put_list(self, keys: ParamPath, items: list[Any]) -> None:
-        if items:
-            self.put(keys, items)
-        else:
+        self.put_or_remove(keys, items or None)
+
+    def put_or_remove(self, keys: ParamPath, value: Any) -> None:
+        if value is None:
             self.remove(*keys)
+        else:
+            self.put(keys, value)
 
     @property
     def unset(self) -> list[str]:

@@ -21,6 +21,7 @@ from profile_compiler.ui.request import (
     render,
     site,
     snapshot,
+    still_checking,
 )
 
 _ROWS = 50
@@ -94,14 +95,7 @@ def _highlights(overview: Overview, profile: Resolved) -> list[tuple[str, Any]]:
 def problems() -> Response:
     sources = snapshot()
     if not is_checked_soon(sources, insist=True):
-        response = render(
-            "message.html",
-            title="Checking the changed files…",
-            message="This page refreshes by itself.",
-            diagnostics=(),
-        )
-        response.headers["Refresh"] = "0"
-        return response
+        return still_checking()
     diagnostics = sorted(sources.diagnostics, key=lambda each: each.severity != "error")
     page = paged(diagnostics, _ROWS)
     wanted = {each.file for each in page.items}

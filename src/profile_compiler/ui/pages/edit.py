@@ -105,7 +105,7 @@ def _respond(form: ProfileForm) -> Response:
     return submit(form.fields, form.plan, page, done)
 
 
-def _previews(form: ProfileForm) -> dict[str, Preview]:
+def previews_of(form: ProfileForm) -> dict[str, Preview]:
     if not (names := [each.path[0] for each in form.parameters if each.syntax]):
         return {}
     touched = [each for each in form.fields if each.is_touched and each.is_readable and not each.is_secret]
@@ -126,6 +126,6 @@ def _page(form: ProfileForm, outcome: Outcome) -> Response:
         is_new=form.beginning is not None,
         identity=_identity(form.document),
         form=form,
-        previews=_previews(form),
+        previews=previews_of(form),
         outcome=outcome,
     )

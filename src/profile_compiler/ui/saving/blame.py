@@ -127,7 +127,8 @@ def _keys_at(steps: tuple[str, ...]) -> Iterator[tuple[bool, tuple[str, ...]]]:
         elif step in _PATH_KEYS:
             yield from _prefixes(tuple(steps[depth + 1].split(".")))
     yield from ((True, steps[:depth]) for depth in range(len(steps), 0, -1))
-    yield from ((True, (step,)) for step in reversed(steps[1:]) if set(steps).isdisjoint(_VALUE_KEYS))
+    for end in range(len(steps), 1, -1) if set(steps).isdisjoint(_VALUE_KEYS) else ():
+        yield from ((True, steps[start:end]) for start in range(1, end))
 
 
 def _prefixes(path: tuple[str, ...]) -> Iterator[tuple[bool, tuple[str, ...]]]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, Problem
-from profile_compiler.diff import AgentDiff, Change, compare
+from profile_compiler.diff import AgentDiff, Change, Diff, compare
 from profile_compiler.project.changeset import Changes
 from profile_compiler.project.edits import Edits
 from profile_compiler.project.index import Index
@@ -60,16 +61,18 @@ class Review:
             for agent in self._agents if values else ():
                 yield from ValueChecker(self._edits.subsets(agent)[1], [agent]).check(path, values)
 
-    def changes(self) -> tuple[list[Change], list[AgentDiff]]:
-        """Those of the settings, and those of each agent. What an old error reaches is left out."""
-        general: dict[Change, None] = {}
+    def changes(self) -> Diff:
+        """What an old error reaches is left out."""
+        general: dict[Change, set[str]] = {}
         agents: list[AgentDiff] = []
         for agent in self._agents:
             with suppress(InvalidSources):
                 diff = compare(*self._sound_sides(agent), agent=agent)
-                general |= dict.fromkeys(diff.changes)
+                for change in diff.changes:
+                    general.setdefault(replace(change, companies=()), set()).update(change.companies)
                 agents += diff.agents
-        return list(general), agents
+        merged = (replace(change, companies=tuple(sorted(names))) for change, names in general.items())
+        return Diff(tuple(merged), tuple(agents))
 
     def _sound_sides(self, agent: str) -> tuple[Project, Project]:
         edits, (old, new) = self._edits, self._edits.subsets(agent)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from flask import redirect, request
 from werkzeug.wrappers import Response
@@ -12,9 +12,9 @@ from profile_compiler.project.changeset import ChangedMeanwhile, Changes
 from profile_compiler.project.journal import digest, digest_on_disk
 from profile_compiler.secrets import NoKeyHere, with_entries
 from profile_compiler.ui import words
-from profile_compiler.ui.form.changes import Described, described
+from profile_compiler.ui.form.changes import Described, described, reach_of
 from profile_compiler.ui.form.fields import Field
-from profile_compiler.ui.request import site, snapshot
+from profile_compiler.ui.request import render_form, site, snapshot
 from profile_compiler.ui.saving.blame import Blame
 from profile_compiler.ui.saving.memory import signature
 from profile_compiler.ui.saving.plan import Plan, SecretsEdit
@@ -39,6 +39,8 @@ class Outcome:
     reviewed: str = ""
     # Why a review comes a second time.
     again: Literal["", "files", "form"] = ""
+    # Whose values change, in a sentence.
+    reach: str = ""
 
     @property
     def status(self) -> int:
@@ -58,6 +60,10 @@ def submit(
     """`fields` are flattened and filled. After a save, the browser goes to `done`."""
     outcome = Outcome() if "moved" in request.form else _Submission(fields, planner).outcome(done, reviews)
     return redirect(done, 303) if outcome is None else page(outcome)
+
+
+def form_page(template: str, **context: Any) -> Callable[[Outcome], Response]:
+    return lambda outcome: render_form(template, outcome.status, outcome=outcome, **context)
 
 
 def saved_already() -> Response | None:
@@ -145,9 +151,16 @@ class _Submission:
         proposal = self._proposal
         seen, now = request.form.get("reviewed", "").split("."), proposal.split(".")
         again: Literal["files", "form"] = "files" if seen[0] == now[0] and seen[1:2] != now[1:2] else "form"
-        shown = described(*found.changes(), found.after)
+        diff = found.changes()
+        shown = described(diff.changes, diff.agents, found.after)
         return Outcome(
-            "review", found.warnings(), shown, found.files, proposal, again if "save" in request.form else ""
+            "review",
+            found.warnings(),
+            shown,
+            found.files,
+            proposal,
+            again if "save" in request.form else "",
+            reach_of(diff),
         )
 
     def _save(self, files: Changes, done: str) -> Outcome | None:

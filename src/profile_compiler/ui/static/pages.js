@@ -22,6 +22,7 @@ for (const filters of document.querySelectorAll("[data-filters]")) {
     const controls = [...filters.querySelectorAll("input, select")];
     for (const [row, facts] of rows) row.hidden = !controls.every((control) => passes(facts, control));
     const count = rows.filter(([row]) => !row.hidden).length;
-    document.querySelector("[data-count]").textContent = `${count.toLocaleString("en")} profile${count === 1 ? "" : "s"}`;
+    const total = document.querySelector("[data-count]");
+    total.textContent = `${count.toLocaleString("en")} ${total.dataset.count || "profile"}${count === 1 ? "" : "s"}`;
   });
 }

@@ -1,0 +1,1 @@
+"""What the pages on customers list and write: the settings' entry, own values, and connections."""

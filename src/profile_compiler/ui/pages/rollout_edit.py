@@ -1,0 +1,92 @@
+"""Starting, changing and ending an overlay or an experiment."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from flask import abort, request
+from werkzeug.wrappers import Response
+
+from profile_compiler.ui import words
+from profile_compiler.ui.customers.own_values import default_of
+from profile_compiler.ui.form.fields import Field
+from profile_compiler.ui.form.filling import fill
+from profile_compiler.ui.overview import Overview
+from profile_compiler.ui.pages.browse import MENU_LIMIT
+from profile_compiler.ui.pages.rollouts import asked_home, asked_layer
+from profile_compiler.ui.request import asked, asked_overview, render, site, snapshot
+from profile_compiler.ui.rollouts import terms
+from profile_compiler.ui.rollouts.ending import Ending
+from profile_compiler.ui.rollouts.form import RolloutForm
+from profile_compiler.ui.rollouts.written import Home, address_of
+from profile_compiler.ui.saving.plan import Plan
+from profile_compiler.ui.saving.submitting import Outcome, form_page, submit
+
+
+def start() -> Response:
+    names = snapshot().project.agent_names
+    overview = (
+        asked_overview() if asked("agent") else snapshot().overview(names[0]) if len(names) == 1 else None
+    )
+    places = list(_places(overview)) if overview else []
+    return render(
+        "rollout_start.html", chosen=overview and overview.agent, names=names, places=places[:MENU_LIMIT]
+    )
+
+
+def _places(overview: Overview) -> Iterator[tuple[str, str]]:
+    """The files that it can be written in, the likeliest first."""
+    default, children = default_of(overview.project, overview.agent, None), overview.index.children
+    own = (each for each in overview.listed if not each.is_shared)
+    for each in sorted(own, key=lambda each: (each is not default, -len(children.get(each, ())))):
+        yield each.path, words.full_name(each) + (", and all that build on it" if each in children else "")
+
+
+def add() -> Response:
+    kind = "experiment" if asked("kind") == "experiment" else "overlay"
+    return _respond(RolloutForm(_writable(asked_home()), kind, None))
+
+
+def change() -> Response:
+    home = _writable(asked_home())
+    layer = asked_layer(home)
+    variant = None if asked("add") else asked("variant") or next(iter(layer.sections), None)
+    return _respond(RolloutForm(home, layer.kind, layer, variant))
+
+
+def _writable(home: Home) -> Home:
+    if not home.is_writable:
+        abort(403, "A pack is a copy from another repository. Change it there.")
+    return home
+
+
+def _respond(form: RolloutForm) -> Response:
+    home = form.home
+    address = {"agent": home.agent, "file": home.document.path, "only": asked("only"), "kind": form.kind}
+    address |= {"name": form.name, "env": asked("env")}
+    page = form_page("rollout_form.html", form=form, address=address, terms=terms)
+    if request.method != "POST":
+        return page(Outcome())
+    if "moved" not in request.form:
+        form.check()
+    return submit(form.fields, form.plan, page, site().link("rollout", **address, saved="1"))
+
+
+def end() -> Response:
+    home = _writable(asked_home())
+    ending = Ending(home, asked_layer(home))
+    choice = Field(("way",), "How it ends", None, is_detail=True)
+    choice.options = {way.key: title for way, title in ending.ways().items()}
+    fill([choice])
+    address = address_of(ending.layer, home.agent) | {"env": asked("env")}
+    page = form_page("rollout_end.html", ending=ending, choice=choice, address=address, terms=terms)
+    if request.method != "POST":
+        return page(Outcome())
+    choice.ask("Choose how it ends.", choice.options)
+    done = site().link("rollouts", env=asked("env"), saved="1")
+    return submit([choice], partial(_plan_end, ending, choice), page, done)
+
+
+def _plan_end(ending: Ending, choice: Field, plan: Plan, _touched: list[Field]) -> None:
+    for way in ending.ways():
+        if way.key == choice.answer:
+            ending.plan(plan, way)

@@ -1,0 +1,1 @@
+"""What the pages on overlays and experiments say and write."""
