@@ -24,6 +24,12 @@ const held = [
       const templates = { syntaxes: new Map([["t", syntax]]), lockedNames: new Set() };
       return render(templates, "t", clone(parseJson(dataText)), {});
     },
+    computeAlone(source, parameters, dataText, caller) {
+      const { evaluatorOf } = require(`${folder}/dist/optional/cel/evaluator.js`);
+      const evaluator = evaluatorOf({ parameters: new Map(Object.entries(parameters)), env: "prod" });
+      if (source.name === "when") return [evaluator.holds("o", source.expression, caller)];
+      return [evaluator.value(source, clone(parseJson(dataText)), caller)];
+    },
     shortenTimeouts(factor) {
       const timeout = AbortSignal.timeout.bind(AbortSignal);
       AbortSignal.timeout = (milliseconds) => timeout(milliseconds / factor);

@@ -1,6 +1,6 @@
 """Random Jinja, mostly with the right types, over values on which JavaScript and Python differ."""
 
-import re
+from helpers.grammar import Grammar
 
 DATA = {
     "brand": "Acme",
@@ -24,7 +24,6 @@ DATA = {
     "signs": ["\U0001f600", "\uff5e", "ßa", "İx", "ΟΔΟΣ ΑΣ", "\xa0a\ufeff", "\x1f\x7f\u200d", "a'\"", ""],
     "html": "<b>a & b's/</b>",
 }
-# Words in capitals stand for another rule. Choices are parted by ¦ or a line end.
 _RULES = {
     "SMALL": "0¦1¦2¦3¦5¦-1¦-2¦n",
     "FLAG": "true¦false",
@@ -78,19 +77,8 @@ _RULES = {
         {% filter upper %}BODY{% endfilter %}
         {% macro m(x=1) %}BODY{% endmacro %}{{ m() }}BODY{{ m(ANY) }}¦ {#TRIM a TRIM#} BODY""",
 }
-_CHOICES = {name: re.split(r"¦|\n +", choices) for name, choices in _RULES.items()}
-_NAMES = re.compile(r"[A-Z]{3,}")
-_DEEPEST = 4
+_GRAMMAR = Grammar(_RULES, recursive="BODY|ANY|TEXT|NUMBER|LIST|MAP")
 
 
 def random_template(random):
-    return _expanded(random, "BODY", 0).replace("⏎", "\n")
-
-
-def _expanded(random, rule, depth):
-    choices = _CHOICES[rule]
-    if depth >= _DEEPEST:
-        choices = [
-            each for each in choices if not re.search("BODY|ANY|TEXT|NUMBER|LIST|MAP", each)
-        ] or choices
-    return _NAMES.sub(lambda name: _expanded(random, name[0], depth + 1), random.choice(choices))
+    return _GRAMMAR.expanded(random, "BODY").replace("⏎", "\n")

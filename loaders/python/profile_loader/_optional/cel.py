@@ -99,6 +99,13 @@ def _size(value: Any, item_bytes: int = 1) -> int:
     return len(value.encode(errors="replace")) if isinstance(value, str) else 1
 
 
+def _with_sorted_keys(value: Any) -> Any:
+    """CEL's maps have another order in each process, and a template would show it."""
+    if isinstance(value, dict):
+        return {key: _with_sorted_keys(value[key]) for key in sorted(value, key=str)}
+    return list(map(_with_sorted_keys, value)) if isinstance(value, list) else value
+
+
 def _reads_too_much(source: str, variables: dict[str, dict[str, Any]]) -> bool:
     """Every mention can copy its value into the result, and nothing stops CEL once it has begun."""
     total = 0
@@ -148,7 +155,7 @@ class Evaluator:
             raise ComputedError(f"{what} failed: {f'this run has no {absent[0]!r}' if absent else failure}")
         if _size(value) > MAX_RESULT_BYTES:
             raise ComputedError(f"{what} gave more than 1 MB")
-        return value
+        return _with_sorted_keys(value)
 
     def _inputs(self, what: str, params: dict[str, Any]) -> dict[str, Any]:
         inputs = _readable(params, self._parameters)

@@ -5,7 +5,8 @@ import { celFunc, CelScalar, celUint } from "@bufbuild/cel";
 import { exponentText } from "../../json.js";
 import { byCodePoint } from "../../names.js";
 
-const { BOOL, DOUBLE, INT, STRING, UINT } = CelScalar;
+const { BOOL, BYTES, DOUBLE, INT, STRING, UINT } = CelScalar;
+const UTF_8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 const WHOLE = /^[\t-\r ]*([+-]?\d+)[\t-\r ]*$/;
 const FRACTION =
   /^[\t-\r ]*([+-]?)((?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|0x[\da-f]+|inf(?:inity)?|nan)[\t-\r ]*$/i;
@@ -37,6 +38,7 @@ export const CONVERSIONS = [
   celFunc("uint", [STRING], UINT, (text) => celUint(toWhole(text, 0n))),
   celFunc("double", [STRING], DOUBLE, toDouble),
   celFunc("string", [DOUBLE], STRING, doubleText),
+  celFunc("string", [BYTES], STRING, (bytes) => UTF_8.decode(bytes)),
   celFunc("_<_", [STRING, STRING], BOOL, (one, other) => byCodePoint(one, other) < 0),
   celFunc("_<=_", [STRING, STRING], BOOL, (one, other) => byCodePoint(one, other) <= 0),
   celFunc("_>_", [STRING, STRING], BOOL, (one, other) => byCodePoint(one, other) > 0),

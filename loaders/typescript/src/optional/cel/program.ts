@@ -6,6 +6,7 @@ import {
   type CelInput,
   type CelResult,
   CelScalar,
+  isCelUint,
   listType,
   mapType,
   parse,
@@ -18,7 +19,7 @@ import { TIMES } from "./times.js";
 
 type Expr = NonNullable<ReturnType<typeof parse>["expr"]>;
 
-const { BOOL, DYN } = CelScalar;
+const { BOOL, DOUBLE, DYN, INT, STRING, UINT } = CelScalar;
 const [MAP, LIST] = [mapType(DYN, DYN), listType(DYN)];
 
 /** The start of a message. A condition that fails with it is false. */
@@ -27,17 +28,29 @@ export const MISSING_KEY = "there is no key ";
 // To the library, null and text are maps without keys. With these, to read a key of one is an error.
 const MEMBERS = [
   celFunc("@has", [MAP, DYN], BOOL, (map, key) => map.get(key as string) !== undefined),
-  celFunc("@member", [MAP, DYN], DYN, (map, key) =>
-    orElse(map.get(key as string), () => new Error(`${MISSING_KEY}${key as string}`)),
-  ),
+  celFunc("@member", [MAP, DYN], DYN, (map, key) => orElse(map.get(key as string), () => missing(key))),
   celFunc("@member", [LIST, DYN], DYN, (list, index) =>
     orElse(list.get(indexOf(index)), () => new Error("index out of bounds")),
   ),
 ];
 
+// To the library, a key whose value is null is not `in` its map, and 1.0 can be a key.
+const KEYS = [BOOL, INT, STRING, UINT].map((type) => celFunc("@key", [type], DYN, (key) => key));
+const IN = [BOOL, DOUBLE, INT, STRING, UINT].map((type) =>
+  celFunc("@in", [type, MAP], BOOL, (key, map) => map.get(key) !== undefined),
+);
+
 function orElse<T>(member: T | undefined, failure: () => Error): T {
   if (member === undefined) throw failure();
   return member;
+}
+
+/** `context.limits[company]` is a failure for a run with no company, and not a condition that is false. */
+function missing(key: unknown): Error {
+  const isKey = typeof key !== "object" || isCelUint(key);
+  return new Error(
+    isKey ? `${MISSING_KEY}${key as string}` : "a map's key must be text, a number or a boolean",
+  );
 }
 
 function indexOf(given: unknown): number {
@@ -46,7 +59,7 @@ function indexOf(given: unknown): number {
   throw new Error("a list's index must be an integer");
 }
 
-const ENVIRONMENT = celEnv({ funcs: [...CONVERSIONS, ...TIMES, ...MEMBERS] });
+const ENVIRONMENT = celEnv({ funcs: [...CONVERSIONS, ...TIMES, ...MEMBERS, ...KEYS, ...IN] });
 
 export class Program {
   /** Each mention of a variable: its name, and the keys that are written after it. */
@@ -80,7 +93,7 @@ function partsOf({ exprKind: kind }: Expr): Expr[] {
   }
 }
 
-/** Members become calls of the functions above, and `matches(a, b)` the method that the library has. */
+/** Members and keys become calls of the functions above, and `matches(a, b)` the method that the library has. */
 function rewrite(expr: Expr): void {
   const kind = expr.exprKind;
   if (isTypeName(expr)) return;
@@ -95,6 +108,11 @@ function rewrite(expr: Expr): void {
     kind.value.function = "@member";
   } else if (kind.case === "callExpr" && kind.value.function === "matches") {
     kind.value.target ??= kind.value.args.shift();
+  } else if (kind.case === "structExpr") {
+    for (const { keyKind } of kind.value.entries) {
+      if (keyKind.case === "mapKey")
+        keyKind.value = { ...keyKind.value, exprKind: callOf("@key", [keyKind.value]) };
+    }
   }
 }
 

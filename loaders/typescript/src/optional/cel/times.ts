@@ -1,9 +1,13 @@
-/** Timestamps. The library's own go through the process's time zone, and take a number for milliseconds. */
+/**
+ * Timestamps and durations. The library's own go through the process's time zone, take a number for
+ * milliseconds, and read an empty text as no time.
+ */
 
 import { celFunc, celMethod, CelScalar, objectType } from "@bufbuild/cel";
 import { create } from "@bufbuild/protobuf";
-import { type Timestamp, TimestampSchema } from "@bufbuild/protobuf/wkt";
+import { type Duration, DurationSchema, type Timestamp, TimestampSchema } from "@bufbuild/protobuf/wkt";
 
+import { found } from "../../contents.js";
 import { split, toSeconds } from "../../time.js";
 
 const { INT, STRING } = CelScalar;
@@ -21,6 +25,26 @@ function parseTimestamp(text: string): Timestamp {
   const [, clock, fraction = "", zone] = RFC_3339.exec(text.trim().toUpperCase()) ?? [];
   const seconds = BigInt(toSeconds(`${clock}${zone}`));
   return create(TimestampSchema, { seconds, nanos: Number(fraction.padEnd(9, "0").slice(0, 9)) });
+}
+
+const SPAN = /^[+-]?(?:0|(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[num]?s|m|h))+)$/;
+const NANOSECONDS: Record<string, number> = { ns: 1, us: 1e3, ms: 1e6, s: 1e9, m: 60e9, h: 3600e9 };
+const SECOND = 10n ** 9n;
+const LONGEST_SECONDS = 315_576_000_000n;
+
+function parseDuration(text: string): Duration {
+  if (!SPAN.test(text)) throw new Error('cannot convert the string to a duration; write one like "1h30m"');
+  const size = Array.from(text.matchAll(/([\d.]+)([a-z]+)?/g), nanosecondsOf).reduce(
+    (sum, each) => sum + each,
+  );
+  if (size / SECOND > LONGEST_SECONDS) throw new Error("the duration is too long");
+  const signed = text.startsWith("-") ? -size : size;
+  return create(DurationSchema, { seconds: signed / SECOND, nanos: Number(signed % SECOND) });
+}
+
+function nanosecondsOf([, number = "", unit = "s"]: RegExpMatchArray): bigint {
+  const [whole, fraction = ""] = number.split(".");
+  return (BigInt(whole + fraction) * BigInt(found(NANOSECONDS[unit]))) / 10n ** BigInt(fraction.length);
 }
 
 const formats = new Map<string, Intl.DateTimeFormat>();
@@ -79,5 +103,6 @@ export const TIMES = [
   celFunc("timestamp", [INT], TIMESTAMP, (seconds) =>
     timestampAt(toSeconds(new Date(Number(seconds) * 1000))),
   ),
+  celFunc("duration", [STRING], objectType(DurationSchema), parseDuration),
   ...Object.entries(FIELDS).flatMap(methodsFor),
 ];

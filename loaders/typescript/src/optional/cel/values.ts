@@ -2,6 +2,7 @@
 
 import { type CelInput, type CelValue, isCelList, isCelMap, isCelUint } from "@bufbuild/cel";
 
+import { byCodePoint } from "../../names.js";
 import type { Path, Shape } from "../../stored.js";
 import { entriesOf, exactAt, get, integer, isMap, mapOf, type Value, WholeFloat } from "../../values.js";
 import { asJson, Misfit } from "../json-types.js";
@@ -52,8 +53,13 @@ export function fromResult(value: CelValue): Value {
   if (typeof value !== "object" || value === null) return value;
   if (isCelUint(value)) return integer(value.value);
   if (isCelList(value)) return Array.from(value, fromResult);
-  if (isCelMap(value)) return mapOf(Array.from(value, ([key, item]) => [textKey(key), fromResult(item)]));
+  if (isCelMap(value)) return sortedMap(Array.from(value, ([key, item]) => [textKey(key), fromResult(item)]));
   throw new Misfit("bytes, a time or a type, which is not JSON");
+}
+
+/** CEL gives its maps no order, so every loader sorts them. */
+function sortedMap(entries: [string, Value][]): Value {
+  return mapOf(entries.sort(([one], [other]) => byCodePoint(one, other)));
 }
 
 function textKey(key: unknown): string {
