@@ -19,6 +19,7 @@ SECTIONS = (
     "validate",
     "proof",
     "loader",
+    "typescript",
     "review",
     "stats",
     "ui",
