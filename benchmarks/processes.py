@@ -28,11 +28,11 @@ def require(holds: bool, otherwise: str) -> None:
 
 
 def environment(scratch: Path) -> dict[str, str]:
-    """Modules are byte-compiled, as an installed package's are, and nobody's git settings apply."""
+    """Modules are byte-compiled, as an installed package's are, and nobody's git or Node settings apply."""
     kept = {
         name: value
         for name, value in os.environ.items()
-        if name != "PYTHONDONTWRITEBYTECODE" and not name.startswith(("GIT_", "SOPS_"))
+        if name != "PYTHONDONTWRITEBYTECODE" and not name.startswith(("GIT_", "NODE_", "SOPS_"))
     }
     return kept | {
         "PATH": os.pathsep.join([str(PROJECT / ".tools" / "bin"), os.environ["PATH"]]),

@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
-export default defineConfig({ ignores: ["dist", "build", "*.mjs"] }, js.configs.recommended, {
+export default defineConfig({ ignores: ["dist", "lib", "build", "*.mjs"] }, js.configs.recommended, {
   extends: [ts.configs.recommendedTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },
   rules: {

@@ -35,6 +35,7 @@ def test_every_section_runs_at_a_small_size():
         "release",
         "`validate`",
         "Dynaconf",
+        "`structuredClone`",
         "`log`",
         "`stats`",
         "`ui` page",

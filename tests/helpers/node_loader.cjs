@@ -4,9 +4,8 @@ const { createInterface } = require("node:readline");
 
 const [, , folder] = process.argv;
 const loader = require(folder);
-const { floatText, parseJson } = require(`${folder}/dist/json.js`);
-const { clone, exactAt, keysOf, WholeFloat } = require(`${folder}/dist/values.js`);
-const { render } = require(`${folder}/dist/optional/templates/filling.js`);
+const { clone, exactAt, floatText, keysOf, parseJson, WholeFloat } = require(`${folder}/lib/core.js`);
+const { render } = require(`${folder}/lib/optional/templates/filling.js`);
 
 const logged = [];
 const application = {
@@ -25,7 +24,7 @@ const held = [
       return render(templates, "t", clone(parseJson(dataText)), {});
     },
     computeAlone(source, parameters, dataText, caller) {
-      const { evaluatorOf } = require(`${folder}/dist/optional/cel/evaluator.js`);
+      const { evaluatorOf } = require(`${folder}/lib/optional/cel/evaluator.js`);
       const evaluator = evaluatorOf({ parameters: new Map(Object.entries(parameters)), env: "prod" });
       if (source.name === "when") return [evaluator.holds("o", source.expression, caller)];
       return [evaluator.value(source, clone(parseJson(dataText)), caller)];

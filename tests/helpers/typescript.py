@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).resolve().parents[2] / "loaders" / "typescript"
 
 @cache
 def built_package():
-    """Its folder, with `dist` up to date. `make test` installs what it needs."""
+    """Its folder, with `lib` up to date. `make test` installs what it needs."""
     return _built(PACKAGE)
 
 

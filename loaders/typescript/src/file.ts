@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 
 import { Bundle, ownerOf } from "./bundle.js";
 import { BundleError, quoted } from "./errors.js";
-import { readDocument, Unreadable } from "./format.js";
+import { digestOf, parseDocument, readBytes, Unreadable } from "./format.js";
 import type { Logger, Source, Wanted } from "./source.js";
 
 // File times move in ticks. A file that is younger than this may change again and keep its signature.
@@ -24,6 +24,8 @@ export class BundleFile implements Source {
   readonly #path: string;
   readonly #logger: Logger;
   #seen: Sighting;
+  /** Of the bytes that are served, so that a file which was only touched is not parsed again. */
+  #hash: string;
   #interval: number;
   #lookedAt = process.uptime();
 
@@ -33,7 +35,9 @@ export class BundleFile implements Source {
     this.#logger = options.logger;
     this.#interval = options.reloadEvery ?? Infinity;
     this.#seen = sight(this.#path);
-    this.bundle = new Bundle(readDocument(this.#path));
+    const content = readBytes(this.#path);
+    this.#hash = digestOf(content);
+    this.bundle = new Bundle(parseDocument(content, this.#path));
     this.checkedAt = this.bundle.loadedAt;
     checkWanted(this.bundle, options, this.#path);
   }
@@ -63,15 +67,22 @@ export class BundleFile implements Source {
 
   #read(hasMoved: boolean): void {
     try {
-      const fresh = new Bundle(readDocument(this.#path));
-      checkCallers(fresh, this.bundle, this.#path);
-      if (fresh.digest !== this.bundle.digest) this.bundle = fresh;
+      this.#take(readBytes(this.#path));
       this.error = null;
     } catch (error) {
       if (!(error instanceof BundleError)) throw error;
       if (hasMoved || !this.error) this.#logger.error(`${error.message}; the last good bundle keeps serving`);
       this.error = error;
     }
+  }
+
+  #take(content: Uint8Array): void {
+    const hash = digestOf(content);
+    if (hash === this.#hash) return;
+    const fresh = new Bundle(parseDocument(content, this.#path));
+    checkCallers(fresh, this.bundle, this.#path);
+    if (fresh.digest !== this.bundle.digest) this.bundle = fresh;
+    this.#hash = hash;
   }
 }
 

@@ -14,11 +14,7 @@ export const FORMAT = 2;
 /** The system would not give the file's bytes. */
 export class Unreadable extends BundleError {}
 
-export function readDocument(path: string): Document {
-  return parseDocument(readBytes(path), path);
-}
-
-function readBytes(path: string): Uint8Array {
+export function readBytes(path: string): Uint8Array {
   try {
     return readFileSync(path);
   } catch (error) {
@@ -66,6 +62,6 @@ function isWhole({ digest, ...rest }: ValueMap, text: string): boolean {
   return digest === digestOf(asWritten) || digest === digestOf(canonical(rest));
 }
 
-export function digestOf(canonicalText: string): string {
-  return `sha256:${createHash("sha256").update(canonicalText).digest("hex")}`;
+export function digestOf(content: string | Uint8Array): string {
+  return `sha256:${createHash("sha256").update(content).digest("hex")}`;
 }

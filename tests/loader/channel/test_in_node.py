@@ -104,7 +104,7 @@ def test_only_a_bucket_needs_a_library(repo, web, tmp_path, monkeypatch):
     for name, value in (("ENDPOINT_URL", web.url), ("ACCESS_KEY_ID", "x"), ("SECRET_ACCESS_KEY", "x")):
         monkeypatch.setenv(f"AWS_{name}", value)
     body = "console.log((await load(address)).status.serial, await load('s3://bucket/prod').catch(String))"
-    alone = shutil.copytree(built_package() / "dist", tmp_path / "alone")
+    alone = shutil.copytree(built_package() / "lib", tmp_path / "alone")
     with start_script(body, f"{web.url}/prod", package=alone) as process:
         assert process.stdout.read().startswith("1 BundleError: a channel in S3 needs the packages @aws-sdk/")
 
