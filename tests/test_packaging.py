@@ -26,7 +26,7 @@ def run(installer_environment, tmp_path):
 def clone(tmp_path):
     """The working tree as a git repository of its own, so that uncommitted work is tested too."""
     copy = Repo(tmp_path / "clone")
-    for name in ("src", "loaders"):
+    for name in ("src", "loaders/python"):
         shutil.copytree(PROJECT / name, copy.root / name)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(PROJECT / name, copy.root)

@@ -2,13 +2,16 @@
 
 import json
 from functools import reduce
+from pathlib import Path
 
 import pytest
 
 from helpers.bundles import ACME_ID
+from helpers.node_loader import APPLICATION
 from helpers.repository import PROJECT
 from profile_loader import ProfileError, ProfileUnavailable, load
 from profile_loader._bundle import Templates
+from profile_loader._format import canonical, digest_of
 from profile_loader._optional.shares import _draw, assign, is_in
 from profile_loader._optional.steps import lay_step
 from profile_loader._optional.templates.filling import render
@@ -139,3 +142,37 @@ def test_targeting(tmp_path):
     for case in VECTORS["targeting"]["cases"]:
         found = outcome(profiles, case["given"])
         assert {key: found.get(key) for key in case["expect"]} == case["expect"], case["name"]
+
+
+@pytest.mark.parametrize("case", VECTORS["digests"], ids=lambda case: case["name"])
+def test_digests(case):
+    assert digest_of(canonical(json.loads(case["json"]))) == case["sha256"]
+
+
+@pytest.fixture
+def run_time(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOPS_AGE_KEY_FILE", str(PROJECT / "examples" / "THROWAWAY-age-key.txt"))
+    (tmp_path / "bundle.json").write_text(json.dumps(VECTORS["run_time"]["bundle"]))
+    return load(tmp_path / "bundle.json", **APPLICATION)
+
+
+@pytest.mark.parametrize("case", VECTORS["run_time"]["cases"], ids=lambda case: case["name"])
+def test_run_time(run_time, case):
+    given = case["given"] | {"parent": run_time.resolve(**case["parent"]) if "parent" in case else None}
+    found = outcome(run_time, given)
+    if "with_secrets" in case["expect"]:
+        found["with_secrets"] = run_time.resolve(**given).with_secrets()
+    assert {key: found.get(key, found) for key in case["expect"]} == case["expect"]
+
+
+def test_available(run_time):
+    for case in VECTORS["run_time"]["available"]:
+        assert [profile.slug for profile in run_time.available(**case["given"])] == case["expect"]
+
+
+def test_both_loaders_name_every_group():
+    ours = Path(__file__).read_text()
+    theirs = "".join(path.read_text() for path in (PROJECT / "loaders/typescript/test").glob("*.test.ts"))
+    groups = VECTORS.keys() - {"about"}
+    assert {name for name in groups if f'VECTORS["{name}"]' in ours} == groups
+    assert {name for name in groups if f"VECTORS.{name}" in theirs} == groups

@@ -24,7 +24,9 @@ async function runOf(templates: Data, syntax = "jinja", data: Data = {}) {
   return (await loaded(bundle, { secrets: { key: "hidden" } })).resolve();
 }
 
-for (const each of (readJson("loaders/vectors.json") as { templates: Case[] }).templates) {
+const VECTORS = readJson("loaders/vectors.json") as { templates: Case[] };
+
+for (const each of VECTORS.templates) {
   test(`the vector "${each.name}"`, async () => {
     const run = await runOf(each.templates, each.syntax, each.data);
     const render = () => run.render<unknown>("t", clone(each.keywords ?? {}));

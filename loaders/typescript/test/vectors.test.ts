@@ -1,14 +1,17 @@
 /** What is frozen. If one of these fails, mend the loader; never make the file again. */
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 
-import { ProfileError, type Profiles, type ResolveOptions } from "#src/index";
+import { digestOf } from "#src/format";
+import { type LoadOptions, ProfileError, type Profiles, type ResolveOptions } from "#src/index";
+import { canonical, parseJson } from "#src/json";
 import { assign, draw, isIn } from "#src/optional/shares";
 import { layStep, type Step } from "#src/optional/steps";
 import { clone, type Data, type ValueMap } from "#src/values";
 
-import { jsonText, loaded, readJson } from "./helpers.js";
+import { jsonText, loaded, PROJECT, readJson } from "./helpers.js";
 
 type Given = ResolveOptions & { profile?: string };
 
@@ -43,12 +46,21 @@ interface Vectors {
   merging: RunCase[];
   steps: StepsCase[];
   format_2: Group & { steps: StepsCase[] };
+  digests: { name: string; json: string; sha256: string }[];
+  run_time: Group & { available: { given: Given; expect: string[] }[] };
   nested: Group;
   taking_part: Group;
   targeting: Group & { shares: { overlay: string; share: number; units: Record<string, boolean> }[] };
 }
 
 const VECTORS = readJson("loaders/vectors.json") as Vectors;
+
+const APPLICATION: LoadOptions = {
+  functions: { double: (_scope, { of }: { of: number }) => 2 * of },
+  integrations: (_company, integration, field, id) => `${id} ${integration} ${field}`,
+};
+
+process.env.SOPS_AGE_KEY_FILE = join(PROJECT, "examples/THROWAWAY-age-key.txt");
 
 function resolve(profiles: Profiles, { profile, ...options }: Given) {
   return profiles.resolve(profile, clone(options));
@@ -69,7 +81,7 @@ async function outcome(profiles: Profiles, { given, parent, parent_data, expect 
 function checkRuns(group: Group, { inOrder = false } = {}): void {
   for (const each of group.cases) {
     test(each.name, async () => {
-      const found = await outcome(await loaded(group[each.bundle ?? "bundle"] as object), each);
+      const found = await outcome(await loaded(group[each.bundle ?? "bundle"] as object, APPLICATION), each);
       const picked = Object.fromEntries(
         Object.keys(each.expect).map((key) => [key, key in found ? found[key] : found]),
       );
@@ -127,3 +139,18 @@ describe("format 2", () => checkRuns(VECTORS.format_2, { inOrder: true }));
 describe("nested", () => checkRuns(VECTORS.nested));
 describe("taking part", () => checkRuns(VECTORS.taking_part));
 describe("targeting", () => checkRuns(VECTORS.targeting));
+describe("run time", () => checkRuns(VECTORS.run_time));
+
+test("available", async () => {
+  const profiles = await loaded(VECTORS.run_time.bundle);
+  for (const { given, expect } of VECTORS.run_time.available) {
+    assert.deepEqual(
+      profiles.available(given).map(({ slug }) => slug),
+      expect,
+    );
+  }
+});
+
+for (const { name, json, sha256 } of VECTORS.digests) {
+  test(`the digest of ${name}`, () => assert.equal(digestOf(canonical(parseJson(json))), `sha256:${sha256}`));
+}
