@@ -39,6 +39,16 @@ def overlaid_files(count: int, overlay_count: int) -> Iterator[tuple[str, str]]:
     yield f"profiles/{AGENT}/base.yaml", as_yaml(base)
 
 
+def prompted_files(count: int, prompt: str) -> Iterator[tuple[str, str]]:
+    """All inherit one template, from a file."""
+    yield from plain_files(count)
+    template = {"prompt": {"type": "string", "x-template": "jinja"}}
+    yield f"schemas/{AGENT}.schema.json", json.dumps(SCHEMA | {"properties": PARAMETERS | template})
+    base = {"abstract": True, "params": shared_values() | base_values(AGENT), "files": {"prompt": "a.md"}}
+    yield f"profiles/{AGENT}/base.yaml", as_yaml(base)
+    yield f"profiles/{AGENT}/a.md", prompt
+
+
 def full_files(count: int, ciphertext: str) -> Iterator[tuple[str, str]]:
     """With three environments, three overlays and a secrets file each. A later file replaces an earlier."""
     yield from plain_files(count)

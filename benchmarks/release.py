@@ -1,22 +1,29 @@
 """The first release, from the project's own history, to measure beside today's code."""
 
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from benchmarks.processes import PROJECT, BenchmarkError, Command
 from benchmarks.setting import Setting
+from benchmarks.table import Row
 
 COMMIT = "d81d92b"
 _PACKAGES = ("src", "loaders/python")
+_Section = Callable[[Setting], Iterable[Row]]
 
 
-def is_in_clone(setting: Setting) -> bool:
+def needs_release(rows: _Section) -> _Section:
     """A shallow clone lacks it."""
-    try:
-        setting.command(PROJECT, "git", "cat-file", "-e", f"{COMMIT}^{{commit}}").run()
-    except BenchmarkError:
-        return False
-    return True
+
+    def or_none(setting: Setting) -> Iterable[Row]:
+        try:
+            setting.command(PROJECT, "git", "cat-file", "-e", f"{COMMIT}^{{commit}}").run()
+        except BenchmarkError:
+            return [Row("Beside the first release", None, detail=f"this clone lacks the commit {COMMIT}")]
+        return rows(setting)
+
+    return or_none
 
 
 def as_released(setting: Setting, command: Command) -> Command:

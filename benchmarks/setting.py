@@ -1,6 +1,7 @@
 """What every section is given: the sizes, a scratch folder, and a way to run and time commands."""
 
 import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -51,9 +52,19 @@ class Setting:
 
     def race(self, *commands: Command, rounds: float = 1) -> list[list[float]]:
         """Each command's seconds by round. Run each once before, to compile its modules and check it."""
-        contenders = [partial(self._seconds, command) for command in commands]
+        return self._in_turn([partial(self._seconds, command) for command in commands], rounds)
+
+    def ask(self, *commands: Command, rounds: float = 1) -> list[list[float]]:
+        """Like `race`, for commands that time themselves and print the seconds."""
+        return self._in_turn([partial(_printed, command) for command in commands], rounds)
+
+    def _in_turn(self, contenders: Sequence[Callable[[], float]], rounds: float) -> list[list[float]]:
         return in_turn(contenders, max(round(self.size.rounds * rounds), 1))
 
     def _seconds(self, command: Command) -> float:
         outcome = command.run()
         return outcome.cpu if self.by_cpu else outcome.wall
+
+
+def _printed(command: Command) -> float:
+    return float(command.run().output)

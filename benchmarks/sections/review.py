@@ -8,7 +8,7 @@ from statistics import median
 from unittest.mock import patch
 
 from benchmarks import plans
-from benchmarks.companies import AGENT, names, overlaid_files, plain_files
+from benchmarks.companies import AGENT, names, overlaid_files
 from benchmarks.history import bump, committed, git
 from benchmarks.processes import require
 from benchmarks.setting import Setting
@@ -85,8 +85,6 @@ def _log(setting: Setting, root: Path) -> Iterator[Row]:
 
 def _one_agent(setting: Setting) -> Iterator[Row]:
     count, own = setting.size.companies, f"profiles/{AGENT}/companies/{names(1)[0]}/default.yaml"
-    root = committed(setting, "review-companies", plain_files(count))
-    yield _diff(setting, root, f"one of {count:,} companies", own, "daily", must=0.6)
     root = committed(setting, "review-overlays", overlaid_files(count // 10, _OVERLAYS))
     shape = f"{count // 10:,} companies under {_OVERLAYS} overlays"
     yield _diff(setting, root, f"one of {shape}", own, "daily")

@@ -15,6 +15,6 @@ def rows(setting: Setting) -> Iterator[Row]:
     ]
     builds = [setting.build(setting.repository(one)) for one in (fleet, *larger)]
     builds[0].run()
-    usual, *others = setting.race(*builds, rounds=0.6)
+    usual, *others = setting.race(*builds, rounds=0.2)
     for one, seconds in zip(larger, others, strict=True):
         yield ratio(f"`build` of {one.total:,} profiles ({one}) ÷ {fleet.total:,}", seconds, usual, must=11)

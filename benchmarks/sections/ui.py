@@ -58,11 +58,13 @@ def rows(setting: Setting) -> Iterator[Row]:
     detail = "; ".join(f"{shape}: {duration(found.start)}" for shape, found in shapes.items())
     slowest = max(found.start for found in shapes.values())
     yield Row(f"`ui` starting, {fleet.total:,} profiles", slowest, "s", detail=detail)
+    times = {name: max(max(found.pages[name]) for found in shapes.values()) for name in _PAGES}
     for name in _PAGES:
         pairs = {shape: found.pages[name] for shape, found in shapes.items()}
         detail = "; ".join(
             f"{shape}: {duration(unchanged)}, {duration(edited)} after an edit"
             for shape, (unchanged, edited) in pairs.items()
         )
-        slowest = max(max(pair) for pair in pairs.values())
-        yield Row(f"`ui` page: {name}", 1000 * slowest, "ms", must=300, detail=detail)
+        yield Row(f"`ui` page: {name}", 1000 * times[name], "ms", must=300, detail=detail)
+    name = max(times, key=times.__getitem__)
+    yield Row(f"`ui`: the slowest page, {fleet.total:,} profiles", 1000 * times[name], "ms", 300, detail=name)

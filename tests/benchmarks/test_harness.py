@@ -1,15 +1,17 @@
 """The benchmark runs, and its checks can fail. Nothing here judges a speed."""
 
+import re
 import subprocess
 import sys
 
 import pytest
 from benchmarks.fleet import PARAMETERS, Fleet, own_values
 from benchmarks.history import bump
+from benchmarks.page import PAGE, measures_on, with_figures
 from benchmarks.processes import BenchmarkError, in_turn, paired_ratio
 from benchmarks.sections.build import check_equal, peers
 from benchmarks.setting import SMALL, Setting
-from benchmarks.table import Row
+from benchmarks.table import HEADER, Row
 
 from helpers.repository import PROJECT
 
@@ -41,6 +43,21 @@ def test_every_section_runs_at_a_small_size():
         "`ui` page",
     ):
         assert any(measure in row[0] for row in rows), measure
+    on_page = set(map(without_sizes, measures_on(PAGE.read_text())))
+    assert len(on_page) > 20 and on_page - {without_sizes(row[0].strip()) for row in rows} == set()
+
+
+def without_sizes(measure):
+    return re.sub(r"\d[\d,]*", "N", measure)
+
+
+def test_a_run_gives_figures_to_the_pages_rows_and_adds_none():
+    page = f"Measured on: old.\n\n{HEADER}\n| `a` ÷ b | 9 |  |  |  |  |\n| c | 8 |  |  |  |  |\n\nText.\n"
+    for row in (Row("`a` ÷ b", 1, must=2), Row("d", 3)):
+        page = with_figures(page, row, "new")
+    assert page == (
+        f"Measured on: new.\n\n{HEADER}\n| `a` ÷ b | 1 | 2 |  | met |  |\n| c | 8 |  |  |  |  |\n\nText.\n"
+    )
 
 
 def test_a_profile_overrides_eight_of_twenty_parameters():
