@@ -54,7 +54,8 @@ def command(session: Session, template: str, recipients: tuple[str, ...], output
     if output_format == "json":
         echo_json({"written": sorted(start.files), "kept": start.kept, "commands": commands, "steps": steps})
         return
-    agents = f"the agent{'s' if start.agents[1:] else ''} {listing(start.agents)}"
+    names = [f"`{name}`" for name in start.agents]
+    agents = f"the agent{'s' if names[1:] else ''} {listing(names)}"
     lines = [f"Wrote {counted(len(start.files), 'file')} for {agents}:"]
     lines += [f"  {path}" for path in sorted({".vscode/" if ".vscode/" in p else p for p in start.files})]
     lines += [f"Kept your {path}" for path in start.kept]
