@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import yaml
 from hypothesis import Phase, given, settings
@@ -431,3 +433,27 @@ def test_the_examples_errors_are_in_the_forms_words(example, slug, changes, name
 def test_a_default_cannot_become_a_building_block(example):
     page = WebClient(example).get("edit", agent="support", slug="base").submit({"detail-abstract": "true"})
     assert "A building block cannot be the default" in page.notes("detail-default")
+
+
+@pytest.fixture
+def acme(repo):
+    repo.ok("init", "--template", "multi-tenant")
+    return WebClient(repo).get("edit", agent="support", slug="companies/acme/default", agents="all")
+
+
+def test_a_field_says_what_the_companys_plan_makes_of_it(acme):
+    assert acme.typed("param-model") == '"small"'
+    assert "With Enterprise, it now gets: large." in acme.notes("param-model")
+
+
+def test_a_prompt_that_another_agent_cannot_fill_in_is_the_one_blamed(acme):
+    page = acme.submit({"param-systemPrompt": "From {{ brandName }}", "param-tone": '"formal"'})
+    assert re.search(r"In Tr\w+: The prompt reads brandName", page.notes("param-systemPrompt"))
+    assert "Have another look at System prompt." in page.text
+
+
+def test_the_review_speaks_of_secrets_and_lists_in_the_forms_words(example):
+    page = WebClient(example).get("edit", agent="support", slug="companies/acme/default")
+    review = page.submit({"reset.param-mcpServers-orders": "on", "param-tools": "[]"}).main.all("section")[0]
+    assert "Secret MCP servers › Orders › Headers › Authorization is removed" in review.text
+    assert "Leaves out an item that its parent has" in review.text and "params" not in review.text

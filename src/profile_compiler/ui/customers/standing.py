@@ -55,9 +55,15 @@ def standing_in(project: Project, agent: str, env: str | None, company: str) -> 
     return Standing(agent, project.common.schemas.get(agent), served, failure, others)
 
 
-def note_layers(fields: list[Field], project: Project, agent: str, env: str | None, company: str) -> None:
-    """A form shows the values beneath the layers, which need not be what the company gets."""
+def note_layers(
+    fields: list[Field], project: Project, agent: str, env: str | None, company: str, slug: str | None = None
+) -> None:
+    """A form shows the values beneath the layers, which need not be what the company gets.
+
+    With `slug`, only if that is the profile which the company gets.
+    """
     served = standing_in(project, agent, project.pick_environment(env), company).served
+    served = served if served and slug in (None, served.document.slug) else None
     by_path = {each.path: each for each in fields if not each.is_detail}
     for given in served.values if served else ():
         layers = [words.spaced(each.patch.layer.name) for each in given.origins if each.patch]

@@ -107,6 +107,13 @@ def _title(change: Change, overview: Overview) -> str:
         return f"The overlay {words.spaced(change.subject)} no longer applies"
     if change.kind == "prompt":
         return f"The prompt `{change.subject}` reads differently"
+    if change.kind == "secret":
+        return _in_prose(
+            [
+                _label(part, overview.schema) if part == change.subject else part
+                for part in headline_phrase(change)
+            ]
+        )
     is_about_profiles = change.kind in ("profile", "default") and change.action != "renamed"
     return _in_prose(headline_phrase(change), overview if is_about_profiles else None)
 
@@ -136,6 +143,9 @@ def _remarks(change: Change, overview: Overview, with_reach: bool) -> Iterator[s
     if change.feeds:
         yield "Also changes " + ", ".join(_label(name, overview.schema) for name in change.feeds)
     rest = replace(change, blocked=(), feeds=())
+    if change.hazard == "drops-inherited-items" and change.kind == "value":
+        yield "Leaves out an item that its parent has"
+        rest = replace(rest, hazard=None, is_risky=False)
     yield from map(_in_prose, remark_phrases(rest, with_reach=False))
 
 

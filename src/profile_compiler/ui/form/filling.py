@@ -11,6 +11,7 @@ from profile_compiler.ui.form.controls import Ambiguous, Control, Mistyped, as_s
 from profile_compiler.ui.form.fields import Field, Shown
 from profile_compiler.ui.form.merging import Merge, is_same
 from profile_compiler.ui.request import site
+from profile_compiler.ui.saving.memory import signature
 from profile_loader._shared import canonical
 
 
@@ -83,8 +84,9 @@ def _typed(field: Field, control: Control, texts: list[str], old: Any) -> Any:
 
 
 def fill_secret_with(field: Field, value: Any) -> None:
-    """As if it had been typed into its box."""
-    _fill_secret(field, site().held.keep(value if isinstance(value, str) else canonical(value)))
+    """As if it had been typed into its box. Each preview sends it again, and it is held once."""
+    text = value if isinstance(value, str) else canonical(value)
+    _fill_secret(field, site().held.keep(text, signature(request.full_path, field.name, text)))
 
 
 def _fill_secret(field: Field, handle: str) -> None:

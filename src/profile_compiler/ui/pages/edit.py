@@ -9,6 +9,7 @@ from werkzeug.wrappers import Response
 from profile_compiler.compile.inputs import Document
 from profile_compiler.project.journal import digest
 from profile_compiler.sources.layout import PACKS
+from profile_compiler.ui.customers.standing import note_layers
 from profile_compiler.ui.form.creating import begin
 from profile_compiler.ui.form.preview import Preview, previews
 from profile_compiler.ui.form.profile_form import ProfileForm
@@ -117,6 +118,9 @@ def previews_of(form: ProfileForm) -> dict[str, Preview]:
 
 
 def _page(form: ProfileForm, outcome: Outcome) -> Response:
+    if company := form.document.company:
+        env, agent = form.env or asked("seen") or None, form.overview.agent
+        note_layers(form.fields, snapshot().project, agent, env, company, form.document.slug)
     return render_form(
         "edit.html",
         outcome.status,

@@ -85,7 +85,7 @@ class Blame:
     def _keys(self, problem: Problem) -> Iterator[tuple[bool, tuple[str, ...]]]:
         """The fields that a problem may be about, the likeliest first."""
         yield from ((False, each.path) for each in self._fields if _is_lacking_secret(each, problem))
-        if isinstance(name := problem.fields.get("name"), str) and problem.code != "duplicate-name":
+        if isinstance(name := problem.fields.get("name"), str) and not _names_no_field(problem):
             yield False, (name,)
         places = (problem.place, *(note.place for note in problem.notes))
         for place in (each for each in places if each.file in self._found.files):
@@ -109,6 +109,14 @@ class Blame:
             return False
         problems = project.subset(agent, [twin, *index.rivals(twin)[:10]]).agent(agent).problems
         return any(each.gist == problem.gist for each in problems)
+
+
+def _names_no_field(problem: Problem) -> bool:
+    """What one agent's prompt cannot read may be a field in another's form, but is not the cause."""
+    return problem.code == "duplicate-name" or problem.kind in (
+        "prompt-variable.unknown",
+        "prompt-variable.secret",
+    )
 
 
 def _is_lacking_secret(field: Field, problem: Problem) -> bool:
