@@ -101,7 +101,7 @@ def _where(found: Experiment | OverlaySplit) -> str:
 def _overlay(split: OverlaySplit, metrics: Sequence[str]) -> str:
     lines = [_title(f"Overlay {_where(split)}"), _table(split.groups, metrics), *_warnings(split.warnings)]
     if split.comparison:
-        lines += ["", f"{wording.ABOUT_SHARES}:", *_comparison(split.comparison)]
+        lines += ["", wording.ABOUT_SHARES, *_comparison(split.comparison)]
     return "\n".join(lines)
 
 

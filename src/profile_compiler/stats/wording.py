@@ -6,7 +6,7 @@ from profile_compiler.diagnostics import counted
 from profile_compiler.stats.model import Effect, Experiment, Stats, Unit
 
 UNITS: dict[Unit, str] = {"user": "users", "company": "companies", "other": "units"}
-ABOUT_SHARES = "Its effect, among those that chance put in or out of its share"
+ABOUT_SHARES = "Those totals are of all runs. Its effect is judged among those that chance put in or out."
 _ONE_UNIT: dict[Unit, str] = {"user": "user", "company": "company", "other": "unit"}
 _VERDICTS = {
     "higher": "higher",

@@ -47,7 +47,7 @@ def show() -> Response:
     stats = interpret(tallies, configured, selection)
     tables = UsageTables(stats, sources, agent, lambda name: _link(agent=name), partial(_profile_link, env))
     context = _shared(configured) | {"agent": agent, "env": env, "stats": stats, "tables": tables}
-    if asked("overlay"):
+    if asked("overlay") or asked("by") == "overlay":
         splits = [split for split in stats.overlays if split.name == asked("overlay")]
         return render("usage_overlay.html", **context, splits=splits)
     if stats.labels:
