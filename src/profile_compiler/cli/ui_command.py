@@ -50,7 +50,7 @@ def command(
 ) -> None:
     """Browse, compare, try and edit profiles in a web browser.
 
-    It serves this machine only, and writes only under profiles/. Committing is left to you.
+    It serves this machine only. It writes profiles, prompts and the list of companies, and commits nothing.
 
     \b
     Examples:
