@@ -1,6 +1,7 @@
 """The packed tarball, installed in an empty project, and what it meets there."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -9,6 +10,7 @@ import pytest
 
 from helpers.bundles import ACME_ID, MARKER, write_agent
 from helpers.postgres import postgres_server
+from helpers.repository import PROJECT
 from helpers.typescript import PACKAGE, built_package
 from profile_loader import JsonLinesLog
 
@@ -39,6 +41,12 @@ def run_in(folder, *command, env=None):
     return done.stdout
 
 
+def compile_in(folder, *files):
+    options = ["--strict", "--module", "node16", "--target", "es2022"]
+    options += ["--typeRoots", PACKAGE / "node_modules/@types", "--types", "node"]
+    run_in(folder, PACKAGE / "node_modules/.bin/tsc", *options, *files)
+
+
 def test_the_tarball_serves_by_import_and_by_require(example, tmp_path, installer_environment):
     example.ok("build")
     source = shutil.copytree(PACKAGE, tmp_path / "source", ignore=shutil.ignore_patterns(*UNTRACKED))
@@ -53,20 +61,23 @@ def test_the_tarball_serves_by_import_and_by_require(example, tmp_path, installe
     # tsc checks the shipped declarations too, and makes a `require` of the second file's import.
     for name in ("main.mts", "main.cts"):
         (project / name).write_text(IMPORT + BODY)
-    tsc = [PACKAGE / "node_modules/.bin/tsc", "--strict", "--module", "node16", "--target", "es2022"]
-    run_in(
-        project,
-        *tsc,
-        "--typeRoots",
-        PACKAGE / "node_modules/@types",
-        "--types",
-        "node",
-        "main.mts",
-        "main.cts",
-    )
+    compile_in(project, "main.mts", "main.cts")
     assert 'require("profile-loader")' in (project / "main.cjs").read_text()
     for name in ("main.mjs", "main.cjs"):
         assert json.loads(run_in(project, "node", name)) == [2, True, "mk-", True]
+
+
+@pytest.mark.parametrize("page", ["docs/typescript.md", "loaders/typescript/README.md"])
+def test_the_ts_blocks_of_a_page_compile_and_run_as_one_program(example, signing_key, page):
+    blocks = re.findall(r"(?ms)^```ts\n(.*?)^```$", (PROJECT / page).read_text(encoding="utf-8"))
+    assert blocks
+    example.commit()
+    example.ok("publish", example.root / "channel", "--env", "prod", "--sign", signing_key.file)
+    example.write({"page.mts": "".join(blocks), "release.pub": signing_key.public}).ok("build")
+    (example.root / "node_modules").mkdir()
+    (example.root / "node_modules" / "profile-loader").symlink_to(built_package())
+    compile_in(example.root, "page.mts")
+    run_in(example.root, "node", "page.mjs")
 
 
 def test_the_lock_file_names_no_registry():
