@@ -20,18 +20,23 @@ PACKAGES = {
     "npm": "nodejs=22",
     "weed": "seaweedfs==4.18",
 }
-OLDEST_SOPS = (3, 11)
+# The program that tells the version, and the oldest that will do.
+OLDEST = {"sops": ("sops", (3, 11)), "npm": ("node", (20, 9))}
 
 
 def is_usable(program: str) -> bool:
     # A system's PostgreSQL is often only a wrapper on PATH, so the tests use their own.
     elsewhere = [] if program == "initdb" else [os.environ["PATH"]]
-    found = shutil.which(program, path=os.pathsep.join([str(TOOLS / "bin"), *elsewhere]))
-    if found is None or program != "sops":
-        return found is not None
-    offline = {**os.environ, "SOPS_DISABLE_VERSION_CHECK": "1"}
-    banner = subprocess.run([found, "--version"], env=offline, capture_output=True, text=True).stdout
-    return tuple(map(int, re.findall(r"\d+", banner)[:2])) >= OLDEST_SOPS
+    path = os.pathsep.join([str(TOOLS / "bin"), *elsewhere])
+    if shutil.which(program, path=path) is None:
+        return False
+    return program not in OLDEST or is_new_enough(*OLDEST[program], path)
+
+
+def is_new_enough(program: str, oldest: tuple[int, int], path: str) -> bool:
+    offline = {**os.environ, "PATH": path, "SOPS_DISABLE_VERSION_CHECK": "1"}
+    banner = subprocess.run([program, "--version"], env=offline, capture_output=True, text=True).stdout
+    return tuple(map(int, re.findall(r"\d+", banner)[:2])) >= oldest
 
 
 async def install(programs: list[str]) -> None:
