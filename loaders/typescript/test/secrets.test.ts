@@ -16,7 +16,9 @@ import { bundleOf, loaded, newFolder, saved } from "./helpers.js";
 
 const MARKER = "marker-5f1c9e-s3cret";
 const KEY = execFileSync("age-keygen", { encoding: "utf8", stdio: "pipe" });
-const ENVIRONMENT = { PATH: process.env.PATH ?? "", HOME: newFolder(), SOPS_AGE_KEY: KEY };
+const { PATH = "", NODE_TEST_CONTEXT } = process.env;
+// None of the developer's keys.
+const ENVIRONMENT = { PATH, NODE_TEST_CONTEXT, HOME: newFolder(), SOPS_AGE_KEY: KEY };
 const PARAMETERS = { key: { secret: true, types: ["string"] }, pin: { secret: true, types: ["integer"] } };
 
 process.env = { ...ENVIRONMENT };
