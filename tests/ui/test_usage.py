@@ -189,3 +189,16 @@ def test_a_long_timeline_has_few_bars_and_loses_no_run():
     assert len(chart.table) <= 100 and chart.series == ["p", "p", charts.OTHERS]
     assert sum(sum(row) for _, row in chart.table) == sum(each.runs for each in counts)
     assert min(segment.y for segment in chart.segments) >= charts.TOP - 0.01
+
+
+def test_a_change_to_the_repository_shows_though_the_logs_are_the_same(repo):
+    visitor = client(serve(with_plans(repo, {}, experiments=EXPERIMENTS), lambda _, n: {"m": n}, runs=120))
+    assert "not the configured one" not in visitor.get("usage").text
+    assert column(visitor.get("usage", label="plan")) == ["starter", "pro"]
+    with_plans(repo, {}, companies=1, experiments={"x": {"warm": {"share": 5, "params": {"tone": "warm"}}}})
+    assert "not the configured one" in visitor.get("usage").text
+    assert column(visitor.get("usage", label="plan")) == ["No plan", "pro"]
+    repo.write({"profiles/a/idle.yaml": {}})
+    assert column(visitor.get("usage", by="unused")) == ["Idle"]
+    repo.write({"profiles/a/p.yaml": {"default": True, "experiments": EXPERIMENTS}})
+    assert "not the configured one" not in visitor.get("usage").text

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
-from profile_compiler.diagnostics import listing
+from profile_compiler.diagnostics import Place, listing
 
 if TYPE_CHECKING:
     from profile_compiler.compile.layers import Layer
@@ -20,41 +20,57 @@ _LEFT_OUT = "unused profiles and experiments' splits are not checked"
 
 
 @dataclass(frozen=True, slots=True)
+class AgentLayers:
+    """Equal to another unless a profile came or went, or a layer's callers changed."""
+
+    # By environment, then the places of their layers: the slugs of the profiles that a run can get.
+    holders: dict[str | None, dict[frozenset[Place], frozenset[str]]]
+    terms: dict[Place, dict[str, Any]]
+    written: dict[Place, Layer] = field(compare=False)
+
+    @classmethod
+    def of(cls, use: LayerUse) -> Self:
+        written = {place: layer for place, (layer, _) in use.written.items()}
+        holders = {
+            env: {places: frozenset([each.slug for each in group]) for places, group in groups.items()}
+            for env, groups in use.holders.items()
+        }
+        return cls(holders, {place: layer.stored(lambda _: {}) for place, layer in written.items()}, written)
+
+    def profiles(self) -> list[str]:
+        return sorted(
+            set[str]().union(*(slugs for groups in self.holders.values() for slugs in groups.values()))
+        )
+
+    def holders_of(self, place: Place, env: str | None) -> frozenset[str]:
+        groups = self.holders.get(env, {})
+        return frozenset[str]().union(*(slugs for places, slugs in groups.items() if place in places))
+
+
+@dataclass(frozen=True, slots=True)
 class Configured:
+    """Equal to another for as long as the same logs would give the same `Stats`."""
+
     # For each selected agent that compiles. None when there is no repository, or none does.
-    layers: dict[str, LayerUse] | None = None
+    layers: dict[str, AgentLayers] | None = None
     companies: Companies | None = None
     agents: list[str] = field(default_factory=list)
     environments: list[str | None] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def profiles(self, agent: str) -> list[str]:
-        """The slugs of those that a run can get."""
-        groups = (group for holders in self._use(agent).holders.values() for group in holders.values())
-        return sorted({document.slug for group in groups for document in group})
-
     def overlay_names(self) -> list[str]:
         """Those with a share come first."""
-        overlays = (layer for layer in self._written() if layer.kind == "overlay")
-        return list(dict.fromkeys(name for _, name in sorted((o.share is None, o.name) for o in overlays)))
+        written = (layer for agent in (self.layers or {}).values() for layer in agent.written.values())
+        ranks = ((layer.share is None, layer.name) for layer in written if layer.kind == "overlay")
+        return list(dict.fromkeys(name for _, name in sorted(ranks)))
 
     def holders(self, kind: str, key: LayerKey) -> Iterator[tuple[Layer, frozenset[str]]]:
         """Each layer of this kind and name, with the slugs of the profiles that have it."""
         agent, env, name = key
-        use = self._use(agent)
-        for place, (layer, _) in use.written.items():
-            if (layer.kind, layer.name) == (kind, name):
-                groups = (group for places, group in use.holders.get(env, {}).items() if place in places)
-                if slugs := frozenset(document.slug for group in groups for document in group):
+        if found := (self.layers or {}).get(agent):
+            for place, layer in found.written.items():
+                if (layer.kind, layer.name) == (kind, name) and (slugs := found.holders_of(place, env)):
                     yield layer, slugs
-
-    def _use(self, agent: str) -> LayerUse:
-        from profile_compiler.project.layer_use import LayerUse
-
-        return (self.layers or {}).get(agent) or LayerUse()
-
-    def _written(self) -> Iterator[Layer]:
-        return (layer for use in (self.layers or {}).values() for layer, _ in use.written.values())
 
 
 def without_repository() -> Configured:
@@ -65,7 +81,11 @@ def read_configured(project: Project, only_agent: str | None, check_of: Callable
     """`check_of` gives an agent's check, of which much may be done already."""
     names = [name for name in project.agent_names if name.lower() == (only_agent or name).lower()]
     checks = {name: check_of(name) for name in names}
-    layers = {name: check.layers for name, check in checks.items() if _compiles(project, name, check)}
+    layers = {
+        name: AgentLayers.of(check.layers)
+        for name, check in checks.items()
+        if _compiles(project, name, check)
+    }
     broken = [name for name in names if name not in layers]
     return Configured(
         layers=None if broken and not layers else layers,

@@ -115,5 +115,5 @@ def _label(label: str, tallies: Tallies, configured: Configured) -> LabelSplit:
 def _unused(tallies: Tallies, configured: Configured) -> list[UnusedProfile] | None:
     if configured.layers is None:
         return None
-    served = ((agent, slug) for agent in configured.layers for slug in configured.profiles(agent))
+    served = ((agent, slug) for agent, layers in configured.layers.items() for slug in layers.profiles())
     return [UnusedProfile(*each) for each in served if each not in tallies.profiles]

@@ -11,9 +11,8 @@ from werkzeug.wrappers import Response
 from profile_compiler.stats import (
     GROUPINGS,
     Configured,
+    DayCount,
     Selection,
-    Tallies,
-    interpret,
     read_configured,
     stats_wording,
 )
@@ -42,9 +41,7 @@ def show() -> Response:
         return render("usage.html", agent=agent, env=env, stats=None)
     sources = snapshot()
     configured = read_configured(sources.project, agent, lambda name: sources.overview(name).check)
-    selection = _selection(agent, env, configured)
-    tallies = logs.tallies(selection, configured)
-    stats = interpret(tallies, configured, selection)
+    stats, daily = logs.summary(_selection(agent, env, configured), configured)
     tables = UsageTables(stats, sources, agent, lambda name: _link(agent=name), partial(_profile_link, env))
     context = _shared(configured) | {"agent": agent, "env": env, "stats": stats, "tables": tables}
     if asked("overlay") or asked("by") == "overlay":
@@ -54,7 +51,7 @@ def show() -> Response:
         return _table_page(tables.of_label(stats.labels[0]), stats.labels[0].warnings, context)
     if asked("by"):
         return _table_page(_asked_table(tables), [], context)
-    return render("usage.html", **context, timeline=_timeline(tallies, tables))
+    return render("usage.html", **context, timeline=_timeline(daily, tables))
 
 
 def _selection(agent: str | None, env: str | None, configured: Configured) -> Selection:
@@ -116,8 +113,8 @@ def _table_page(whole: Table, warnings: list[str], context: dict[str, Any]) -> R
     return render("usage_table.html", **context, table=table, page=page, warnings=warnings)
 
 
-def _timeline(tallies: Tallies, tables: UsageTables) -> charts.Timeline | None:
+def _timeline(daily: list[DayCount], tables: UsageTables) -> charts.Timeline | None:
     def title(name: str | None) -> str:
         return tables.profile_name(tables.agent, name) if tables.agent else words.spaced(name or "")
 
-    return charts.timeline(tallies.daily, title) if tallies.daily else None
+    return charts.timeline(daily, title) if daily else None
