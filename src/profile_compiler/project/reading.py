@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
-from unicodedata import normalize
 
 from profile_compiler.compile.checks.defaults import check_defaults
 from profile_compiler.compile.company_defaults import stand_ins
@@ -29,7 +28,8 @@ from profile_compiler.sources.layout import (
     read_layout,
     with_additions,
 )
-from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, Settings, SharedFile
+from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, SharedFile
+from profile_compiler.sources.settings import read_settings
 from profile_compiler.sources.tree import SETTINGS_FILES, SOPS_CONFIG, Tree
 from profile_compiler.sources.typed import M, Typed, read_all_typed, read_typed
 from profile_compiler.sources.value_files import FileValue, named_values, read_value
@@ -54,8 +54,9 @@ class Reader:
         self._layout_problems: list[Problem] = []
         self._common_problems: list[Problem] = []
         self.settings_path = next((name for name in SETTINGS_FILES if name in tree.files), None)
+        read = partial(read_settings, tree, self.settings_path)
         self.settings, self.lost_settings, self.companies = self.parsed.get(
-            self.settings_path or SETTINGS_FILES[0], None, self._read_settings, self._layout_problems
+            self.settings_path or SETTINGS_FILES[0], None, read, self._layout_problems
         )
         self.only_company = only_company and (self.companies.find(only_company) or only_company)
         self.layout: Layout = (earlier and self._layout_from(earlier, changed)) or read_layout(
@@ -73,13 +74,6 @@ class Reader:
     def problems(self) -> list[Problem]:
         """The faults of all that has been read, apart from agents' own folders."""
         return self._layout_problems + self._segments.problems + self._common_problems
-
-    def _read_settings(self, problems: list[Problem]) -> tuple[Settings, frozenset[str], Companies]:
-        settings, lost = Settings.model_construct(), frozenset[str]()
-        if self.settings_path is not None:
-            settings, lost = read_typed(self.tree, self.settings_path, Settings, problems)
-        problems += self._check_settings(settings, lost, Place(self.settings_path or SETTINGS_FILES[0]))
-        return settings, lost, Companies(settings.companies)
 
     def _layout_from(self, earlier: "Reader", changed: Collection[str]) -> Layout | None:
         old, new, settings = earlier.tree.files, self.tree.files, self.settings
@@ -121,29 +115,6 @@ class Reader:
             return name in (self.settings.companies or self.layout.companies)
         documents = (self._documents(folder, []) for folder in self.layout.agents.values())
         return any(document.company == name for found in documents for document in found.values())
-
-    def _check_settings(self, settings: Settings, lost: frozenset[str], top: Place) -> Iterator[Problem]:
-        if settings.companies is not None:
-            settings.companies = {
-                normalize("NFC", name): company for name, company in settings.companies.items()
-            }
-        companies = settings.companies or {}
-        known_as = [(name, name, top.key_of("companies", name)) for name in companies]
-        known_as += [
-            (c.id, name, top.child("companies", name, "id")) for name, c in companies.items() if c.id
-        ]
-        yield from _distinct("company", known_as)
-        yield from _distinct(
-            "environment",
-            [(e, str(i), top.child("environments", i)) for i, e in enumerate(settings.environments)],
-        )
-        yield from _distinct(
-            "integration",
-            [(n, n, top.key_of("external_integrations", n)) for n in settings.external_integrations],
-        )
-        settings.environments = list(dict.fromkeys(settings.environments))
-        if settings.only_listed_companies and settings.companies is None and not lost:
-            yield top.child("only_listed_companies").error("invalid-value.no-companies")
 
     def _unknown_company(self, company: str, place: Place) -> Problem:
         listed = self.companies.find(company)
@@ -319,15 +290,6 @@ class Reader:
 def _may_name_a_company(document: Document) -> bool:
     bodies = (document.file, *document.agents.values())
     return bool(document.file.company) or any(body.overlays or body.experiments for body in bodies)
-
-
-def _distinct(kind: str, names: list[tuple[str, str, Place]]) -> Iterator[Problem]:
-    """Each item is a name, what it names, and where."""
-    seen: dict[str, tuple[str, Place]] = {}
-    for name, named, place in names:
-        first, first_place = seen.setdefault(fold(name), (named, place))
-        if first != named:
-            yield place.error("duplicate-name.setting", first_place.note("note.other"), name=name, sort=kind)
 
 
 def _misspelt_company(written: str, twin: str, place: Place) -> Problem:
