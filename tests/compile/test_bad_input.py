@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from helpers.in_memory import errors_of, project_of
 from helpers.repository import PROJECT
-from profile_compiler.compile.bundle import bundle_document
+from profile_compiler.compile.bundle import bundle_bytes
 from profile_compiler.project.compilation import compile_all
 from profile_compiler.project.preview import preview_loader
 from profile_compiler.report.text_report import as_text
@@ -299,7 +299,7 @@ def test_a_tenants_edit_fails_or_leaves_everyone_else_alone():
                 for run in runs
                 for word in ("globex.", "Globex", "300000", "john@")
             )
-            bundles = [bundle_document(project.agent(agent), env) for env in project.environments]
+            bundles = [json.loads(bundle_bytes(project.agent(agent), env)) for env in project.environments]
             files = {key: file for bundle in bundles for key, file in bundle["secret_files"].items()}
             opened = {files[key]["path"] for run in runs for key in run[2].get("secrets", {}).values()}
             # The example's global callers may use the firm's own profiles, but acme's profiles may not.

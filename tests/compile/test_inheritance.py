@@ -2,6 +2,7 @@
 
 import copy
 import json
+from hashlib import sha256
 
 import jsonschema
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers.in_memory import errors_of, project_of
-from profile_compiler.compile.bundle import bundle_bytes, bundle_document
+from profile_compiler.compile.bundle import bundle_bytes
 from profile_compiler.project.preview import preview
 
 SCHEMA = {"properties": {"a": {"default": {"x": 0}}, "b": {}, "c": {}}}
@@ -288,8 +289,16 @@ tricky_text = st.text(st.sampled_from('1.0,]}"\\e+-'), max_size=8)
 tricky = tricky_text | st.sampled_from([1.0, -0.0, 0.0, -10.0, 1e16, 1e22, 1.05, 2e-7])
 
 
+def whole_as_integer(text):
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < 1e21 else number
+
+
 @given(st.dictionaries(tricky_text, tricky | st.lists(tricky, max_size=3), max_size=4))
 def test_the_digest_that_is_written_is_the_one_that_the_format_defines(values):
     text = json.dumps({"params": {"a": values}})
     agent = project_of({"schemas/a.schema.json": SCHEMA, "profiles/a/p.yaml": text}).valid_agent("a")
-    assert json.loads(bundle_bytes(agent, None))["digest"] == bundle_document(agent, None)["digest"]
+    bundle = json.loads(bundle_bytes(agent, None), parse_float=whole_as_integer)
+    digest = bundle.pop("digest")
+    canonical = json.dumps(bundle, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+    assert digest == f"sha256:{sha256(canonical.encode()).hexdigest()}"

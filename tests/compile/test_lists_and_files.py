@@ -9,7 +9,7 @@ import pytest
 from helpers.in_memory import errors_of, project_of
 from helpers.pages import WebClient
 from helpers.records import sibling_repo
-from profile_compiler.compile.bundle import bundle_bytes, bundle_document
+from profile_compiler.compile.bundle import bundle_bytes
 from profile_compiler.compile.checks import secrets
 from profile_compiler.compile.needs import needs_of
 from profile_compiler.project.preview import preview
@@ -57,7 +57,7 @@ def test_a_bundle_is_format_2_only_if_a_layer_needs_it(overlay, child, wanted):
     agent = project_of(
         files_with(profiles) | {"profiles/a/x.md": "x", "profiles/a/x.json": "{}"}
     ).valid_agent("a")
-    assert bundle_document(agent, None)["format"] == wanted
+    assert json.loads(bundle_bytes(agent, None))["format"] == wanted
     lines = [need.place.path[:3] for need in needs_of(agent.concrete(None), agent.schema)]
     assert lines == [("overlays", "o", key) for key in overlay if wanted == 2]
 

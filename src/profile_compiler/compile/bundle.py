@@ -1,6 +1,5 @@
 """A compiled agent as a bundle. docs/bundle-format.md describes the result."""
 
-import json
 from collections.abc import Container, Sequence
 from typing import Any, NamedTuple, assert_never
 from unicodedata import normalize
@@ -44,10 +43,6 @@ class Piece(NamedTuple):
 def bundle_bytes(agent: CompiledAgent, env: str | None) -> bytes:
     """The agent must have compiled without errors."""
     return bundle_of(agent.common, agent.name, env, [emit(agent, env, agent.sources.documents)])
-
-
-def bundle_document(agent: CompiledAgent, env: str | None) -> dict[str, Any]:
-    return dict(json.loads(bundle_bytes(agent, env)))
 
 
 def emit(agent: CompiledAgent, env: str | None, slugs: Container[str]) -> Piece:

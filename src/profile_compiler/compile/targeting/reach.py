@@ -57,11 +57,6 @@ class Reach:
             self._standings[key] = [(frozenset(filter(None, names)), only) for names, (only,) in found]
         return [(names, reached._replace(layer=layer)) for names, reached in self._standings[key]]
 
-    def companies_of(self, layer: Layer, among: Iterable[str] | None = None) -> list[str]:
-        """Those with a caller who can get it, if only as `control`; in order of name."""
-        reached = (each.companies for each in self.classes([layer], among) if each.layers)
-        return sorted(name for names in reached for name in names if name)
-
     def classes(
         self, layers: Sequence[Layer], among: Iterable[str | None] | None = None, *, by_share: bool = True
     ) -> list[CompanyClass]:
