@@ -142,6 +142,22 @@ def test_a_new_block_does_not_swallow_a_comment():
     assert edited("a: 1\n  # note\n", {("a",): "x\ny\n"}) == 'a: "x\\ny\\n"\n  # note\n'
 
 
+def test_a_map_that_moves_one_level_down_keeps_its_comments():
+    text = "tone:\n  # Ann's.\n  warm: {share: 10}  # so far\n\n  dry: 1\nnext: 1\n"
+    moved = edited(text, {("tone",): {"variants": {"warm": {"share": 10}, "dry": 1}}})
+    assert (
+        moved == "tone:\n  variants:\n    # Ann's.\n    warm: {share: 10}  # so far\n\n    dry: 1\nnext: 1\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("plan", "added"), [("pro", "  c: {plan: pro}\n"), ("p" * 110, f"  c:\n    plan: {'p' * 110}\n")]
+)
+def test_among_maps_on_a_line_each_a_short_new_one_gets_a_line(plan, added):
+    text = "companies:\n  a: {}\n  b: {plan: pro}\n"
+    assert edited(text, {("companies", "c"): {"plan": plan}}) == text + added
+
+
 def test_ids_stay_as_typed():
     content = b"id: 12e4567\ntags: [2027]\n"
     result = edit_yaml("x.yaml", content, {("tags",): ["2027", "x"]}, {"id": True, "tags": True})

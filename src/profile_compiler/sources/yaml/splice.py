@@ -20,6 +20,7 @@ _COMMENT_LINE = re.compile(r"( *)#[^\r\n]*(\r\n|\r|\n)")
 _TRAILER = re.compile(r"[ \t]*,?[ \t]*(#[^\r\n]*)?(?=[\r\n])")
 _COMMENT = re.compile(r"[ \t]+#[^\r\n]*")
 _SPACES = re.compile(r"[ \t]*")
+_LONGEST_ROW = 110
 
 # New entries, each a map or a list of one, by the index of the entry that they follow; -1 is the front.
 _Additions = dict[int, list[Any]]
@@ -59,6 +60,13 @@ def _keys(node: Node) -> set[str | None]:
         return _keys(node.target)
     merged = (_keys(entry.value) for entry in node.entries if entry.is_merge or node.kind == "list")
     return {entry.key for entry in node.entries if node.kind == "map" and not entry.is_merge}.union(*merged)
+
+
+def _wrapping_key(old: Any, new: Any) -> str | None:
+    if not (isinstance(new, dict) and len(new) == 1):
+        return None
+    [(key, inner)] = new.items()
+    return key if fingerprint(inner) == fingerprint(old) else None
 
 
 class _Splicer:
@@ -118,10 +126,29 @@ class _Splicer:
         same = fingerprint(old) == fingerprint(new)
         if same and node.anchor:
             self._intact.add(id(node))
-        if node.entries and type(old) is type(new) and new and not self._lacks_brackets(node):
+        if self._can_wrap(entry) and (key := _wrapping_key(old, new)) is not None:
+            self._wrap(entry, key)
+        elif node.entries and type(old) is type(new) and new and not self._lacks_brackets(node):
             self._collection(node, old, new)
         elif not same or not self._aliases_hold(node):
             self._replace(entry, new, in_brackets)
+
+    def _can_wrap(self, entry: Entry) -> bool:
+        node = entry.value
+        is_map = entry.key is not None and node.is_block and node.kind == "map"
+        return (
+            is_map
+            and self._starts_line(node.entries[0])
+            and not any(e.anchor or e.target for e in node.walk())
+        )
+
+    def _wrap(self, entry: Entry, key: str) -> None:
+        """A map that moves one level down keeps its lines, and their comments."""
+        node, at, end = entry.value, self._next_line(entry.lead), self._end_of(entry)
+        self._insert(at, self._indented([f"{inline(key)}:"], node.entries[0].column))
+        while at < end:
+            self._insert(at, "" if self._text[at] in "\r\n" else " " * self._style.indent)
+            at = self._next_line(at)
 
     def _lacks_brackets(self, node: Node) -> bool:
         return not node.is_block and node.end == node.entries[-1].value.end
@@ -139,11 +166,21 @@ class _Splicer:
                 self._remove_block(entry)
         column = node.entries[0].column
         for index, added in additions.items():
-            lines = "".join(self._lines(part, column) for part in added)
+            lines = "".join(self._like_the_rest(node, part, column) for part in added)
             if index < 0:
                 self._insert(node.entries[0].start, lines[column:] + " " * column)
             else:
                 self._insert(self._end_of(node.entries[index]), lines)
+
+    def _like_the_rest(self, node: Node, part: Any, column: int) -> str:
+        """Among maps in braces, such as companies on a line each, a new map is written so too."""
+        others = [each.value for each in node.entries]
+        is_table = len(others) > 1 and all(each.kind == "map" and not each.is_block for each in others)
+        if is_table and isinstance(part, dict) and all(isinstance(each, dict) for each in part.values()):
+            lines = [inline({key: value})[1:-1] for key, value in part.items()]
+            if max(map(len, lines)) <= _LONGEST_ROW:
+                return self._indented(lines, column)
+        return self._lines(part, column)
 
     def _plan_map(self, node: Node, old: Any, new: Any) -> tuple[set[int], _Additions]:
         kept: set[int] = set()
