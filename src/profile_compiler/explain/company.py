@@ -42,7 +42,7 @@ class Served(NamedTuple):
 
 def served_to(project: Project, name: str, env: str | None, company: str) -> Served | None:
     """None if it gets no profile. Raises InvalidSources, or the loader's ProfileError."""
-    part = project.subset(name, project.index(name).defaults_for(company))
+    part = project.subset(name, project.index(name).defaults_for(company)).for_company(company)
     run = preview_loader(part, name, env).resolve(company=company)
     if run.profile is None:
         return None

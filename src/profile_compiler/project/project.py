@@ -106,6 +106,15 @@ class Project:
         part._wanted_shared = {each.slug: each for each in wanted if each.is_shared}
         return part
 
+    def for_company(self, company: str | None) -> "Project":
+        """Of a subset: its proofs and its bundles leave out the callers of any other company."""
+        reader = copy(self.reader)
+        reader.common = replace(self.common, only_company=company or "")
+        part = self._with(reader)
+        part._everyone, part._wanted_shared = self._everyone, self._wanted_shared
+        part.common_problems = self.common_problems
+        return part
+
     @property
     def everyone(self) -> Mapping[str, Document]:
         """In a subset, the profiles that it was taken from. Otherwise none."""

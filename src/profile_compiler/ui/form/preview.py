@@ -37,6 +37,7 @@ def previews(
     if not names or document is None:
         return {}
     part = project.subset(agent, [document])
+    part = part.for_company(document.company) if document.company else part
     compiled, env = part.agent(agent), part.pick_environment(env)
     if errors := list(filter(_is_in_the_way, compiled.problems)):
         said = Preview({}, _said(part, errors))
