@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.paths import ABSENT
@@ -19,11 +20,14 @@ from profile_compiler.diff import (
     remark_phrases,
 )
 from profile_compiler.ui import words
+from profile_compiler.ui.form.change_labels import layer_title, part_label
 from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.snapshot import Snapshot
 
 _NAMED = 5
 _CUSTOMERS_NAMED = 12
+_LAYERS = ("overlay", "experiment")
+_ABOUT_VALUES = {"value", "default", "profile", "company", "prompt", "loader", *_LAYERS}
 _ORDER = {"profile": 0, "default": 0, "value": 1, "prompt": 3}
 
 
@@ -35,22 +39,38 @@ class Described(NamedTuple):
     remarks: list[str]
     lines: list[str]
     is_risky: bool
+    # Its lines are what it is about, and are shown at once.
     is_value: bool
 
 
 def described(
     general: Sequence[Change], diffs: Iterable[AgentDiff], sources: Snapshot
 ) -> dict[str, list[Described]]:
-    """By agent, and the settings' under "". Prompts come last, as they only follow from the rest."""
+    """By agent, and the settings' under ""."""
     settings = [describe(change, sources.overview(sources.project.agent_names[0])) for change in general]
+    changed = [diff for diff in diffs if diff.changes]
+    told = [diff for diff in changed if not _is_bystander(diff)] or changed
     return ({"": settings} if settings else {}) | {
-        diff.name: [
-            describe(change, sources.overview(diff.name))
-            for change in sorted(diff.changes, key=lambda change: _ORDER.get(change.kind, 2))
-        ]
-        for diff in diffs
-        if diff.changes
+        diff.name: list(_in_order(diff, sources.overview(diff.name))) for diff in told
     }
+
+
+def _is_bystander(diff: AgentDiff) -> bool:
+    """A company's new shared file becomes its default there too, with the values that it had."""
+    kinds = {(change.kind, change.action) for change in diff.changes}
+    return not diff.changes_values and kinds == {("profile", "added"), ("default", "changed")}
+
+
+def _in_order(diff: AgentDiff, overview: Overview) -> Iterator[Described]:
+    """Prompts come last, as they only follow from the rest. Whom a layer reaches is said once."""
+    changes = sorted(diff.changes, key=lambda change: _ORDER.get(change.kind, 2))
+    for change, following in zip_longest(changes, changes[1:]):
+        is_said_next = change.kind in _LAYERS and following and _reach(following) == _reach(change)
+        yield describe(change, overview, with_reach=not is_said_next)
+
+
+def _reach(change: Change) -> object:
+    return change.kind, change.subject, change.profiles, change.companies, change.joined, change.left
 
 
 def reach_of(diff: Diff) -> str:
@@ -62,16 +82,7 @@ def reach_of(diff: Diff) -> str:
 def _may_change_values(diff: Diff) -> bool:
     """Of a new secret or rule, it would be true and misleading."""
     kinds = {change.kind for change in diff.all_changes}
-    return bool(kinds) and kinds <= {
-        "value",
-        "default",
-        "profile",
-        "overlay",
-        "experiment",
-        "company",
-        "prompt",
-        "loader",
-    }
+    return bool(kinds) and kinds <= _ABOUT_VALUES
 
 
 def _customers(names: Sequence[str]) -> str:
@@ -81,16 +92,26 @@ def _customers(names: Sequence[str]) -> str:
 def describe(change: Change, overview: Overview, *, with_reach: bool = True) -> Described:
     lines = detail_lines(change)
     sides = change.before, change.after
-    is_value = change.kind == "value" and all(side is None or side.form == "value" for side in sides)
+    is_plain = all(side is None or side.form in _plain_forms(change) for side in sides)
+    label = (
+        _label(change.subject, overview.schema)
+        if change.kind == "value"
+        else part_label(change, overview.schema)
+    )
+    is_value = is_plain and label is not None
     return Described(
-        _label(change.subject, overview.schema) if is_value else _title(change, overview),
+        label if label and is_value else _title(change, overview),
         (_data(change.before), _data(change.after)) if is_value and not lines else None,
         change.environments,
         list(_remarks(change, overview, with_reach)),
         lines,
         change.is_risky,
-        is_value,
+        is_value or (change.kind == "default" and bool(change.companies)),
     )
+
+
+def _plain_forms(change: Change) -> tuple[str, ...]:
+    return ("value", "expression") if change.aspect in ("for", "unit", "when") else ("value",)
 
 
 def _data(value: Value | None) -> Any:
@@ -103,8 +124,8 @@ def _label(subject: str, schema: Schema | None) -> str:
 
 
 def _title(change: Change, overview: Overview) -> str:
-    if change.kind == "overlay" and change.action == "removed":
-        return f"The overlay {words.spaced(change.subject)} no longer applies"
+    if title := layer_title(change):
+        return title
     if change.kind == "prompt":
         return f"The prompt `{change.subject}` reads differently"
     if change.kind == "secret":
@@ -134,7 +155,7 @@ def _names(slugs: Sequence[str], overview: Overview) -> str:
 
 
 def _remarks(change: Change, overview: Overview, with_reach: bool) -> Iterator[str]:
-    if with_reach and change.profiles and change.kind != "profile":
+    if with_reach and change.profiles and change.kind != "profile" and not change.is_by_labels:
         yield f"Affects {_names(change.profiles, overview)}"
     yield from _companies(change) if with_reach and change.kind != "company" else ()
     if blocked := [each.profile for each in change.blocked]:

@@ -1,0 +1,54 @@
+"""Names for the parts of a company's entry and of a layer, as their forms have them."""
+
+from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.diff import Change
+from profile_compiler.ui import words
+
+_TERMS = {
+    "share": "Share in percent",
+    "unit": "Drawn by",
+    "for": "For whom",
+    "when": "Condition",
+    "starts": "First day",
+    "expires": "Last day",
+    "id": "Id",
+}
+_STEPS = {
+    "params": "{}",
+    "files": "{}",
+    "append": "{}, added",
+    "remove": "{}, taken out",
+    "unset": "{}, removed",
+}
+_COMING_AND_GOING = {
+    ("overlay", "added"): "The rollout {} is added",
+    ("overlay", "removed"): "The overlay {} no longer applies",
+    ("experiment", "added"): "The experiment {} is added",
+    ("experiment", "removed"): "The experiment {} ends",
+}
+
+
+def layer_title(change: Change) -> str | None:
+    """For one that comes or goes whole."""
+    title = None if change.aspect else _COMING_AND_GOING.get((change.kind, change.action))
+    return title and title.format(words.spaced(change.subject))
+
+
+def part_label(change: Change, schema: Schema | None) -> str | None:
+    """None for a change of anything else."""
+    if change.kind not in ("company", "overlay", "experiment") or not change.aspect:
+        return None
+    owner = [change.subject if change.kind == "company" else words.spaced(change.subject)]
+    steps = change.aspect.split(".")
+    if change.kind == "experiment" and len(steps) > 1:
+        owner.append(steps.pop(0))
+    part = _part(steps[0], tuple(steps[1:]), schema)
+    return part and " › ".join([*owner, part])
+
+
+def _part(key: str, path: tuple[str, ...], schema: Schema | None) -> str | None:
+    if not path:
+        return _TERMS.get(key)
+    if key == "labels":
+        return words.spaced(".".join(path))
+    return _STEPS[key].format(words.label(schema, path)) if key in _STEPS else None
