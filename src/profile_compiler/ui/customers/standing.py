@@ -46,8 +46,10 @@ def standing_in(project: Project, agent: str, env: str | None, company: str) -> 
         served = served_to(project, agent, env, company)
     except InvalidSources:
         failure = "Its files have problems, so nothing can be said yet."
-    except IntegrationError as error:
-        failure = f"Its runs fail until its connection is filled in: {error}."
+    except IntegrationError:
+        failure = (
+            "Its runs fail, because a connection of its own is not filled in. It is at the end of this page."
+        )
     except ProfileError as error:
         failure = f"A run that names only the company fails: {error}."
     own = (each for each in project.index(agent).documents.values() if each.company == company)

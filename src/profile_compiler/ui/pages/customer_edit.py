@@ -61,6 +61,8 @@ def change_values() -> Response:
     note_layers(
         form.fields, snapshot().project, form.overview.agent, form.env or asked("seen") or None, company
     )
+    for field in (each for each in form.parameters if each.is_secret and form.document.is_shared):
+        field.aside = "A key that you set here goes to every agent that has a setting of this name."
     page = form_page(
         "customer_values.html",
         agent=form.overview.agent,
