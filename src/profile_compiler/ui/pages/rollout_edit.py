@@ -10,6 +10,7 @@ from profile_compiler.ui import words
 from profile_compiler.ui.customers.own_values import default_of
 from profile_compiler.ui.form.fields import Field
 from profile_compiler.ui.form.filling import fill
+from profile_compiler.ui.form.preview import Preview, previews
 from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.pages.browse import MENU_LIMIT
 from profile_compiler.ui.pages.rollouts import asked_home, asked_layer
@@ -19,7 +20,7 @@ from profile_compiler.ui.rollouts.ending import Ending
 from profile_compiler.ui.rollouts.form import RolloutForm
 from profile_compiler.ui.rollouts.written import Home, address_of
 from profile_compiler.ui.saving.plan import Plan
-from profile_compiler.ui.saving.submitting import Outcome, form_page, submit
+from profile_compiler.ui.saving.submitting import Outcome, form_page, plan_of, submit
 
 
 def start() -> Response:
@@ -39,11 +40,16 @@ def _places(overview: Overview) -> Iterator[tuple[str, str]]:
     own = (each for each in overview.listed if not each.is_shared)
     for each in sorted(own, key=lambda each: (each is not default, -len(children.get(each, ())))):
         yield each.path, words.full_name(each) + (", and all that build on it" if each in children else "")
+        if each is default and overview.sources.path:
+            yield overview.sources.path, "Every profile, and over customers' own values too, as in an outage"
 
 
 def add() -> Response:
     kind = "experiment" if asked("kind") == "experiment" else "overlay"
-    return _respond(RolloutForm(_writable(asked_home()), kind, None))
+    home = _writable(asked_home())
+    if kind == "experiment" and home.is_agents_own:
+        abort(422, "An experiment belongs to a profile. Go back, and choose one.")
+    return _respond(RolloutForm(home, kind, None))
 
 
 def change() -> Response:
@@ -63,12 +69,22 @@ def _respond(form: RolloutForm) -> Response:
     home = form.home
     address = {"agent": home.agent, "file": home.document.path, "only": asked("only"), "kind": form.kind}
     address |= {"name": form.name, "env": asked("env")}
-    page = form_page("rollout_form.html", form=form, address=address, terms=terms)
-    if request.method != "POST":
+    page = form_page("rollout_form.html", form=form, address=address, terms=terms, previews=_previews(form))
+    if request.method != "POST" or "preview" in request.form:
         return page(Outcome())
     if "moved" not in request.form:
         form.check()
     return submit(form.fields, form.plan, page, site().link("rollout", **address, saved="1"))
+
+
+def _previews(form: RolloutForm) -> dict[str, Preview]:
+    home, names = form.home, [each.path[0] for each in form.parameters if each.syntax]
+    if not names or home.profile is None:
+        return {}
+    touched = [each for each in form.fields if each.is_touched and each.is_readable]
+    project = home.project.after(plan_of(form.plan_preview, touched).files)
+    edited = [each.path[0] for each in touched if each.syntax]
+    return previews(project, home.agent, home.profile.slug, asked("env") or None, names, edited)
 
 
 def end() -> Response:

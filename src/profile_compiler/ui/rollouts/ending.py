@@ -10,7 +10,6 @@ from profile_compiler.compile.paths import ABSENT, ParamPath
 from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.compile.targeting.reach import has_share
 from profile_compiler.project.known_companies import all_documents
-from profile_compiler.sources.models import Steps
 from profile_compiler.sources.value_files import named_files, path_named
 from profile_compiler.ui import words
 from profile_compiler.ui.customers.own_values import default_of
@@ -18,9 +17,9 @@ from profile_compiler.ui.form.section import WrittenSection
 from profile_compiler.ui.form.value_files import is_beside
 from profile_compiler.ui.rollouts import terms
 from profile_compiler.ui.rollouts.folding import Fold
-from profile_compiler.ui.rollouts.written import Home, variants_in
+from profile_compiler.ui.rollouts.written import Home
 from profile_compiler.ui.saving.plan import Plan
-from profile_loader._shared import clone, targets
+from profile_loader._shared import targets
 
 
 class Way(NamedTuple):
@@ -81,7 +80,7 @@ class Ending:
 
     def plan(self, plan: Plan, way: Way) -> None:
         home, layer = self.home, self.layer
-        steps = self._steps(way.variant)
+        steps = home.steps(layer, way.variant)
         if way.action == "fold" and (target := self.target):
             with plan.editing(target.document.path, target.as_text) as data:
                 for env in self._environments:
@@ -91,11 +90,6 @@ class Ending:
         if way.action != "keep" or layer.kind == "experiment":
             self._remove(plan)
         _remove_unread_files(plan, home)
-
-    def _steps(self, variant: str | None) -> dict[str, Any]:
-        written = clone(self.home.written(self.layer.kind, self.layer.name))
-        section = variants_in(written)[0][variant] if variant else written
-        return {key: value for key, value in section.items() if key in Steps.model_fields}
 
     def _keep(self, plan: Plan, steps: dict[str, Any]) -> None:
         written = self.home.written(self.layer.kind, self.layer.name)

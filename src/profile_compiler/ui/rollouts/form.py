@@ -7,7 +7,7 @@ from typing import Any
 from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Node, Part
-from profile_compiler.compile.paths import ABSENT
+from profile_compiler.compile.paths import ABSENT, ParamPath
 from profile_compiler.compile.sections import Section
 from profile_compiler.diagnostics import Place
 from profile_compiler.sources.file_names import slugify
@@ -29,6 +29,7 @@ _UNITS = {
     "As the application says, or else users": None,
 }
 _FIRST_SHARE = {"overlay": 10, "experiment": 50}
+_PREVIEW = "the preview"
 _DATE = "Such as 2027-01-31, in UTC."
 
 
@@ -175,15 +176,33 @@ class RolloutForm:
     def plan(self, plan: Plan, touched: list[Field]) -> None:
         if self._name.errors or self._variant.errors or (self.layer and not touched):
             return
-        home = self.home
+        home, keys = self.home, (f"{self.kind}s", self.name)
+        terms = [each for each in self.fields if self._is_term(each, touched)]
+        if self.kind == "experiment" and not self._aim and any(each.path[-1] != "share" for each in terms):
+            self._lengthen(plan, keys)
         with plan.editing(home.document.path, home.as_text) as data:
-            body, keys = WrittenSection(data, home.keys), (f"{self.kind}s", self.name)
+            body = WrittenSection(data, home.keys)
             if self.layer is None:
                 body.put(keys, {})
             written = body.get(*keys)
-            self._change_terms(written, [each for each in self.fields if self._is_term(each, touched)])
+            self._change_terms(written, terms)
             within = (*variants_in(written)[1], self._arm) if self.kind == "experiment" else ()
             section = WrittenSection(data, (*home.keys, *keys, *within))
+            SectionEdit(plan, home.document, section).apply(each for each in touched if not each.is_detail)
+
+    def _lengthen(self, plan: Plan, keys: ParamPath) -> None:
+        """From the short form to the long one, in an edit of its own, which keeps the variants' lines."""
+        with plan.editing(self.home.document.path, self.home.as_text) as data:
+            body = WrittenSection(data, self.home.keys)
+            body.put(keys, {"variants": body.get(*keys)})
+
+    def plan_preview(self, plan: Plan, touched: list[Field]) -> None:
+        """As if every run got these values, after all the other layers."""
+        home = self.home
+        steps = home.steps(self.layer, self.variant) if self.layer and not self.adds_variant else {}
+        with plan.editing(home.document.path, home.as_text) as data:
+            section = WrittenSection(data, (*home.keys, "overlays", _PREVIEW))
+            section.put((), steps)
             SectionEdit(plan, home.document, section).apply(each for each in touched if not each.is_detail)
 
     def _is_term(self, field: Field, touched: list[Field]) -> bool:
@@ -195,9 +214,6 @@ class RolloutForm:
         is_experiment = self.kind == "experiment"
         shares = [each for each in fields if is_experiment and each.path[-1] == "share"]
         others = [each for each in fields if each not in shares]
-        if is_experiment and others and written and variants_in(written)[1] == ():
-            variants = {name: written.pop(name) for name in list(written)}
-            written["variants"] = variants
         for field in others:
             self._change_term(WrittenSection(written, ()), field)
         for field in shares:

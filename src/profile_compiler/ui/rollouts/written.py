@@ -14,9 +14,10 @@ from profile_compiler.diagnostics import InvalidSources, Place
 from profile_compiler.project.project import Project
 from profile_compiler.sources.documents import read_text
 from profile_compiler.sources.layout import PACKS
-from profile_compiler.sources.models import AgentFile
+from profile_compiler.sources.models import AgentFile, Steps
 from profile_compiler.sources.yaml.values import TextShape, parse_yaml
 from profile_compiler.ui.customers.own_values import default_of
+from profile_loader._shared import clone
 
 
 def address_of(layer: Layer, agent: str) -> dict[str, Any]:
@@ -75,7 +76,9 @@ class Home:
     @cached_property
     def nodes(self) -> tuple[Node, Node]:
         """Those of `profile` and of `document`. Raises InvalidSources."""
-        part = self.project.subset(self.agent, filter(None, [self.profile]))
+        part = self.project.subset(self.agent, filter(None, [self.profile])).for_company(
+            self.document.company
+        )
         agent = part.resolved(self.agent)
         found = self.profile and agent.profiles.get(part.environments[0], {}).get(self.profile.slug)
         if not found or agent.schema is None or self.document.lost:
@@ -91,6 +94,12 @@ class Home:
     def written(self, kind: str, name: str) -> Any:
         """As plain data. ABSENT if the file has none, and None for an opt-out."""
         return value_at(self._data, (*self.keys, f"{kind}s", name))
+
+    def steps(self, layer: Layer, variant: str | None) -> dict[str, Any]:
+        """A copy of the keys that lay its values down."""
+        written = self.written(layer.kind, layer.name)
+        section = variants_in(written)[0][variant] if variant else written
+        return {key: clone(value) for key, value in section.items() if key in Steps.model_fields}
 
     def description(self, layer: Layer) -> str | None:
         written = value_at(self.written(layer.kind, layer.name), ("description",))
