@@ -94,6 +94,7 @@ def test_a_secret_among_valid_values(repo, tmp_path, seed):
     commands = [["validate"], ["test"], ["diff", "HEAD~"], ["log", "bot", "q"], *readers()]
     assert leaks([*outputs(repo, commands), *pages(repo, tmp_path / "site")]) == []
     assert VISIBLE in repo.ok("render", "bot", "q")
+    assert CANARY not in repo.ok("types", "bot", "--lang", "python")
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -3,7 +3,7 @@
 import json
 import runpy
 from enum import Enum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_type_hints
 
 import pytest
 from pydantic import BaseModel, Field, SecretStr
@@ -68,10 +68,15 @@ PLAIN = {
         "apiKey": SECRET,
         "tokens": {"type": "object", "additionalProperties": SECRET},
         "sometimes": TEXT,
+        "channels": {"additionalProperties": {"items": a_map(["id"], id=WHOLE, size=WHOLE)}},
+        "numbers": ref("numbers"),
+        "outline": ref("outline"),
     },
     "if": {"properties": {"model": {"const": "large"}}},
     "then": {"properties": {"effort": WHOLE}},
     "$defs": {
+        "outline": {"anyOf": [a_map(below=ref("outline")), {"items": ref("outline")}]},
+        "numbers": {"items": {"anyOf": [WHOLE, ref("numbers")]}},
         "node": a_map(["name"], name=TEXT, children={"type": "array", "items": ref("node")}),
         "json": {"anyOf": [TEXT, {"items": ref("json")}, {"additionalProperties": ref("json")}]},
     },
@@ -93,6 +98,8 @@ PLAIN_VALUES = {
     "odd": dict.fromkeys(ODD_KEYS, 1),
     "hiding": {"str": "a", "list": ["a"], "after": "a", "__private": 1},
     "tokens": {},
+    "channels": {"a": [{"id": 2**60}]},
+    "numbers": [[2**60]],
 }
 
 
@@ -143,11 +150,12 @@ OLD = {
     },
     "definitions": {"text": TEXT},
 }
+OPEN = {"additionalProperties": True, "patternProperties": {"^x-": WHOLE}}
 AGENTS = {
     "plain": (PLAIN, PLAIN_VALUES),
     "model": (Model.model_json_schema(), MODEL_VALUES),
     "old": (OLD, {"pair": ["a"], "ignored": "b", "inner": {"inner": {"ignored": "c"}}}),
-    "2-open": ({"additionalProperties": True}, {"anything": 1}),
+    "2-open": (OPEN, {"anything": 1, "x-size": 2}),
     "empty": ({}, {}),
 }
 TYPE_NAMES = {name: f"{name.title()}Data" for name in AGENTS} | {"2-open": "Agent2OpenData"}
@@ -158,7 +166,8 @@ from typing import Any, Literal, assert_type
 
 from model_data import ModelData
 from old_data import OldData
-from plain_data import PlainData, PlainNode
+from open_data import Agent2OpenData
+from plain_data import PlainData, PlainNode, PlainStoreApi
 from profile_loader import Profiles, Run, load
 
 profiles: Profiles[PlainData] = load("plain.json")
@@ -176,6 +185,7 @@ assert_type(data["labels"]["x-any"], str)
 assert_type(data["price"]["amount"], float)
 data["store"]["port"]  # WRONG
 if data["store"]["kind"] == "api":
+    assert_type(data["store"], PlainStoreApi)
     assert_type(data["store"]["port"], int)
     data["store"]["token"]  # WRONG
 assert_type(data["tree"]["children"][0]["children"][0], PlainNode)
@@ -208,6 +218,12 @@ def from_pydantic(data: ModelData, old: OldData) -> None:
     assert_type(old["inner"]["inner"]["ignored"], str)
 
 
+def of_an_open_schema(data: Agent2OpenData) -> None:
+    assert_type(data["x-size"], int)
+    data["anything"]
+    data["anythign"]  # WRONG
+
+
 async def the_loader(bare: Profiles, bare_run: Run) -> None:
     assert_type((await profiles.aresolve(parent=bare_run)).data, PlainData)
     assert_type(bare.resolve(parent=run).data, dict[str, Any])
@@ -231,6 +247,8 @@ export async function plain() {
   data.model satisfies number; // WRONG
   data.model = "medium"; // WRONG
   data.mixed = 1152921504606846976n;
+  data.channels["a"][0].id satisfies number; // WRONG
+  data.channels["a"][0].size satisfies number | undefined;
   data.limit + 1; // WRONG
   data.limits.daily.tokens satisfies number;
   data.limits.daily.cost satisfies number; // WRONG
@@ -308,6 +326,7 @@ def test_mypy_passes_right_code_and_real_data_and_refuses_mistakes(agents, tmp_p
 def test_tsc_passes_right_code_and_real_data_and_refuses_mistakes(agents, tmp_path):
     for module, name, data in write_types(agents, tmp_path, "typescript", ".ts"):
         code = f'export const data: import("./{module}").{name} = {json.dumps(data)};\n'
+        code = code.replace(str(2**60), f"{2**60}n")
         (tmp_path / f"real_{module}.ts").write_text(code)
     (tmp_path / "use.ts").write_text(TYPESCRIPT)
     tsc(tmp_path)
@@ -319,3 +338,6 @@ def test_the_python_module_runs_and_keeps_each_key_as_it_is(agents, tmp_path):
     assert list(modules["plain"]["PlainOdd"].__annotations__) == ODD_KEYS
     assert modules["plain"]["PlainData"].__required_keys__ == PLAIN_VALUES.keys()
     assert modules["model"]["ModelStep"].__doc__ == "One step of a plan."
+    for module in modules.values():
+        for kind in (each for each in module.values() if isinstance(each, type)):
+            assert get_type_hints(kind, module).keys() == getattr(kind, "__annotations__", {}).keys()

@@ -105,6 +105,15 @@ def test_an_agent_without_a_default_says_that_a_run_may_have_nothing(repo):
     assert "no profile" in repo.write({"profiles/bot/p.yaml": "{}"}).ok("types", "bot", "--lang", "python")
 
 
+def test_what_only_a_layer_writes_is_typed_too(repo):
+    overlay = {"share": 5, "params": {"extra": 1}, "append": {"ids": [2**53]}}
+    with_schema(repo, {"properties": {"ids": {"items": {"type": "integer"}}}, "additionalProperties": True})
+    text = repo.write({"profiles/bot/p.yaml": {"overlays": {"o": overlay}}}).ok(
+        "types", "bot", "--lang", "typescript"
+    )
+    assert "  ids?: (number | bigint)[];\n  extra?: unknown;\n" in text
+
+
 def test_names_never_meet(repo):
     inner = {"properties": {"a": TEXT}}
     schema = {"properties": dict.fromkeys(("data", "dict", "a-b", "a_b", "?"), inner)}

@@ -7,6 +7,7 @@ from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parts import DESCRIBING
 from profile_compiler.compile.schema.patterns import matcher
 from profile_compiler.diagnostics import Place
+from profile_loader._shared import has_type, item_identity
 
 CHOICES = ("anyOf", "oneOf")
 _MAP_KEYWORDS = {"properties", "patternProperties", "additionalProperties", "unevaluatedProperties"}
@@ -43,11 +44,20 @@ class Branch:
     def constants(self) -> list[Any] | None:
         """None if it does not list its values."""
         lists = [*([value] for value in self.said("const")), *self.said("enum")]
-        validators = map(self.links.validator, self.keywords)
-        allowed = min(lists, key=len, default=None)
-        for validator in validators if allowed else ():
-            allowed = [value for value in allowed or () if validator.is_valid(value)]
-        return allowed
+        if not lists:
+            return None
+        in_all = set.intersection(*(set(map(item_identity, values)) for values in lists))
+        types = [[each] if isinstance(each, str) else each for each in self.said("type")]
+        listed = (value for value in lists[0] if item_identity(value) in in_all)
+        return [value for value in listed if all(has_type(value, each) for each in types)]
+
+    @property
+    def tag(self) -> str | None:
+        """The text that tells it from other branches, as `kind: {const: api}` does."""
+        members = (
+            each for keys in self.said("properties") for each in keys.values() if isinstance(each, dict)
+        )
+        return next((each["const"] for each in members if isinstance(each.get("const"), str)), None)
 
     @property
     def types(self) -> list[str] | None:

@@ -5,10 +5,12 @@ from typing import Any
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.model import Resolved
+from profile_compiler.typegen.big_integers import allow_big_integers
 from profile_compiler.typegen.model import Basic, Field, Record, Type, members_of, union
 from profile_compiler.typegen.names import capitalized
 from profile_compiler.typegen.presence import Outline, in_every_run
 from profile_compiler.typegen.reading import SchemaReader
+from profile_compiler.typegen.written import written_values
 
 _INPUT = Field(Basic.ANY, description="An input, which the caller may pass.")
 _NO_DEFAULT = 'A run may get no profile. Its reason is then "none", and it has only the caller\'s data.'
@@ -17,16 +19,25 @@ _NO_DEFAULT = 'A run may get no profile. Its reason is then "none", and it has o
 def data_type(agent: CompiledAgent) -> Record:
     assert agent.schema, "a valid agent has a schema"
     served = [_served(agent, env) for env in agent.common.environments]
-    whole = SchemaReader(agent.schema).parameters()
-    # What the schema requires of a parameter may still come from a source that gives nothing.
+    profiles = [profile for each in served for profile in each]
+    written = written_values(profiles)
+    whole = SchemaReader(agent.schema).parameters(sorted({str(path[0]) for path, _ in written}))
+    allow_big_integers(whole, written)
+    fields = Requiring().fields(_all_optional(agent, whole), in_every_run(profiles), "")
+    return Record(whole.names, _description(agent, whole, served), fields, whole.others)
+
+
+def _all_optional(agent: CompiledAgent, whole: Record) -> dict[str, Field]:
+    """What the schema requires may still come from a source that gives nothing."""
     fields = {name: each._replace(is_required=False) for name, each in whole.fields.items()}
-    inputs = [name for name in agent.sources.file.inputs if not agent.schema.secret(name)]
-    fields |= {name: _INPUT for name in inputs if name not in fields}
-    outline = in_every_run(profile for profiles in served for profile in profiles)
+    inputs = [name for name in agent.sources.file.inputs if not (agent.schema and agent.schema.secret(name))]
+    return fields | {name: _INPUT for name in inputs if name not in fields}
+
+
+def _description(agent: CompiledAgent, whole: Record, served: list[list[Resolved]]) -> str:
     notes = [whole.description or agent.sources.file.description]
     notes += [] if all(map(_has_lasting_default, served)) else [_NO_DEFAULT]
-    description = "\n\n".join(filter(None, notes))
-    return Record(whole.names, description, Requiring().fields(fields, outline, ""), whole.others)
+    return "\n\n".join(filter(None, notes))
 
 
 def _served(agent: CompiledAgent, env: str | None) -> list[Resolved]:

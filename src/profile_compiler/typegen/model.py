@@ -9,6 +9,8 @@ from typing import NamedTuple
 class Basic(Enum):
     STRING = "string"
     INTEGER = "integer"
+    # An integer from 2^53 on.
+    BIG = "bigint"
     NUMBER = "number"
     BOOLEAN = "boolean"
     NULL = "null"

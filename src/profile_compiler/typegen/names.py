@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import chain, count
 
 from profile_compiler.typegen.model import Named, Record, named_in, parts_of
@@ -23,8 +25,9 @@ def names_of(data: Record, agent: str) -> dict[Named, str]:
     """All that `data` reaches, itself first. Each name starts with the agent's."""
     prefix = capitalized(agent) if capitalized(agent).isidentifier() else f"Agent{capitalized(agent)}"
     reached, names, taken = _reached_from(data), {}, {*RESERVED, *_KEYWORDS}
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
     for named in sorted(reached, key=lambda each: isinstance(each, Record) and each.is_copy):
-        wishes = chain(named.names, (f"{named.names[0]}{number}" for number in count(2)))
+        wishes = chain(named.names, (f"{named.names[0]}{number}" for number in numbers[named.names[0]]))
         names[named] = next(prefix + wish for wish in wishes if prefix + wish not in taken)
         taken.add(names[named])
     return {named: names[named] for named in reached}

@@ -3,7 +3,8 @@
 import json
 import keyword
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from profile_compiler.typegen.model import (
     Alias,
@@ -15,8 +16,7 @@ from profile_compiler.typegen.model import (
     Named,
     Record,
     Type,
-    Union,
-    named_in,
+    members_of,
     union,
 )
 from profile_compiler.typegen.names import RESERVED, names_of
@@ -25,6 +25,7 @@ from profile_compiler.typegen.text import header, indented, lines_of, quoted
 _BASIC = {
     Basic.STRING: "str",
     Basic.INTEGER: "int",
+    Basic.BIG: "int",
     Basic.NUMBER: "float",
     Basic.BOOLEAN: "bool",
     Basic.NULL: "None",
@@ -36,7 +37,10 @@ _INDENT = "    "
 
 def as_python(data: Record, agent: str) -> str:
     module = _Module(names_of(data, agent), data)
-    blocks = ["\n".join(module.definition(named)) for named in reversed(module.names)]
+    # An alias may have a record in its union, which must be there by then.
+    records = [named for named in reversed(module.names) if isinstance(named, Record)]
+    aliases = [named for named in module.names if isinstance(named, Alias)]
+    blocks = ["\n".join(module.definition(named)) for named in [*records, *aliases]]
     imports = f"from typing import {', '.join(sorted(module.imports))}"
     return "\n\n\n".join([f"# {header(agent, 'python')}\n# fmt: off\n\n{imports}", *blocks]) + "\n"
 
@@ -45,7 +49,6 @@ class _Module:
     def __init__(self, names: dict[Named, str], data: Record) -> None:
         self.names, self._data = names, data
         self.imports: set[str] = set()
-        # The classes so far. An annotation that names anything else is written as text.
         self._defined: set[Named] = set()
         self._in_use = {*names.values(), *RESERVED, *_BASIC.values(), "dict", "list"}
 
@@ -58,7 +61,7 @@ class _Module:
         else:
             is_plain = all(map(self._is_attribute, named.fields))
             yield from self._class(named) if is_plain else self._call(named)
-            self._defined.add(named)
+        self._defined.add(named)
 
     def _is_dict(self, record: Record) -> bool:
         """A TypedDict has no other keys. Where the schema gives those a type, they matter more."""
@@ -94,34 +97,37 @@ class _Module:
         return annotation if field.is_required else f"{self._imported('NotRequired')}[{annotation}]"
 
     def _annotation(self, whole: Type) -> str:
-        return (
-            self._written(whole)
-            if self._defined.issuperset(named_in(whole))
-            else quoted(self._written(whole))
-        )
+        """What is not defined yet is named in quotes."""
+        if any(isinstance(each, Named) and each not in self._defined for each in members_of(whole)):
+            return quoted(self._unquoted(whole))
+        return self._union(whole, self._annotation)
 
-    def _written(self, whole: Type) -> str:
-        match whole:
-            case Basic():
-                return self._imported(_BASIC[whole]) if _BASIC[whole] in RESERVED else _BASIC[whole]
-            case Constant():
-                return self._union((whole,))
-            case Union(members):
-                return self._union(members)
-            case ListOf(rest, first):
-                return f"list[{self._written(union([*first, rest]))}]"
-            case MapOf(value):
-                return f"dict[str, {self._written(value)}]"
-        return self.names[whole]
+    def _unquoted(self, whole: Type) -> str:
+        return self._union(whole, self._unquoted)
 
-    def _union(self, members: tuple[Type, ...]) -> str:
+    def _union(self, whole: Type, inside: Callable[[Type], str]) -> str:
+        constants = [json.loads(each.text) for each in members_of(whole) if isinstance(each, Constant)]
+        others = (self._member(each, inside) for each in members_of(whole) if not isinstance(each, Constant))
+        return " | ".join(dict.fromkeys([*self._constants(constants), *others]))
+
+    def _constants(self, values: list[Any]) -> Iterator[str]:
         """`Literal` cannot hold a float."""
-        values = [json.loads(each.text) for each in members if isinstance(each, Constant)]
         literals = [quoted(v) if isinstance(v, str) else repr(v) for v in values if not isinstance(v, float)]
-        written = [f"{self._imported('Literal')}[{', '.join(literals)}]"] if literals else []
-        written += ["float"] if len(literals) < len(values) else []
-        written += (self._written(each) for each in members if not isinstance(each, Constant))
-        return " | ".join(dict.fromkeys(written))
+        if literals:
+            yield f"{self._imported('Literal')}[{', '.join(literals)}]"
+        if len(literals) < len(values):
+            yield "float"
+
+    def _member(self, member: Type, inside: Callable[[Type], str]) -> str:
+        match member:
+            case ListOf(rest, first):
+                return f"list[{inside(union([*first, rest]))}]"
+            case MapOf(value):
+                return f"dict[str, {inside(value)}]"
+            case Basic():
+                return self._imported(_BASIC[member]) if _BASIC[member] in RESERVED else _BASIC[member]
+        assert isinstance(member, Named)
+        return self.names[member]
 
     def _imported(self, name: str) -> str:
         self.imports.add(name)

@@ -29,6 +29,9 @@ class Position(NamedTuple):
     def at_other_keys(self) -> "Position":
         return Position(f"{self.name}Entry", self.part and self.part.others)
 
+    def in_branch(self, branch: Branch) -> "Position":
+        return self._replace(name=self.name + capitalized(branch.tag)) if branch.tag else self
+
     @property
     def is_secret(self) -> bool:
         return self.part is not None and self.part.is_secret
@@ -44,11 +47,11 @@ class SchemaReader:
         # Records are filled in turn, since a chain of references can be longer than the call stack.
         self._unfilled: list[tuple[Record, Branch, Position]] = []
 
-    def parameters(self) -> Record:
-        """One record, whatever choices the schema's top level has."""
+    def parameters(self, in_use: Sequence[str]) -> Record:
+        """One record, whatever choices the top level has. Names in use count, as a schema may be open."""
         whole = Record(("Data",), self._description([self._schema.root]))
-        for branch in branches_of(self._links, [self._schema.root], choices=()):
-            self._unfilled.append((whole, branch, Position("", self._schema.nesting.root)))
+        (branch,) = branches_of(self._links, [self._schema.root], choices=()) or [Branch(self._links)]
+        self._fill(whole, branch, Position("", self._schema.nesting.root), in_use)
         for unfilled in self._unfilled:
             self._fill(*unfilled)
         whole.fields = {k: each for k, each in whole.fields.items() if k not in self._schema.secret_names}
@@ -71,7 +74,11 @@ class SchemaReader:
             raise RequestError(f"the schema comes to more than {MAX_TYPES:,} types, which is the limit")
         self._open[key] = None
         branches = branches_of(self._links, nodes)
-        found = union(each for branch in branches for each in self._of_branch(branch, position))
+        found = union(
+            each
+            for branch in branches
+            for each in self._of_branch(branch, position.in_branch(branch) if branches[1:] else position)
+        )
         if alias := self._open.pop(key):
             alias.target = found
         return alias or found
@@ -125,9 +132,9 @@ class SchemaReader:
             self._unfilled.append((record, branch, position._replace(name=record.names[0])))
         return self._records[key]
 
-    def _fill(self, record: Record, branch: Branch, position: Position) -> None:
+    def _fill(self, record: Record, branch: Branch, position: Position, more: Sequence[str] = ()) -> None:
         declared, required, conditional = branch.declared, branch.required, branch.conditional_keys
-        for key in {**declared, **conditional, **required}:
+        for key in dict.fromkeys([*declared, *conditional, *required, *more]):
             cases = [[]] if key in declared or key not in conditional else [[c] for c in conditional[key]]
             ways = [[*case, *branch.at_key(key)] for case in cases]
             found = self._field(ways, position.at_key(key), key in required)
@@ -157,8 +164,11 @@ class SchemaReader:
 def _may_be_only_secrets(part: Part | None) -> bool:
     """The schema counts such a map as there, though the data may lack it."""
     found = [part] if part and not part.is_explicit else []
+    seen = set(found)
     for each in found:
-        found += {inner for inner in (*each.properties.values(), each.others) if inner}.difference(found)
+        fresh = {inner for inner in (*each.properties.values(), each.others) if inner} - seen
+        seen |= fresh
+        found += fresh
     return any(each.is_secret for each in found)
 
 

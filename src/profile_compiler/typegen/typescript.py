@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from profile_compiler.typegen.big_integers import is_big
 from profile_compiler.typegen.model import (
     Alias,
     Basic,
@@ -81,7 +82,7 @@ def _constant(constant: Constant) -> str:
     value = json.loads(constant.text)
     if isinstance(value, str):
         return quoted(value, _ESCAPE)
-    return f"{value}n" if isinstance(value, int) and abs(value) >= 2**53 else constant.text
+    return f"{value}n" if is_big(value) else constant.text
 
 
 def _comment(text: str, tags: list[str] | None = None) -> list[str]:
