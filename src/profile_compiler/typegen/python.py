@@ -39,8 +39,8 @@ def as_python(data: Record, agent: str) -> str:
     module = _Module(names_of(data, agent), data)
     # An alias may have a record in its union, which must be there by then.
     records = [named for named in reversed(module.names) if isinstance(named, Record)]
-    aliases = [named for named in module.names if isinstance(named, Alias)]
-    blocks = ["\n".join(module.definition(named)) for named in [*records, *aliases]]
+    in_order: list[Named] = [*records, *(named for named in module.names if isinstance(named, Alias))]
+    blocks = ["\n".join(module.definition(named)) for named in in_order]
     imports = f"from typing import {', '.join(sorted(module.imports))}"
     return "\n\n\n".join([f"# {header(agent, 'python')}\n# fmt: off\n\n{imports}", *blocks]) + "\n"
 

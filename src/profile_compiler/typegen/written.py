@@ -20,4 +20,5 @@ def _all_written(profiles: list[Resolved]) -> Iterator[tuple[KeyPath, Any]]:
     for layer in distinct_layers(profile.stack for profile in profiles):
         for section in layer.sections.values():
             yield from (((name,), value) for name, value in section.params.items())
-            yield from ((step.path, step.stored["value"]) for step in (*section.files, *section.append))
+            yield from ((step.path, step.stored["value"]) for step in section.files)
+            yield from ((step.path, step.stored["value"]) for step in section.append)
