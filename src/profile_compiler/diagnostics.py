@@ -8,7 +8,7 @@ and columns, which makes a `Diagnostic`. A clean build tracks no positions.
 import json
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 KeyPath = tuple[str | int, ...]
 Severity = Literal["error", "warning"]
@@ -122,6 +122,10 @@ class Related:
     message: str
     suffix: str = ""
 
+    @property
+    def sentence(self) -> str:
+        return f"{self.message} {self.file}:{self.line}{self.suffix}"
+
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
@@ -146,6 +150,13 @@ class Diagnostic:
     @property
     def severity(self) -> Severity:
         return self.problem.severity
+
+
+_Found = TypeVar("_Found", Problem, Diagnostic)
+
+
+def errors_in(found: Iterable[_Found]) -> list[_Found]:
+    return [each for each in found if each.severity == "error"]
 
 
 class Failure(Exception):
@@ -203,7 +214,10 @@ class Guesser:
 
 def brief(value: Any, limit: int = 60) -> str:
     """A value as JSON, cut to fit in a message."""
-    text = json.dumps(value, ensure_ascii=False)
+    return shortened(json.dumps(value, ensure_ascii=False), limit)
+
+
+def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
@@ -213,8 +227,8 @@ def listing(items: Iterable[str], limit: int = 8) -> str:
     return ", ".join(names[:limit]) + more
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def dotted(path: Iterable[str | int]) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_diagnostics, echo_json, format_option
-from profile_compiler.diagnostics import InvalidSources, counted
+from profile_compiler.diagnostics import InvalidSources, counted, errors_in
 from profile_compiler.report.json_report import as_json
 from profile_compiler.report.terminal import printable
 
@@ -117,7 +117,7 @@ def _start(session: Session, dry_run: bool) -> Vendoring:
 
 def _finish(vendoring: Vendoring, *, force: bool, output_format: str, shows_diff: bool = False) -> None:
     changeset, diagnostics = vendoring.changeset, vendoring.check()
-    if not force and any(diagnostic.severity == "error" for diagnostic in diagnostics):
+    if not force and errors_in(diagnostics):
         raise InvalidSources(
             diagnostics, "that would cause these, so nothing was changed; --force goes ahead"
         )

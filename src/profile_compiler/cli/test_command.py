@@ -8,7 +8,7 @@ import click
 
 from profile_compiler.cli.common import Session, echo, echo_diagnostics, echo_json, format_option
 from profile_compiler.cli.completion import complete_agent, complete_environment
-from profile_compiler.diagnostics import InvalidSources, counted
+from profile_compiler.diagnostics import InvalidSources, counted, errors_in
 
 if TYPE_CHECKING:
     from profile_compiler.cases.running import Outcome
@@ -59,7 +59,7 @@ def _run(project: Project, agents: Sequence[str], env: str | None) -> list[Outco
     problems = [] if agents else list(project.common_problems)
     for name in names:
         problems += project.agent(name).problems if project.layout.agents[name].tests else []
-    if errors := [found for found in project.diagnose(problems) if found.severity == "error"]:
+    if errors := errors_in(project.diagnose(problems)):
         raise InvalidSources(errors)
     return [outcome for name in names for outcome in run_cases(project, name, env)]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from profile_compiler.cli.common import Session, echo, progress
-from profile_compiler.diagnostics import InvalidSources, OutsideError, counted
+from profile_compiler.diagnostics import InvalidSources, OutsideError, counted, errors_in
 from profile_compiler.extras import require_extras
 from profile_compiler.report.terminal import printable
 
@@ -77,7 +77,7 @@ def command(
     else:
         pages = _export(workspace, session.start / folder, paths)
         echo(f"wrote {counted(pages, 'page')}; open {printable(str(folder / 'index.html'))}")
-        if errors := [each for each in workspace.current().diagnostics if each.severity == "error"]:
+        if errors := errors_in(workspace.current().diagnostics):
             raise InvalidSources(errors, "the site lacks what these errors hide")
 
 

@@ -1,11 +1,12 @@
 """What `compare` prints."""
 
 from collections.abc import Iterator, Sequence
+from os.path import commonprefix
 from typing import Any
 
 from profile_compiler.compare.columns import Column
 from profile_compiler.compare.rows import Cell, Row
-from profile_compiler.diagnostics import counted
+from profile_compiler.diagnostics import counted, shortened
 from profile_compiler.explain import shown, where_as_json
 from profile_compiler.project.project import Project
 from profile_compiler.report.terminal import table
@@ -54,14 +55,10 @@ def _texts(row: Row) -> list[str]:
     """Long texts are cut to where they begin to differ."""
     texts = [_text(cell) for cell in row.cells]
     long = {text for text in texts if len(text) > _WIDEST}
-    alike = next((at for at, each in enumerate(zip(*long, strict=False)) if len(set(each)) > 1), None)
-    alike = min(map(len, long)) if alike is None and len(long) > 1 else alike or 0
-    return [_cut(text, alike - 10 if alike > _WIDEST // 2 else 0) if text in long else text for text in texts]
-
-
-def _cut(text: str, start: int) -> str:
-    rest = f"…{text[start:]}" if start else text
-    return rest if len(rest) <= _WIDEST else f"{rest[: _WIDEST - 1]}…"
+    alike = len(commonprefix(list(long))) if len(long) > 1 else 0
+    if alike > _WIDEST // 2:
+        texts = [f"…{text[alike - 10 :]}" if text in long else text for text in texts]
+    return [shortened(text, _WIDEST) for text in texts]
 
 
 def _text(cell: Cell) -> str:

@@ -20,7 +20,7 @@ from profile_compiler.compile.prepare import Preparer
 from profile_compiler.compile.schema.parameters import Declarations, Schema
 from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.compile.targeting.context_keys import context_keys
-from profile_compiler.diagnostics import Place, Problem
+from profile_compiler.diagnostics import Place, Problem, errors_in
 from profile_compiler.sources.layout import SHARED
 
 
@@ -129,7 +129,7 @@ def _check(agent: CompiledAgent, schema: Schema, runs: RunChecks, profile: Resol
         problems += check_holders(profile)
         if agent.sources.is_whole:
             problems += check_dependencies(profile, agent.sources.file.inputs)
-            if not any(problem.severity == "error" for problem in problems):
+            if not errors_in(problems):
                 problems += runs.derived(profile)
         if document.company is not None:
             problems += check_inherited_secrets(profile, schema)

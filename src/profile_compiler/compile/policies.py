@@ -10,7 +10,7 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.sections import Rule
 from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.compile.targeting.segments import Reading
-from profile_compiler.diagnostics import Place, Problem, closest
+from profile_compiler.diagnostics import Place, Problem, closest, errors_in
 from profile_compiler.sources import models
 from profile_loader._shared import targets as t
 
@@ -31,7 +31,7 @@ def policies_of(common: Common, agent: str) -> Iterator[Policy]:
             place, problems = _place_of(common, name), list[Problem]()
             target = _target(common, written, place, problems)
             rules = tuple(_rules(written, place.child("rules"), schema, maker))
-            if rules and not any(problem.severity == "error" for problem in problems):
+            if rules and not errors_in(problems):
                 yield Policy(name, target, rules)
 
 

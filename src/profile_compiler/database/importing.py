@@ -19,7 +19,7 @@ from profile_compiler.database.secure_values import (
     encrypt_all,
 )
 from profile_compiler.database.settings import agent_file_changes, settings_changes
-from profile_compiler.diagnostics import InvalidSources, Problem, RequestError, listing
+from profile_compiler.diagnostics import InvalidSources, Problem, RequestError, errors_in, listing
 from profile_compiler.project.changeset import Changeset
 from profile_compiler.project.problem_redaction import without_hidden_values
 from profile_compiler.project.project import Project
@@ -120,7 +120,7 @@ class _Importer:
         project = self._project
         schema = project.common.schemas.get(self._agent)
         if project.reader.lost_settings or (schema is None and self._agent in project.layout.schemas):
-            errors = [problem for problem in project.common_problems if problem.severity == "error"]
+            errors = errors_in(project.common_problems)
             raise InvalidSources(project.diagnose(errors), f"mend these first; {NOTHING_WRITTEN}")
         return schema
 

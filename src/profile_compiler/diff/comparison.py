@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from profile_compiler.diagnostics import Diagnostic, InvalidSources, Problem
+from profile_compiler.diagnostics import Diagnostic, InvalidSources, Problem, errors_in
 from profile_compiler.diff.agent_diff import compare_callers, compare_profiles
 from profile_compiler.diff.before_after import EnvPair, Sides
 from profile_compiler.diff.callers import Callers
@@ -57,7 +57,7 @@ def _environments(before: Project, after: Project, only: str | None) -> list[Env
 
 
 def base_errors(project: Project, problems: Iterable[Problem]) -> tuple[BaseError, ...]:
-    places = {(problem.code, problem.place) for problem in problems if problem.severity == "error"}
+    places = {(problem.code, problem.place) for problem in errors_in(problems)}
     found = {BaseError(code, place.file, project.locator.span(place).line) for code, place in places}
     return tuple(sorted(found, key=lambda error: (error.file, error.line, error.code)))
 
@@ -71,8 +71,8 @@ class _Job:
         self, names: list[str], advance: Callable[[int], None], is_everything: bool
     ) -> Iterator[AgentDiff]:
         after = self.edits.after
-        faults = [p for p in after.common_problems if p.severity == "error" and is_everything]
-        errors = after.diagnose(faults)
+        faults = errors_in(after.common_problems)
+        errors = after.diagnose(faults) if is_everything else []
         sizes = [file_count(after, [name] if name in after.layout.agents else []) for name in names]
         if names:
             self.edits.before.common_problems  # noqa: B018 - read once, before any worker starts.

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
 
-from profile_compiler.diagnostics import InvalidSources, RequestError
+from profile_compiler.diagnostics import InvalidSources, RequestError, errors_in
 from profile_compiler.editor.params import Json
 from profile_compiler.editor.schemas import GENERATED, file_schema, profile_schema, shared_schema
 from profile_compiler.editor.vscode import SETTINGS, with_schemas
@@ -54,9 +54,8 @@ def _require_sound_schemas(project: Project) -> None:
     project.common  # noqa: B018 - reading the schemas finds their faults.
     errors = [
         problem
-        for problem in project.reader.problems
-        if problem.severity == "error"
-        and (problem.place.file.startswith("schemas/") or problem.place.file == project.reader.settings_path)
+        for problem in errors_in(project.reader.problems)
+        if problem.place.file.startswith("schemas/") or problem.place.file == project.reader.settings_path
     ]
     if errors:
         raise InvalidSources(project.diagnose(errors), "nothing was written; mend the errors above first")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from profile_compiler.diagnostics import Place
+from profile_compiler.diagnostics import Place, shortened
 from profile_compiler.explain.reasons import Verdict
 from profile_compiler.project.project import Project
 from profile_compiler.report.terminal import table
@@ -15,7 +15,7 @@ _LONG = 70
 
 def shown(value: Any, *, whole: bool = False) -> str:
     text = value if isinstance(value, Placeholder) else json.dumps(value, ensure_ascii=False)
-    return text if whole or len(text) <= _LONG else text[: _LONG - 1] + "…"
+    return text if whole else shortened(text, _LONG)
 
 
 def where(project: Project, place: Place | None) -> str:

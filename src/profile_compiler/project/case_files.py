@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.checks.secrets import check_value
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.diagnostics import Place, Problem, Refusal, closest
+from profile_compiler.diagnostics import Place, Problem, Refusal, closest, errors_in
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.layout import Folder, company_of, unknown_environment
 from profile_compiler.sources.models.cases import CASES_AS_TEXT, Case
@@ -149,5 +149,4 @@ def _plaintext(case: Case, place: Place, schema: Schema) -> Iterator[Problem]:
         for secret in schema.nesting.root.secrets_in(values):
             yield place.key_of(*path, *secret).error("plaintext-secret.case", name=".".join(secret))
         for name in sorted(schema.plain_names & values.keys()):
-            found = check_value((name,), values[name], place.child(*path, name), schema)
-            yield from (problem for problem in found if problem.severity == "error")
+            yield from errors_in(check_value((name,), values[name], place.child(*path, name), schema))

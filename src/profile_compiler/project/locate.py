@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import islice
 
 from profile_compiler.compile.places import is_in_environment
-from profile_compiler.diagnostics import Diagnostic, Place, Problem, Related
+from profile_compiler.diagnostics import Diagnostic, Place, Problem, Related, errors_in
 from profile_compiler.project.problem_redaction import redacted
 from profile_compiler.redaction import Quoting, Redaction
 from profile_compiler.report import wording
@@ -78,4 +78,4 @@ class Locator:
 
 def _gravest(group: list[Problem]) -> list[Problem]:
     """A warning adds nothing to an error that says the same."""
-    return [problem for problem in group if problem.severity == "error"] or group
+    return errors_in(group) or group

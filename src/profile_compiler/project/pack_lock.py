@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from profile_compiler.diagnostics import Phrase, Place, Problem, Refusal
+from profile_compiler.diagnostics import Phrase, Place, Problem, Refusal, errors_in
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.layout import PACKS, Layout
 from profile_compiler.sources.tree import Tree
@@ -61,7 +61,7 @@ def read_lock(tree: Tree) -> dict[str, LockedPack]:
         return {}
     found: list[Problem] = []
     document = read_document(tree, LOCK_FILE, found)
-    if repeats := [problem for problem in found if problem.severity == "error"]:
+    if repeats := errors_in(found):
         raise Refusal(repeats[0])
     try:
         packs = _Lock.model_validate(document).packs

@@ -21,6 +21,7 @@ from profile_compiler.diagnostics import (
     Problem,
     RequestError,
     did_you_mean,
+    errors_in,
     listing,
 )
 from profile_compiler.project.case_files import check_case_files
@@ -220,8 +221,8 @@ class Project:
         """Raises InvalidSources if the agent, or anything that it could depend on, has errors."""
         agent = self.agent(name)
         problems = [*self.common_problems_of(agent.name), *agent.problems]
-        if any(problem.severity == "error" for problem in problems):
-            raise InvalidSources([found for found in self.diagnose(problems) if found.severity == "error"])
+        if errors_in(problems):
+            raise InvalidSources(errors_in(self.diagnose(problems)))
         return agent
 
     def diagnose(self, problems: Iterable[Problem]) -> list[Diagnostic]:

@@ -11,7 +11,7 @@ from profile_compiler.compile.inputs import AGENT_SLUG, AgentSources, Common, Do
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.targeting.segments import Segments
-from profile_compiler.diagnostics import Place, Problem, RequestError, did_you_mean
+from profile_compiler.diagnostics import Place, Problem, RequestError, did_you_mean, errors_in
 from profile_compiler.project.parsed import Parsed
 from profile_compiler.sops.files import read_secrets_file
 from profile_compiler.sops.model import SecretsFile
@@ -164,7 +164,7 @@ class Reader:
             return None
         faults = links.open(path)
         self._common_problems += faults
-        if any(fault.severity == "error" for fault in faults):
+        if errors_in(faults):
             return None
         schema = Schema(links, path)
         faults = list(schema.faults())

@@ -15,13 +15,8 @@ def as_json(diagnostic: Diagnostic) -> dict[str, Any]:
         "column": diagnostic.column,
         "hint": diagnostic.hint,
         "related": [
-            {
-                "file": related.file,
-                "line": related.line,
-                "column": related.column,
-                "message": f"{related.message} {related.file}:{related.line}{related.suffix}",
-            }
-            for related in diagnostic.related
+            {"file": each.file, "line": each.line, "column": each.column, "message": each.sentence}
+            for each in diagnostic.related
         ],
         "profiles": list(diagnostic.profiles),
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
-from profile_compiler.diagnostics import Diagnostic, counted, listing
+from profile_compiler.diagnostics import Diagnostic, counted, errors_in, listing
 from profile_compiler.report.terminal import printable
 
 _WINDOW = 120
@@ -15,15 +15,14 @@ def as_text(diagnostics: Sequence[Diagnostic]) -> str:
 
 
 def tally(diagnostics: Sequence[Diagnostic]) -> str:
-    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
+    errors = len(errors_in(diagnostics))
     counts = ((errors, "error"), (len(diagnostics) - errors, "warning"))
     return ", ".join(counted(count, noun) for count, noun in counts if count)
 
 
 def remarks(diagnostic: Diagnostic) -> Iterator[str]:
     """What follows the source line: related places, the profiles reached, and the hint."""
-    for related in diagnostic.related:
-        yield f"{related.message} {related.file}:{related.line}{related.suffix}"
+    yield from (related.sentence for related in diagnostic.related)
     profiles = diagnostic.profiles
     is_only_itself = len(profiles) == 1 and diagnostic.file.rpartition(".")[0].endswith(f"/{profiles[0]}")
     if profiles and not is_only_itself:

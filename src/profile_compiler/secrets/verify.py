@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from profile_compiler.diagnostics import Problem
+from profile_compiler.diagnostics import Problem, errors_in
 from profile_compiler.secrets.decrypt import Outcome, open_file
 from profile_compiler.secrets.repository import SECRETS_SUFFIX, Repository
 from profile_compiler.secrets.values import ValueChecker
@@ -19,11 +19,10 @@ class Verifier:
         self.source_errors: list[Problem] = []
         self._errors: dict[str, list[Problem]] = defaultdict(list)
         in_agents = (problem for name in project.agent_names for problem in project.agent(name).problems)
-        for problem in (*project.common_problems, *in_agents):
-            if problem.severity == "error":
-                path = problem.place.file
-                is_in_secrets = "/" in path and SECRETS_SUFFIX.search(path)
-                (self._errors[path] if is_in_secrets else self.source_errors).append(problem)
+        for problem in errors_in([*project.common_problems, *in_agents]):
+            path = problem.place.file
+            is_in_secrets = "/" in path and SECRETS_SUFFIX.search(path)
+            (self._errors[path] if is_in_secrets else self.source_errors).append(problem)
 
     def verify_file(self, path: str) -> Outcome:
         file, problems = self._repository.read(path)

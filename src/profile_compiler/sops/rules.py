@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from profile_compiler.diagnostics import Place, Problem, Refusal
+from profile_compiler.diagnostics import Place, Problem, Refusal, errors_in
 from profile_compiler.sops.keys import PARTIAL_SETTINGS, KeySet, is_partial
 from profile_compiler.sops.path_patterns import PathPattern
 from profile_compiler.sops.rule_keys import read_rule_keys, read_threshold
@@ -116,7 +116,7 @@ def _listed_rules(text: str, problems: list[Problem]) -> list[tuple[Any, Place]]
     if not isinstance(document, dict | None):
         raise top.refusal("invalid-sops-config.not-rules")
     if document and "creation_rules" not in document:
-        problems += (problem for problem in ignored_in(FILE, document, top) if problem.severity == "error")
+        problems += errors_in(ignored_in(FILE, document, top))
     return items_of(document or {}, "creation_rules", top)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
-from profile_compiler.diagnostics import Place, listing
+from profile_compiler.diagnostics import Place, errors_in, listing
 
 if TYPE_CHECKING:
     from profile_compiler.compile.layers import Layer
@@ -97,4 +97,4 @@ def read_configured(project: Project, only_agent: str | None, check_of: Callable
 
 
 def _compiles(project: Project, agent: str, check: Check) -> bool:
-    return all(each.severity != "error" for each in (*project.common_problems_of(agent), *check.problems))
+    return not errors_in([*project.common_problems_of(agent), *check.problems])

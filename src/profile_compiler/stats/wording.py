@@ -7,7 +7,6 @@ from profile_compiler.stats.model import Effect, Experiment, Stats, Unit
 
 UNITS: dict[Unit, str] = {"user": "users", "company": "companies", "other": "units"}
 ABOUT_SHARES = "Those totals are of all runs. Its effect is judged among those that chance put in or out."
-_ONE_UNIT: dict[Unit, str] = {"user": "user", "company": "company", "other": "unit"}
 _VERDICTS = {
     "higher": "higher",
     "lower": "lower",
@@ -17,7 +16,7 @@ _VERDICTS = {
 
 
 def counted_units(count: int, unit: Unit) -> str:
-    return f"{count:,} {(_ONE_UNIT if count == 1 else UNITS)[unit]}"
+    return counted(count, "unit" if unit == "other" else unit, UNITS[unit])
 
 
 def number(value: float, sign: str = "") -> str:
@@ -49,8 +48,10 @@ def no_results(experiment: Experiment) -> str:
 
 def headline(stats: Stats) -> str:
     days = [row.key["day"] for row in stats.usage["day"]]
-    period = "" if not days else f" on {days[0]}" if len(days) == 1 else f" from {days[0]} to {days[-1]}"
-    return counted(stats.runs, "run") + period
+    runs = counted(stats.runs, "run")
+    if len(days) > 1:
+        return f"{runs} from {days[0]} to {days[-1]}"
+    return f"{runs} on {days[0]}" if days else runs
 
 
 def skipped(stats: Stats) -> str | None:

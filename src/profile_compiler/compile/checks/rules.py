@@ -22,7 +22,7 @@ from profile_compiler.compile.source_kinds import (
     FaultySource,
     SecretSource,
 )
-from profile_compiler.diagnostics import Note, Phrase, Place, Problem
+from profile_compiler.diagnostics import Note, Phrase, Place, Problem, errors_in
 
 
 class RuleMaker:
@@ -43,7 +43,7 @@ class RuleMaker:
             is_inside = fault.place.file == name
             moved = fault.place._replace(file=place.file, path=place.path + fault.place.path)
             problems.append(replace(fault, place=moved) if is_inside else fault)
-        if any(fault.severity == "error" for fault in self._faults[name]):
+        if errors_in(self._faults[name]):
             return None
         return Rule(path, place, document, schema, Place(name))
 

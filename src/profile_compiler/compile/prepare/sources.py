@@ -15,7 +15,7 @@ from profile_compiler.compile.source_kinds import (
     SecretSource,
     Source,
 )
-from profile_compiler.diagnostics import Place, Problem, closest
+from profile_compiler.diagnostics import Place, Problem, closest, errors_in
 from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sources import models
 
@@ -101,8 +101,7 @@ def _integration(context: Context, name: str, wanted: models.IntegrationSource, 
     )
     faults = [] if context.is_for_any_agent else _integration_faults(context, source)
     context.problems += faults
-    is_faulty = any(fault.severity == "error" for fault in faults)
-    return FaultySource(name, place, document, spot=spot) if is_faulty else source
+    return FaultySource(name, place, document, spot=spot) if errors_in(faults) else source
 
 
 def _integration_faults(context: Context, source: IntegrationSource) -> list[Problem]:

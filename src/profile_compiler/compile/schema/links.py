@@ -26,7 +26,7 @@ from profile_compiler.compile.schema.patterns import (
     respell,
     respelt_keys,
 )
-from profile_compiler.diagnostics import Place, Problem, Refusal, closest
+from profile_compiler.diagnostics import Place, Problem, Refusal, closest, errors_in
 from profile_loader._shared import clone
 
 _ONE = {"additionalProperties", "unevaluatedProperties", "items", "additionalItems", "unevaluatedItems"}
@@ -191,7 +191,7 @@ class SchemaLinks:
         self._load(file, document)
         self._link_all(Place(file))
         faults = [fault for reached in sorted(self._reach(file)) for fault in self._faults[reached]]
-        if not any(fault.severity == "error" for fault in faults):
+        if not errors_in(faults):
             try:
                 for node in self.closure([Place(file)], EVERY):
                     self._expansion(node, [])
@@ -261,7 +261,7 @@ class SchemaLinks:
         try:
             resource = self._resource(node, address)
             self._reaches[node.file].add(resource.file)
-            if any(fault.severity == "error" for fault in self._faults[resource.file]):
+            if errors_in(self._faults[resource.file]):
                 return []
             target = self._within(resource, unquote(fragment), node)
         except Refusal as refusal:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from profile_compiler.diagnostics import counted
 from profile_compiler.diff.model import Change, Line, Value
 from profile_compiler.diff.value_text import text_lines, value_text
 
@@ -44,7 +45,7 @@ def shown_value(value: Value | None) -> str:
 
 
 def counted_companies(names: Sequence[str]) -> str:
-    return "1 company" if len(names) == 1 else f"{len(names):,} companies"
+    return counted(len(names), "company", "companies")
 
 
 def place_phrase(line: Line) -> Phrase:
