@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.derived import readers_of
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.secret_signs import may_be_secret, sign_in, sounds_secret
@@ -18,6 +19,7 @@ from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import KeyPath
 from profile_compiler.sources.layout import INTEGRATIONS
 from profile_compiler.sources.positions import Positions, Span
+from profile_compiler.traversal import entries_of
 from profile_loader import Run
 from profile_loader._shared import Placeholder
 
@@ -127,9 +129,7 @@ class Redaction:
         sources = agent.profiles[run.record["env"]][run.profile.slug].sources.values() if run.profile else ()
         hidden = {name for name, value in run.data.items() if self.masked((name,), value) is not value}
         derived = {source.name for source in sources if self.source(source) is not source}
-        while more := {s.name for s in sources if not (hidden | derived).isdisjoint(s.reads)} - derived:
-            derived |= more
-        return derived & run.data.keys()
+        return (derived | readers_of(hidden | derived, sources)) & run.data.keys()
 
     def newly_hidden(self, agent: CompiledAgent, env: str | None) -> list[str]:
         """The parameters in which a revision may hold in plaintext what was marked as a secret later."""
@@ -154,9 +154,8 @@ class Redaction:
         return self._masked[path, id(value)][1]
 
     def _masked_parts(self, path: KeyPath, value: dict[str, Any] | list[Any]) -> Any:
-        parts: dict[Any, Any] = value if isinstance(value, dict) else dict(enumerate(value))
-        shown = {step: self.masked((*path, step), part) for step, part in parts.items()}
-        if all(shown[step] is part for step, part in parts.items()):
+        shown = {step: self.masked((*path, step), part) for step, part in entries_of(value)}
+        if all(shown[step] is part for step, part in entries_of(value)):
             return value
         return shown if isinstance(value, dict) else list(shown.values())
 

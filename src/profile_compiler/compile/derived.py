@@ -1,6 +1,6 @@
 """The run-time values known before a run: records' fields in git, and expressions over known values."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Set
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.checks.expressions import caller_reads, in_order
@@ -11,6 +11,7 @@ from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.source_kinds import ExpressionSource, IntegrationSource, Source
 from profile_compiler.compile.steps import Values
+from profile_compiler.traversal import reach
 from profile_loader import ComputedError
 from profile_loader._shared import identity
 
@@ -112,7 +113,12 @@ def _known_of_caller(profile: Resolved) -> dict[str, Any]:
 
 def inputs_of(name: str, sources: Mapping[str, Source]) -> list[str]:
     """The parameter, and all that its expression reads at any remove."""
-    names = [name]
-    for each in names:
-        names += [read for read in (sources[each].reads if each in sources else ()) if read not in names]
-    return names
+    return reach([name], lambda each: sources[each].reads if each in sources else ())
+
+
+def readers_of(names: Set[str], sources: Collection[Source]) -> set[str]:
+    """The expressions that read any of these parameters, directly or through each other."""
+    found: set[str] = set()
+    while names := {each.name for each in sources if not names.isdisjoint(each.reads)} - found:
+        found |= names
+    return found

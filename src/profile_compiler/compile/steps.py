@@ -20,6 +20,7 @@ from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.compile.source_kinds import Source
 from profile_compiler.diagnostics import KeyPath, Place
 from profile_compiler.sources.value_files import FileValue
+from profile_compiler.traversal import grouped
 from profile_loader._shared import item_identity, lay_step, merge
 
 # `replace` is a value above the path that leaves nothing at it, such as null in place of a map.
@@ -219,9 +220,7 @@ class Append(ListEdit):
         yield replace(step, dropped=dropped) if any(dropped) else step
 
     def _left_behind(self, below: Below) -> Iterator[tuple[ParamPath, ...]]:
-        twins: dict[Any, list[Any]] = {}
-        for held in self.held_items(below):
-            twins.setdefault(item_identity(held, self.key), []).append(held)
+        twins = grouped(self.held_items(below), lambda held: item_identity(held, self.key))
         for item in self.items:
             olds = twins.get(item_identity(item, self.key), []).copy
             paths = self.shape.at(self.path).items.left_behind(item, olds) if isinstance(item, dict) else ()

@@ -23,6 +23,7 @@ from profile_compiler.compile.source_kinds import (
 from profile_compiler.compile.steps import ListEdit, SetFile
 from profile_compiler.database.exported_rules import Endless, rule_for
 from profile_compiler.diagnostics import listing
+from profile_compiler.traversal import grouped
 from profile_loader._shared import type_name
 
 _COLUMN_TYPES = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean"}
@@ -74,9 +75,7 @@ class _Exporter:
 
     def profile(self, profile: Resolved) -> dict[str, Any]:
         file, company = profile.document.file, profile.document.company
-        rules: dict[str, list[Rule]] = {}
-        for rule in profile.rules:
-            rules.setdefault(rule.path[0], []).append(rule)
+        rules = grouped(profile.rules, lambda rule: rule.path[0])
         names = [*profile.params, *profile.sources]
         self._idle_rules |= rules.keys() - set(names)
         return {

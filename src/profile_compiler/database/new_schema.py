@@ -6,6 +6,7 @@ from typing import Any
 
 from profile_compiler.database.model import ParamRow, ProfileRow
 from profile_compiler.diagnostics import listing
+from profile_compiler.traversal import grouped
 from profile_loader._shared import has_type, type_name
 
 _TYPE_ORDER = ("string", "number", "boolean", "array", "object", "null")
@@ -14,11 +15,8 @@ _SHAPE_KEYWORDS = ("type", "properties", "items", "additionalProperties")
 
 def rows_by_name(profiles: Sequence[ProfileRow]) -> dict[str, list[ParamRow]]:
     """Global profiles come first, since every tenant can read the schema that their words go into."""
-    rows: dict[str, list[ParamRow]] = {}
-    for profile in sorted(profiles, key=lambda profile: bool(profile.company or profile.user)):
-        for row in profile.params:
-            rows.setdefault(row.name, []).append(row)
-    return rows
+    in_order = sorted(profiles, key=lambda profile: bool(profile.company or profile.user))
+    return grouped((row for profile in in_order for row in profile.params), lambda row: row.name)
 
 
 def new_schema(profiles: Sequence[ProfileRow], secret_names: Collection[str], notes: list[str]) -> bytes:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, get_args
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.model import Action, Blocker, Change, Hazard, Items, Kind, Line, Value
 from profile_compiler.project.project import Project
+from profile_compiler.traversal import grouped
 
 _SHOWN = {each.name for each in fields(Change)}
 _KIND_ORDER = {kind: index for index, kind in enumerate(get_args(Kind))}
@@ -101,12 +102,9 @@ class Findings:
     def _by_reach(
         self, finding: Finding, by_env: dict[str | None, Reach], line: Line | None
     ) -> Iterator[Change]:
-        groups: dict[tuple[tuple[str, Any], ...], list[str | None]] = {}
-        for env, reach in by_env.items():
-            groups.setdefault(reach.facts(), []).append(env)
         facts: dict[str, Any] = finding._asdict() | {"cause": line}
         shown = {key: fact for key, fact in facts.items() if key in _SHOWN}
-        for reached, envs in groups.items():
+        for reached, envs in grouped(by_env, lambda env: by_env[env].facts()).items():
             only = () if len(envs) == len(self._environments) else tuple(filter(None, envs))
             yield Change(**shown | dict(reached), environments=only)
 

@@ -15,6 +15,7 @@ from profile_compiler.diff.hazards import replaced_lists
 from profile_compiler.diff.model import Value
 from profile_compiler.diff.value_text import value_text
 from profile_compiler.sources.models import as_written
+from profile_compiler.traversal import grouped
 from profile_loader._shared import canonical, fold, identity
 
 # The same profile before and after. One side is None where it is not in the bundle.
@@ -92,10 +93,7 @@ def _are_strangers(old: Document, new: Document) -> bool:
 
 
 def _unique(documents: list[Document], likeness: Callable[[Document], Hashable]) -> dict[Hashable, Document]:
-    groups: dict[Hashable, list[Document]] = {}
-    for document in documents:
-        groups.setdefault(likeness(document), []).append(document)
-    return {key: group[0] for key, group in groups.items() if key and len(group) == 1}
+    return {key: group[0] for key, group in grouped(documents, likeness).items() if key and len(group) == 1}
 
 
 def match_profiles(old: CompiledAgent, new: CompiledAgent) -> list[Match]:

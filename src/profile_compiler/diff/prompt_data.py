@@ -6,6 +6,7 @@ from typing import Any
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.checks.expressions import in_order
+from profile_compiler.compile.derived import readers_of
 from profile_compiler.compile.evaluator import LazyEvaluator
 from profile_compiler.compile.integrations import field_in, records_for
 from profile_compiler.compile.layers import Layer, names_in
@@ -36,9 +37,7 @@ def varying_names(profiles: Iterable[Resolved]) -> set[str]:
         sources.update(profile.sources.values())
     names = names_in(*layers)
     names.update(source.name for source in sources if not _is_known_ahead(source))
-    while more := {s.name for s in sources if not names.isdisjoint(s.reads)} - names:
-        names |= more
-    return names
+    return names | readers_of(names, sources)
 
 
 def _as_in_a_bundle(value: Any) -> Any:
@@ -66,11 +65,8 @@ class PromptData:
                 held[name] = self._ahead_of_the_run(source, profile)
                 if held[name] is source:
                     names += [read for read in source.reads if read not in names]
-        env = (
-            profile.env
-            if any(type(v) is ExpressionSource and "env" in v.expression for v in held.values())
-            else None
-        )
+        reads_env = any(type(each) is ExpressionSource and "env" in each.expression for each in held.values())
+        env = profile.env if reads_env else None
         key = env, *((name, self._text(value)) for name, value in held.items())
         self._first.setdefault(key, (env, held))
         return key

@@ -11,6 +11,7 @@ from profile_compiler.diff.findings import Cause, Finding, Findings, widest_firs
 from profile_compiler.diff.line_diff import Hunk, as_lines, first_edited_line, hunks, word_hunks
 from profile_compiler.diff.prompt_data import PromptData, varying_names
 from profile_compiler.diff.prompt_edits import unseen_edits
+from profile_compiler.traversal import grouped
 
 # A new line with each customer's name in it differs for all of them, and a few of those say enough.
 _MOST_WAYS = 5
@@ -105,17 +106,17 @@ def _renderer(
 
 def _ways(reached: list[tuple[str, tuple[Hunk, ...]]]) -> Iterator[tuple[str, tuple[str, ...], list[str]]]:
     """Profiles in which the same words change are one group, shown by the lines of its first."""
-    groups: dict[Hashable, list[tuple[str, tuple[Hunk, ...]]]] = {}
-    for slug, found in sorted(reached, key=lambda item: widest_first(item[0])):
-        groups.setdefault(tuple(map(word_hunks, found)), []).append((slug, found))
+    in_order = sorted(reached, key=lambda item: widest_first(item[0]))
+    groups = grouped(in_order, lambda item: tuple(map(word_hunks, item[1])))
     ranked = sorted(groups.values(), key=len, reverse=True)
     if len(ranked) > _MOST_WAYS + 1:
         rest = [member for group in ranked[_MOST_WAYS:] for member in group]
         ranked[_MOST_WAYS:] = [sorted(rest, key=lambda item: widest_first(item[0]))]
     for group in ranked:
-        is_alike = all(found == group[0][1] for _, found in group)
-        is_rest = group is ranked[-1] and len(ranked) < len(groups)
-        aspect = "various" if is_rest else "" if is_alike else "alike"
+        if group is ranked[-1] and len(ranked) < len(groups):
+            aspect = "various"
+        else:
+            aspect = "" if all(found == group[0][1] for _, found in group) else "alike"
         yield aspect, as_lines(group[0][1]), [slug for slug, _ in group]
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from profile_compiler.compile.derived import readers_of
 from profile_compiler.compile.inputs import Record
 from profile_compiler.compile.integrations import Field, field_in
 from profile_compiler.compile.model import Resolved
@@ -11,7 +12,6 @@ from profile_compiler.compile.source_kinds import (
 from profile_compiler.diff.before_after import Pair, Sides, is_same
 from profile_compiler.diff.findings import Cause, Finding, Findings, action_between
 from profile_compiler.diff.model import HIDDEN, SECRET, Value
-from profile_compiler.diff.values import readers_of
 
 
 def compare_records(sides: Sides, pairs: list[Pair], findings: Findings, *, owned_only: bool = False) -> None:
@@ -26,7 +26,9 @@ def compare_records(sides: Sides, pairs: list[Pair], findings: Findings, *, owne
         hidden.update(key for side in pair for key, name in _fields(side) if sides.redaction.hides_name(name))
         if (company := pair.new.document.company) or not owned_only:
             for key, parameter in _fields(pair.new):
-                fed.setdefault(key, set()).update([parameter], readers_of(pair.new, parameter))
+                fed.setdefault(key, set()).update(
+                    [parameter], readers_of({parameter}, pair.new.sources.values())
+                )
                 readers.setdefault(key, {}).setdefault(company, []).append(pair.new.slug)
     for (integration, name), by_owner in readers.items():
         olds, news = (agent.common.records.get(integration, {}) for agent in (sides.old, sides.new))
@@ -59,9 +61,12 @@ def _essence(field: Field | None, name: str) -> Any:
 
 def _finding(subject: str, company: str, old: Field | None, new: Field | None, is_hidden: bool) -> Finding:
     is_hidden = is_hidden or any(field and field.secrets_file for field in (old, new))
-    before, after = (
-        field and (SECRET if field.secrets_file else HIDDEN if is_hidden else Value.of(field.value))
-        for field in (old, new)
-    )
+    before, after = (field and _shown(field, is_hidden) for field in (old, new))
     cause = Cause(new.place) if new else old and Cause(old.place, is_old=True)
     return Finding("record", action_between(old, new), subject, company, before, after, cause, new is None)
+
+
+def _shown(field: Field, is_hidden: bool) -> Value:
+    if field.secrets_file:
+        return SECRET
+    return HIDDEN if is_hidden else Value.of(field.value)

@@ -1,6 +1,7 @@
 """Changes to parameters: plain values, secrets, computed values and integration sources."""
 
-from profile_compiler.compile.model import ParamPath, Resolved
+from profile_compiler.compile.derived import readers_of
+from profile_compiler.compile.model import ParamPath
 from profile_compiler.diagnostics import dotted
 from profile_compiler.diff.before_after import Delta, Pair, Sides
 from profile_compiler.diff.causes import Causes
@@ -28,7 +29,7 @@ def compare_values(sides: Sides, pairs: list[Pair], causes: Causes, findings: Fi
                 reaches[key] = findings.add(value_finding(delta, cause).marked(hazard), profile.env)
             reaches[key].profiles.add(profile.slug)
             if (read := (id(profile.sources), delta.path[0])) not in readers:
-                readers[read] = readers_of(profile, delta.path[0])
+                readers[read] = readers_of({delta.path[0]}, profile.sources.values())
             reaches[key].feeds |= readers[read]
     by_line: dict[tuple[Cause, ParamPath], list[Reach]] = {}
     for (delta, cause, _), reach in reaches.items():
@@ -51,13 +52,3 @@ def value_finding(delta: Delta, cause: Cause | None, aspect: str = "") -> Findin
     forms = [side.form for side in (delta.after, delta.before) if side]
     kind: Kind = next((_KINDS[form] for form in forms if form in _KINDS), "value")
     return delta.finding(kind, dotted(delta.path), aspect, cause)
-
-
-def readers_of(profile: Resolved, name: str) -> set[str]:
-    """The expressions that read a parameter, directly or through each other."""
-    found = [name]
-    for read in found:
-        found += [
-            other for other, source in profile.sources.items() if read in source.reads and other not in found
-        ]
-    return set(found[1:])

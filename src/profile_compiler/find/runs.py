@@ -9,6 +9,7 @@ from profile_compiler.compile.layers import Layer, Patch, names_in
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.targeting.reach import CompanyClass, Reach, Reached
 from profile_compiler.project.census import phase_of
+from profile_compiler.traversal import grouped
 
 
 class PossibleRun(NamedTuple):
@@ -39,10 +40,7 @@ def _by_layers(profiles: list[Resolved], name: str, now: float) -> dict[tuple[La
         layers: tuple(each for each in layers if name in names_in(each) and phase_of(each, now) != "over")
         for layers in {profile.layers for profile in profiles}
     }
-    found: dict[tuple[Layer, ...], list[Resolved]] = {}
-    for profile in profiles:
-        found.setdefault(bearing[profile.layers], []).append(profile)
-    return found
+    return grouped(profiles, lambda profile: bearing[profile.layers])
 
 
 def _of_owners(

@@ -9,6 +9,7 @@ from profile_compiler.project.dependencies import entries_for
 from profile_compiler.sources.documents import read_document
 from profile_compiler.sources.models import Settings
 from profile_compiler.sources.tree import Tree
+from profile_compiler.traversal import entries_of
 
 
 def narrowed_settings(tree: Tree, path: str, owners: frozenset[str], named: frozenset[str]) -> bytes | None:
@@ -29,14 +30,11 @@ def narrowed_settings(tree: Tree, path: str, owners: frozenset[str], named: froz
 
 def companies_named(written: Any) -> Iterator[str]:
     """By any `for` in it. A few too many do no harm."""
-    for key, part in written.items() if isinstance(written, dict) else enumerate(_as_list(written)):
+    for key, part in entries_of(written):
         if key == "company":
-            yield from (name for name in _as_list(part) or [part] if isinstance(name, str))
+            names = part if isinstance(part, list) else [part]
+            yield from (name for name in names if isinstance(name, str))
         yield from companies_named(part)
-
-
-def _as_list(written: Any) -> list[Any]:
-    return written if isinstance(written, list) else []
 
 
 def _id_of(entry: Any) -> Any:

@@ -21,7 +21,6 @@ from profile_compiler.project.dependencies import (
     named_files,
     parent_slugs,
     path_of,
-    reach,
     referred_names,
     schema_files,
 )
@@ -30,6 +29,7 @@ from profile_compiler.sources.layout import company_of
 from profile_compiler.sources.models import AgentFile, ProfileFile, SharedFile
 from profile_compiler.sources.tree import SETTINGS_FILES
 from profile_compiler.sources.typed import read_typed
+from profile_compiler.traversal import reach
 
 _DOCUMENT = re.compile(r"([^.]*)\.ya?ml")
 
@@ -115,12 +115,9 @@ class Slicer:
         return sorted(slug for slug in slugs if company_of(slug) in (None, company))
 
     def _file(self, listing: Listing, slug: str) -> Document | None:
-        found = [
-            item
-            for item in self._family(listing, path_of(self._agent, slug)).items()
-            if _is_document(item[0])
-        ]
-        return self._document(*min(found)) if found and "." not in slug else None
+        family = self._family(listing, path_of(self._agent, slug))
+        path = min(filter(_is_document, family), default=None)
+        return self._document(path, family[path]) if path and "." not in slug else None
 
     def earlier_slug(self, slug: str, step: Step) -> str:
         """What the profile was called in the parent commit."""
@@ -206,9 +203,8 @@ def _companies_named(document: Document) -> frozenset[str]:
 
 
 def _is_document(path: str) -> bool:
-    return _DOCUMENT.fullmatch(name := posixpath.basename(path)) is not None and not name.startswith(
-        "_agent."
-    )
+    name = posixpath.basename(path)
+    return _DOCUMENT.fullmatch(name) is not None and not name.startswith("_agent.")
 
 
 def _folder_name(written: str, settings: tuple[str, bytes] | None) -> str:

@@ -69,18 +69,6 @@ def _record_files(agent: str, document: Document, company: str) -> Iterator[str]
             yield f"profiles/{INTEGRATIONS}/{COMPANIES}/{company}/{source.integration}"
 
 
-def reach(start: Iterable[Document], step: Callable[[Document], Iterable[Document]]) -> list[Document]:
-    """These, and all that some steps lead to."""
-    found = list(dict.fromkeys(start))
-    seen = set(found)
-    for document in found:
-        for other in step(document):
-            if other not in seen:
-                seen.add(other)
-                found.append(other)
-    return found
-
-
 def referred_names(tree: Tree, path: str) -> set[str]:
     """The file names that a schema's or a profile's `$ref`s hold. It is not parsed."""
     try:

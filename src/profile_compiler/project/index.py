@@ -8,8 +8,9 @@ from time import time
 from profile_compiler.compile.checks.scopes import check_scopes
 from profile_compiler.compile.inputs import AgentSources, Common, Document
 from profile_compiler.diagnostics import Problem
-from profile_compiler.project.dependencies import family_of, named_files, parent_slugs, reach
+from profile_compiler.project.dependencies import family_of, named_files, parent_slugs
 from profile_compiler.sources.typed import EVERYTHING
+from profile_compiler.traversal import grouped, reach
 from profile_loader._shared import fold
 
 
@@ -40,11 +41,12 @@ class Index:
     @cached_property
     def _defaults(self) -> dict[str | None, list[Document]]:
         """A file with a fault may have been meant as one."""
-        found: dict[str | None, list[Document]] = {}
-        for each in self.documents.values():
-            if each.user is None and (each.file.default or each.lost & {"default", EVERYTHING}):
-                found.setdefault(each.company, []).append(each)
-        return found
+        meant = (
+            each
+            for each in self.documents.values()
+            if each.user is None and (each.file.default or each.lost & {"default", EVERYTHING})
+        )
+        return grouped(meant, lambda each: each.company)
 
     def parents(self, document: Document) -> list[Document]:
         slugs = parent_slugs(document)

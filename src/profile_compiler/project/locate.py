@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from itertools import islice
 
 from profile_compiler.compile.places import is_in_environment
-from profile_compiler.diagnostics import Diagnostic, Place, Problem, Related, errors_in
+from profile_compiler.diagnostics import Diagnostic, Note, Place, Problem, Related, errors_in
 from profile_compiler.project.problem_redaction import redacted
 from profile_compiler.redaction import Quoting, Redaction
 from profile_compiler.report import wording
 from profile_compiler.sources.positions import Positions, Span
 from profile_compiler.sources.tree import Tree
+from profile_compiler.traversal import grouped
 
 _MAX_RELATED = 10
 
@@ -24,11 +24,8 @@ class Locator:
         return self._positions(place.file).span(place)
 
     def diagnose(self, problems: Iterable[Problem], environments: Sequence[str]) -> list[Diagnostic]:
-        groups: dict[tuple[str, str, Place], list[Problem]] = {}
-        for problem in problems:
-            said = wording.message(problem.with_fields(caller=None))
-            groups.setdefault((problem.code, said, problem.place), []).append(problem)
-        ordered = sorted(map(_gravest, groups.values()), key=lambda group: group[0].place.file)
+        groups = grouped(problems, _what_it_says).values()
+        ordered = sorted(map(_gravest, groups), key=lambda group: group[0].place.file)
         exposed = (group[0].place for group in ordered if group[0].code == "plaintext-secret")
         secret_lines = {(place.file, self.span(place).line) for place in exposed}
         diagnostics = [self._diagnostic(group, environments, secret_lines) for group in ordered]
@@ -51,17 +48,6 @@ class Locator:
         source = self._quoting.source_line(place.file, span.line) if is_quotable else None
         if source is not None and len(span.text) <= 60:
             shown = shown.with_fields(written=span.text)
-        reached = {(problem.agent, problem.profile) for problem in group if problem.profile}
-        is_one_agent = len({agent for agent, _ in reached}) == 1
-        profiles = sorted(str(slug) if is_one_agent else f"{agent}/{slug}" for agent, slug in reached)
-        first_of_each_agent = {problem.agent: problem for problem in reversed(group)}
-        notes = dict.fromkeys(
-            note for problem in reversed(first_of_each_agent.values()) for note in problem.notes
-        )
-        related = [
-            Related(note.place.file, *self.span(note.place)[:2], *wording.around_place(note.phrase))
-            for note in islice(notes, _MAX_RELATED)
-        ]
         return Diagnostic(
             shown,
             wording.message(shown),
@@ -69,11 +55,31 @@ class Locator:
             span.line,
             span.column,
             wording.hint(shown),
-            tuple(related),
-            tuple(profiles),
+            tuple(map(self._related, _notes_of(group))),
+            _profiles_of(group),
             source,
             max(1, len(span.text)),
         )
+
+    def _related(self, note: Note) -> Related:
+        return Related(note.place.file, *self.span(note.place)[:2], *wording.around_place(note.phrase))
+
+
+def _what_it_says(problem: Problem) -> tuple[str, str, Place]:
+    return problem.code, wording.message(problem.with_fields(caller=None)), problem.place
+
+
+def _notes_of(group: list[Problem]) -> list[Note]:
+    """Those of each agent's first problem."""
+    firsts = {problem.agent: problem for problem in reversed(group)}
+    notes = dict.fromkeys(note for problem in reversed(firsts.values()) for note in problem.notes)
+    return list(notes)[:_MAX_RELATED]
+
+
+def _profiles_of(group: list[Problem]) -> tuple[str, ...]:
+    reached = {(problem.agent, problem.profile) for problem in group if problem.profile}
+    is_one_agent = len({agent for agent, _ in reached}) == 1
+    return tuple(sorted(slug if is_one_agent else f"{agent}/{slug}" for agent, slug in reached))
 
 
 def _gravest(group: list[Problem]) -> list[Problem]:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from profile_compiler.traversal import grouped
+
 # XML 1.0 cannot hold these, even escaped.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -20,11 +22,8 @@ class Result(NamedTuple):
 
 def as_junit(results: Sequence[Result]) -> bytes:
     """One suite for each file."""
-    by_file: dict[str, list[Result]] = {}
-    for result in results:
-        by_file.setdefault(_text(result.file), []).append(result)
     root = Element("testsuites", _counts(results), name="profile-compiler")
-    for file, own in by_file.items():
+    for file, own in grouped(results, lambda result: _text(result.file)).items():
         suite = SubElement(root, "testsuite", _counts(own), name=file)
         for result in own:
             where = {"classname": file, "file": file, "line": str(result.line)}

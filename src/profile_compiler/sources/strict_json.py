@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from profile_compiler.diagnostics import KeyPath, Phrase
 from profile_compiler.sources.yaml.values import MAX_DEPTH
+from profile_compiler.traversal import entries_of
 
 _SEPARATORS = re.compile(r"[\s,:]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -77,7 +78,7 @@ def walk(
         return
     if len(path) >= max_depth:
         raise TooDeep(max_depth)
-    for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+    for step, item in entries_of(value):
         _check_scalar(step, inf, (*path, step))
         yield from walk(item, max_depth, max_integer, (*path, step))
 

@@ -12,6 +12,7 @@ from profile_compiler.stats.events import Events, as_moment
 from profile_compiler.stats.model import Group
 from profile_compiler.stats.samples import ArmTally, Coverage, ExperimentTally, LayerKey, Sample, unit_kind
 from profile_compiler.stats.totals import read_totals
+from profile_compiler.traversal import grouped
 from profile_loader._shared import shares
 
 WITH, WITHOUT = "with", "without"
@@ -40,7 +41,9 @@ class _Runs(NamedTuple):
     cells: Sequence[Any]
 
     def id_of(self, unit: str | None) -> str | None:
-        return self.user if unit == "user" else self.company if unit else self.user or self.company
+        if unit is None:
+            return self.user or self.company
+        return self.user if unit == "user" else self.company
 
 
 def count_overlays(events: Events, names: Sequence[str], draws: Draws) -> dict[LayerKey, OverlayTally]:
@@ -113,9 +116,7 @@ def _compared(events: Events, callers: list[_Runs], unit: str | None) -> Experim
 
 
 def _arm(events: Events, callers: list[_Runs], unit: str | None) -> ArmTally:
-    units: dict[str | None, list[_Runs]] = defaultdict(list)
-    for each in callers:
-        units[each.id_of(unit)].append(each)
+    units = grouped(callers, lambda each: each.id_of(unit))
     arm = ArmTally(len(units), sum(each.runs for each in callers))
     arm.units_by_profile = Counter(parts[0].profile for parts in units.values())
     for at, metric in enumerate(events.metrics):

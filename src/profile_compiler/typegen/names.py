@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, count
 
+from profile_compiler.traversal import reach
 from profile_compiler.typegen.model import Named, Record, named_in, parts_of
 
 # What the generated files use themselves.
@@ -34,10 +35,5 @@ def names_of(data: Record, agent: str) -> dict[Named, str]:
 
 
 def _reached_from(data: Record) -> list[Named]:
-    found: list[Named] = [data]
-    seen = set(found)
-    for holder in found:
-        inner = dict.fromkeys(named for part in parts_of(holder) for named in named_in(part))
-        found += (named for named in inner if named not in seen)
-        seen.update(inner)
-    return found
+    start: list[Named] = [data]
+    return reach(start, lambda holder: (named for part in parts_of(holder) for named in named_in(part)))

@@ -11,16 +11,18 @@ from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.stack import Always
 from profile_compiler.compile.steps import Values
+from profile_compiler.traversal import grouped
 
 Outline = dict[str, Any]
 
 
 def in_every_run(profiles: Iterable[Resolved]) -> Outline:
     """Profiles with the same layers are joined first, so that those are laid once."""
-    beneath: dict[tuple[Layer | Always, ...], list[Outline]] = {}
-    for profile in profiles:
-        beneath.setdefault(profile.stack.layers, []).append(_beneath_layers(profile.stack.base))
-    return _common([reduce(_after, layers, _common(outlines)) for layers, outlines in beneath.items()])
+    alike = grouped(profiles, lambda profile: profile.stack.layers).items()
+    beneath = {
+        layers: _common([_beneath_layers(each.stack.base) for each in group]) for layers, group in alike
+    }
+    return _common([reduce(_after, layers, outline) for layers, outline in beneath.items()])
 
 
 def _beneath_layers(values: Values) -> Outline:

@@ -9,6 +9,7 @@ from profile_compiler.compile.schema.drafts import CHECKING_KEYWORDS
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Place, RequestError
 from profile_compiler.sources.yaml.values import MAX_DEPTH
+from profile_compiler.traversal import reach
 from profile_compiler.typegen.branches import CHOICES, Branch, branches_of, children
 from profile_compiler.typegen.model import Alias, Basic, Constant, Field, ListOf, MapOf, Record, Type, union
 from profile_compiler.typegen.names import capitalized
@@ -163,13 +164,10 @@ class SchemaReader:
 
 def _may_be_only_secrets(part: Part | None) -> bool:
     """The schema counts such a map as there, though the data may lack it."""
-    found = [part] if part and not part.is_explicit else []
-    seen = set(found)
-    for each in found:
-        fresh = {inner for inner in (*each.properties.values(), each.others) if inner} - seen
-        seen |= fresh
-        found += fresh
-    return any(each.is_secret for each in found)
+    if part is None or part.is_explicit:
+        return False
+    inside = reach([part], lambda each: filter(None, (*each.properties.values(), each.others)))
+    return any(each.is_secret for each in inside)
 
 
 def _names(nodes: Sequence[Place], position: Position) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from typing import Any
 from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.compile.sections import Section
 from profile_compiler.diagnostics import KeyPath, Place, Problem
+from profile_compiler.traversal import entries_of
 from profile_loader._shared import item_identity
 
 
@@ -20,7 +21,7 @@ def keyless_items(value: Any, shape: Shape, path: KeyPath, place: Place) -> Iter
         return
     if isinstance(value, list) and shape.item_key:
         yield from _list_faults(value, shape.item_key, path, place)
-    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+    for key, inner in entries_of(value):
         inner_shape = shape.items if isinstance(key, int) else shape.of(key)
         yield from keyless_items(inner, inner_shape, (*path, key), place.child(key))
 

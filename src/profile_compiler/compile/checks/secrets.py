@@ -8,6 +8,7 @@ from profile_compiler.compile.secret_signs import is_credential, is_harmless, si
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.source_kinds import ExpressionSource, FunctionSource
 from profile_compiler.diagnostics import KeyPath, Phrase, Place, Problem
+from profile_compiler.traversal import entries_of
 
 _SIGNS = {
     "header": Phrase("secret-sign.header"),
@@ -47,10 +48,9 @@ def check_schema(schema: Schema) -> Iterator[Problem]:
         if name in schema.defaults and parameter.default_place:
             yield from check_value((name,), schema.defaults[name], parameter.default_place, schema)
     for name, is_nested, place in schema.parts.passwords:
-        if is_nested:
-            yield place.warning("looks-secret.nested-password", name=name)
-        else:
-            yield place.warning("looks-secret.password", name=name)
+        yield place.warning(
+            "looks-secret.nested-password" if is_nested else "looks-secret.password", name=name
+        )
 
 
 def check_value(
@@ -85,5 +85,5 @@ def _suspects(
         if sign := sign_in(value) or ("name" if is_named else None):
             yield path, sign
     elif isinstance(value, dict | list):
-        for step, part in value.items() if isinstance(value, dict) else enumerate(value):
+        for step, part in entries_of(value):
             yield from _suspects((*path, step), part, schema, is_described)

@@ -9,6 +9,7 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.parts import Parts
 from profile_compiler.compile.sections import Rule, Section
 from profile_compiler.diagnostics import KeyPath, Place, Problem
+from profile_compiler.traversal import entries_of, grouped
 
 _HOLDERS = frozenset([dict, list])
 
@@ -45,10 +46,8 @@ def _may_have_strays(path: KeyPath, members: dict[str, Any], parts: Parts) -> bo
 
 
 def _by_parameter(section: Section, schema: Schema) -> dict[str, list[Problem]]:
-    found: dict[str, list[Problem]] = {}
-    for problem in (*_misspelt(section, schema), *_deprecated(section, schema)):
-        found.setdefault(problem.fields["path"][0], []).append(problem)
-    return found
+    problems = (*_misspelt(section, schema), *_deprecated(section, schema))
+    return grouped(problems, lambda problem: problem.fields["path"][0])
 
 
 def _misspelt(section: Section, schema: Schema) -> Iterator[Problem]:
@@ -70,7 +69,7 @@ def _misspelt(section: Section, schema: Schema) -> Iterator[Problem]:
 def _misspelt_inside(path: KeyPath, value: Any, place: Place, schema: Schema) -> Iterator[Problem]:
     """A key is no misspelling of one that stands beside it. In a closed map it is an error already."""
     parts, declared = schema.parts, schema.parts.keys_at(path)
-    for step, part in value.items() if type(value) is dict else enumerate(value if _has_parts(value) else ()):
+    for step, part in entries_of(value) if _has_parts(value) else ():
         guess = parts.meant_by((*path, step)) if declared and step not in declared else None
         if guess and guess not in value and not parts.is_closed(path):
             yield _near_name((*path, step), guess, place.key_of(step))

@@ -10,6 +10,7 @@ from profile_compiler.compile.origins import last_origin
 from profile_compiler.compile.prompts.failures import problem_of
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import KeyPath, Place, Problem
+from profile_compiler.traversal import entries_of
 from profile_loader import TemplateError
 from profile_loader._shared import templates
 
@@ -21,7 +22,7 @@ def texts_in(value: Any, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
     if isinstance(value, str):
         yield path, value
     elif isinstance(value, dict | list):
-        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+        for step, item in entries_of(value):
             yield from texts_in(item, (*path, step))
 
 

@@ -8,6 +8,7 @@ from profile_compiler.compile.schema.links import EVERY, SchemaLinks
 from profile_compiler.compile.schema.parts import parts_under
 from profile_compiler.compile.schema.violations import kind_of
 from profile_compiler.diagnostics import KeyPath, Place
+from profile_compiler.traversal import entries_of, reach
 
 
 class Deprecations:
@@ -33,8 +34,8 @@ class Deprecations:
         nodes = self._applying(declared, value)
         if path and (marks := self._marks(nodes)):
             yield path, marks[0]
-        elif nodes and isinstance(value, dict | list):
-            for step, part in value.items() if isinstance(value, dict) else enumerate(value):
+        elif nodes:
+            for step, part in entries_of(value):
                 yield from self._search((*path, step), part, self._parts(nodes, step))
 
     def _marks(self, nodes: Iterable[Place]) -> list[Place]:
@@ -45,13 +46,10 @@ class Deprecations:
         return [part for node in nodes for part in parts_under(self._links, node, step)]
 
     def _applying(self, declared: list[Place], value: Any) -> list[Place]:
-        found = list(dict.fromkeys(declared))
-        for node in found:
-            inner = self._links.children(node)
-            found += [
-                child for via, child in inner if self._applies(via, child, value) and child not in found
-            ]
-        return found
+        def brought_by(node: Place) -> Iterator[Place]:
+            return (child for via, child in self._links.children(node) if self._applies(via, child, value))
+
+        return reach(declared, brought_by)
 
     def _applies(self, keyword: str, child: Place, value: Any) -> bool:
         if keyword in ("anyOf", "oneOf"):

@@ -7,6 +7,7 @@ from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.marks import OTHER_KEYS
 from profile_compiler.compile.schema.parts import DESCRIBING
 from profile_compiler.diagnostics import Place, Problem
+from profile_compiler.traversal import reach
 
 _VALUES: dict[str, tuple[Any, ...]] = {
     "x-secret": (True, False, "shared"),
@@ -23,15 +24,18 @@ _ITEMS = ("items", "prefixItems", "additionalItems", "unevaluatedItems", "contai
 
 def flag_faults(links: SchemaLinks, root: Place, only_in_branches: Collection[str]) -> Iterator[Problem]:
     """A flag counts on a key's own schema, and what that brings by `$ref` and `allOf`."""
-    pending = [(root, "top")]
-    seen = set(pending)
-    for node, level in pending:
-        yield from _faults_at(node, links.keywords(node), level)
+
+    def below(step: tuple[Place, str]) -> Iterator[tuple[Place, str]]:
+        node, level = step
         for keyword, child in links.children(node):
-            step = child, _level_below(level, keyword, child.path[-1:] and child.path[-1] in only_in_branches)
-            if keyword not in ("$defs", "definitions") and step not in seen:
-                seen.add(step)
-                pending.append(step)
+            if keyword not in ("$defs", "definitions"):
+                yield (
+                    child,
+                    _level_below(level, keyword, child.path[-1:] and child.path[-1] in only_in_branches),
+                )
+
+    for node, level in reach([(root, "top")], below):
+        yield from _faults_at(node, links.keywords(node), level)
 
 
 def _level_below(above: str, keyword: str, is_only_in_branches: object) -> str:
@@ -43,7 +47,9 @@ def _level_below(above: str, keyword: str, is_only_in_branches: object) -> str:
         return "top's branch" if keyword in DESCRIBING else "elsewhere"
     if keyword in ("properties", *OTHER_KEYS):
         return "part"
-    return "branch" if keyword in DESCRIBING else "item" if keyword in _ITEMS else "elsewhere"
+    if keyword in DESCRIBING:
+        return "branch"
+    return "item" if keyword in _ITEMS else "elsewhere"
 
 
 def _faults_at(node: Place, schema: Mapping[str, Any], level: str) -> Iterator[Problem]:

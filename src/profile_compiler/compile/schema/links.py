@@ -27,6 +27,7 @@ from profile_compiler.compile.schema.patterns import (
     respelt_keys,
 )
 from profile_compiler.diagnostics import Place, Problem, Refusal, closest, errors_in
+from profile_compiler.traversal import reach
 from profile_loader._shared import clone
 
 _ONE = {"additionalProperties", "unevaluatedProperties", "items", "additionalItems", "unevaluatedItems"}
@@ -203,10 +204,7 @@ class SchemaLinks:
         return faults
 
     def _reach(self, file: str) -> set[str]:
-        found = [file]
-        for reached in found:
-            found += sorted(self._reaches[reached].difference(found))
-        return set(found)
+        return set(reach([file], self._reaches.__getitem__))
 
     def _load(self, file: str, document: Any = ...) -> None:
         if file in self._documents:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Place, Problem, closest
+from profile_compiler.traversal import reach
 
 SYNTAXES = ("jinja", "braces", "adk")
 
@@ -40,16 +41,16 @@ def _owners(schema: Schema) -> Iterator[tuple[Place, str | None]]:
     """Each subschema of a parameter, with its name; and each that lies deeper or above, with None."""
     own = [(node, name) for name, each in schema.parameters.items() for node in each.described_by]
     yield from own
-    tops, seen = {node for node, _ in own}, {(schema.root, False)}
-    pending = list(seen)
-    for node, is_inside in pending:
-        if is_inside or node not in tops:
-            yield node, None
+    tops = {node for node, _ in own}
+
+    def below(step: tuple[Place, bool]) -> Iterator[tuple[Place, bool]]:
+        node, is_inside = step
         for keyword, child in schema.links.children(node):
-            step = child, is_inside or node in tops and keyword not in ("$ref", "allOf")
-            if keyword not in ("$defs", "definitions") and step not in seen:
-                seen.add(step)
-                pending.append(step)
+            if keyword not in ("$defs", "definitions"):
+                yield child, is_inside or (node in tops and keyword not in ("$ref", "allOf"))
+
+    found = reach([(schema.root, False)], below)
+    yield from ((node, None) for node, is_inside in found if is_inside or node not in tops)
 
 
 def _misspellings(node: Place, keywords: Iterable[str]) -> Iterator[Problem]:

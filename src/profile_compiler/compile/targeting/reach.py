@@ -8,6 +8,7 @@ from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.targeting.audience import in_environment, structure
 from profile_compiler.sources.companies import Companies
+from profile_compiler.traversal import grouped
 from profile_loader._shared import shares
 from profile_loader._shared import targets as t
 
@@ -87,10 +88,7 @@ class Reach:
 
     def _alike(self, targets: list[t.Target], among: Iterable[str | None]) -> Iterable[list[str | None]]:
         likeness, labels_of = t.Likeness(targets), self.companies.labels_of
-        groups: dict[Hashable, list[str | None]] = {}
-        for company in among:
-            groups.setdefault(likeness.key(company, labels_of(company)), []).append(company)
-        return groups.values()
+        return grouped(among, lambda company: likeness.key(company, labels_of(company))).values()
 
     def _drawn(self, alike: list[str | None], open_to: list[Reached]) -> Iterable[CompanyClass]:
         settled = [each.layer for each in open_to if each.is_drawn and each.layer.audience.unit == "company"]

@@ -7,6 +7,7 @@ from typing import Any
 from profile_compiler.diagnostics import Guesser, Place, Problem
 from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.models import For, Match, Settings
+from profile_compiler.traversal import grouped
 from profile_loader._shared import context_value, identity
 from profile_loader._shared import targets as t
 
@@ -155,9 +156,7 @@ def _items(values: list[str], holder: Place, key: str) -> Iterator[tuple[str, Pl
 
 def _either(choices: Iterable[t.Target]) -> t.Target:
     """Tests of one fact become one, so that a list of maps costs no more than a list of values."""
-    by_fact: dict[Hashable, list[t.Target]] = {}
-    for choice in choices:
-        by_fact.setdefault(choice.fact if isinstance(choice, t.Test) else choice, []).append(choice)
+    by_fact = grouped(choices, lambda choice: choice.fact if isinstance(choice, t.Test) else choice)
     return t.any_of(map(_united, by_fact.values()))
 
 
