@@ -69,7 +69,7 @@ def test_a_value_is_edited_by_keyboard_alone_and_reaches_the_loader(example, pag
         page.keyboard.type("360000")
         expect(page.locator(".field.is-changed")).to_have_count(1)
         page.keyboard.press("Enter")
-        expect(page.locator(".review")).to_contain_text("300,000 →becomes 360,000")
+        expect(page.locator(".review")).to_contain_text("300000 →becomes 360000")
         expect(page.locator(".review")).to_be_focused()
         press(page, page.get_by_role("button", name="Save"))
         expect(page.get_by_role("status")).to_contain_text("Saved.")
@@ -189,4 +189,20 @@ def test_the_exported_site_works_from_a_folder(example, page, tmp_path):
     expect(page.locator("tbody tr:visible")).to_have_count(1)
     page.get_by_role("link", name="Europe Division").click()
     page.get_by_role("link", name="prod").click()
-    expect(page.get_by_role("row", name="Marketing budget")).to_contain_text("800,000")
+    expect(page.get_by_role("row", name="Marketing budget")).to_contain_text("800000")
+
+
+def test_back_in_the_exported_site_finds_the_list_as_it_was_filtered(repo, page, tmp_path):
+    tags = {"one": ["x"], "two": ["x"], "three": ["y"]}
+    small_repository(repo, {}, {name: {"tags": own} for name, own in tags.items()})
+    repo.ok("ui", "--export", tmp_path / "site")
+    page.goto((tmp_path / "site" / "index.html").as_uri())
+    page.get_by_role("link", name="Bot").click()
+    page.get_by_label("Tag").select_option("x")
+    page.get_by_label("Search").fill("t w")
+    page.get_by_role("link", name="Two").click()
+    page.go_back()
+    expect(page.locator("tbody tr:visible a")).to_have_text(["Two"])
+    expect(page.get_by_label("Search")).to_have_value("t w")
+    expect(page.get_by_label("Tag")).to_have_value("x")
+    expect(page.get_by_role("status")).to_have_text("1 profile")

@@ -151,7 +151,7 @@ def test_a_broken_profile_does_not_hide_the_others(example):
     visitor = WebClient(example)
     assert "2 errors" in visitor.get().text
     assert "companies/globex/default.yaml , line 1" in visitor.get("problems").text
-    assert "120,000" in visitor.get("profile", agent="marketing", slug="companies/acme/default").text
+    assert "120000" in visitor.get("profile", agent="marketing", slug="companies/acme/default").text
     assert "You write marketing copy for Acme" in visitor.get("try", agent="marketing", company="acme").text
     assert "depends on files that have errors" in visitor.get("try", agent="marketing", company="globex").text
     assert "text editor" in visitor.get("edit", agent="marketing", slug="companies/globex/default").text

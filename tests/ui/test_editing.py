@@ -455,5 +455,5 @@ def test_a_prompt_that_another_agent_cannot_fill_in_is_the_one_blamed(acme):
 def test_the_review_speaks_of_secrets_and_lists_in_the_forms_words(example):
     page = WebClient(example).get("edit", agent="support", slug="companies/acme/default")
     review = page.submit({"reset.param-mcpServers-orders": "on", "param-tools": "[]"}).main.all("section")[0]
-    assert "Secret MCP servers › Orders › Headers › Authorization is removed" in review.text
+    assert "Secret MCP servers › orders › Headers › Authorization is removed" in review.text
     assert "Leaves out an item that its parent has" in review.text and "params" not in review.text

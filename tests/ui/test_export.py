@@ -19,6 +19,7 @@ def test_the_site_is_whole_and_read_only(example, tmp_path):
     kinds = {path.stem.partition("-")[0] for path in pages}
     assert kinds == {
         "index",
+        "home",
         "profiles",
         "profile",
         "compare",
@@ -30,7 +31,7 @@ def test_the_site_is_whole_and_read_only(example, tmp_path):
         "usage",
     }
     europe = [page.text for path, page in pages.items() if path.match("profile-marketing-*europe-*")]
-    assert sorted("800,000 This profile" in text for text in europe) == [False, True]
+    assert sorted("800000 This profile" in text for text in europe) == [False, True]
     assert all("The first profiles" in text for text in europe)
 
 

@@ -43,7 +43,7 @@ def test_a_long_list_is_paged(repo):
 
 def test_a_profile_shows_where_each_value_came_from(example):
     page = WebClient(example).get("profile", **ACME, env="prod")
-    assert "120,000 instead of 800,000 from Europe Division This profile default.yaml, line" in page.row(
+    assert "120000 instead of 800000 from Europe Division This profile default.yaml, line" in page.row(
         "Marketing budget"
     )
     assert "Europe/London Europe Division europe.yaml, line" in page.row("Timezone")
@@ -116,7 +116,7 @@ def test_try_chooses_what_the_loader_does(example, caller):
     page = WebClient(example).get("try", agent="marketing", env="prod", **caller)
     run = example.load("marketing", "prod").resolve(**caller)
     assert page.main.all(None, "outcome")[0].all("h2")[0].text == run.profile.name
-    assert f"{run.data['marketingBudget']:,}" in page.row("Marketing budget")
+    assert str(run.data["marketingBudget"]) in page.row("Marketing budget")
 
 
 def test_try_explains_and_renders_the_prompt(example):
@@ -164,4 +164,4 @@ def test_an_empty_repository_says_how_to_start(repo):
 
 def test_a_replaced_value_says_which_environment_it_was_for(example):
     page = WebClient(example).get("profile", agent="marketing", slug="companies/acme/default", env="dev")
-    assert "instead of 1200 from Europe Division, for dev instead of 800,000" in page.row("Marketing budget")
+    assert "instead of 1200 from Europe Division, for dev instead of 800000" in page.row("Marketing budget")

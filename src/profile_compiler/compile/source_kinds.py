@@ -179,9 +179,12 @@ class FunctionSource(_Kind):
         return {"name": self.name, **self.terms}
 
     @property
+    def _arguments(self) -> str:
+        return ", ".join(f"{name}={canonical(value)}" for name, value in self.args.items())
+
+    @property
     def placeholder(self) -> str:
-        arguments = ", ".join(f"{name}={canonical(value)}" for name, value in self.args.items())
-        return f"<function {self.function}({arguments})>"
+        return f"<function {self.function}({self._arguments})>"
 
     @property
     def label(self) -> str:
@@ -189,7 +192,8 @@ class FunctionSource(_Kind):
 
     @property
     def sentence(self) -> str:
-        return f"Worked out by the application: `{self.function}`"
+        given = f", given `{self._arguments}`" if self.args else ""
+        return f"Worked out by the application: `{self.function}`{given}"
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -33,7 +33,7 @@ from profile_compiler.ui.pages import (
     try_run,
     usage,
 )
-from profile_compiler.ui.request import Site, render
+from profile_compiler.ui.request import Site, kept_environment, render
 from profile_compiler.ui.saving.submitting import saved_already
 from profile_compiler.ui.workspace import Workspace
 
@@ -120,10 +120,17 @@ def _equip_templates(app: Flask, site: Site) -> None:
         arguments = {name: found if len(found) > 1 else found[0] for name, found in request.args.lists()}
         return site.link(request.endpoint, **arguments | {"saved": None} | changes)
 
+    def link(page: str, /, **arguments: Any) -> str:
+        """The environment stays, unless a link names its own."""
+        is_placed = page.startswith("static/") or arguments.get("env") or arguments.get("seen")
+        kept = {} if is_placed else {"seen" if page in _WRITING else "env": kept_environment()}
+        return site.link(page, **arguments | kept)
+
     jinja = app.jinja_env
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.globals.update(
-        link=site.link,
+        link=link,
+        kept_environment=kept_environment,
         here=here,
         is_live=site.exported is None,
         has_logs=site.logs is not None,

@@ -95,6 +95,16 @@ def asked_environment() -> str | None:
     return named_environment() or snapshot().project.environments[0]
 
 
+def kept_environment() -> str | None:
+    """The one that the visitor is looking at, unless it is the one that a page shows unasked.
+
+    On a form, `env` says where the values are to hold, and `seen` where the visitor came from.
+    """
+    sources: Snapshot | None = g.get("snapshot")
+    env = asked("env") or asked("seen")
+    return env if sources and env in sources.project.environments[1:] else None
+
+
 def paged(items: Sequence[T], size: int) -> Page[T]:
     last = max(1, -(-len(items) // size))
     number = min(max(request.args.get("page", 1, int), 1), last)

@@ -17,6 +17,8 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.sources.models import TIME_OF_A_DATE
 
 _WORD_BREAK = re.compile(r"[_\s-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_LIKE_A_CODE = re.compile(r"[.-]\d|\d[.-]")
+_LIKE_ANOTHER_TYPE = re.compile(r'|-?\d+(\.\d+)?([eE][-+]?\d+)?|Yes|No|true|false|null|".*"|\[\]|\{\}')
 _INITIALS = {"api", "url", "uri", "id", "llm", "mcp", "ai", "sms", "crm", "eu", "uk"}
 _LIMITS = {
     "const": "must be {}",
@@ -54,7 +56,9 @@ def sentence(message: str) -> str:
 
 
 def spaced(name: str) -> str:
-    """marketingBudget as "Marketing budget"."""
+    """marketingBudget as "Marketing budget". A code such as gpt-4o-mini stays as it is."""
+    if _LIKE_A_CODE.search(name):
+        return name
     parts = [part for part in _WORD_BREAK.split(name) if part]
     text = " ".join(p.upper() if p.isupper() or p.lower() in _INITIALS else p.lower() for p in parts)
     return text[:1].upper() + text[1:] or name
@@ -63,23 +67,34 @@ def spaced(name: str) -> str:
 def label(schema: Schema | None, path: ParamPath) -> str:
     spot = schema.nesting.find(path[0]) if schema else None
     path = spot.path if spot else path
-    parameter = schema.parameters.get(path[0]) if schema else None
-    title = schema.links.merged(parameter.described_by).get("title") if schema and parameter else None
-    return " › ".join([title or spaced(path[0]), *map(spaced, path[1:])])
+    return " › ".join(key_label(schema, path[:end]) for end in range(1, len(path) + 1))
+
+
+def key_label(schema: Schema | None, path: ParamPath) -> str:
+    """A key that the schema does not name is part of the value, and stays as it is."""
+    if schema is None or not schema.parts.declares(path):
+        return path[-1] if len(path) > 1 else spaced(path[0])
+    return str(schema.links.merged(schema.parts.nodes(path)).get("title") or spaced(path[-1]))
 
 
 def text(value: Any) -> str:
+    """No two values that differ read alike. Digits are not grouped: a number may be a port or an id."""
     if isinstance(value, bool):
         return "Yes" if value else "No"
-    if isinstance(value, int | float) and 10_000 <= abs(value) < 1e15:
-        return f"{value:,}".removesuffix(".0")
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
-    if isinstance(value, list) and value and not any(isinstance(item, dict | list) for item in value):
-        return ", ".join(map(text, value))
-    # Quotes show a stray space, which would otherwise make a change look like none.
-    is_plain = isinstance(value, str) and value and ("\n" in value or value == value.strip())
-    return value if is_plain else as_json(value)
+    if is_flat_list(value):
+        return ", ".join(as_json(item) if "," in str(item) else text(item) for item in value)
+    return value if isinstance(value, str) and not _needs_quotes(value) else as_json(value)
+
+
+def is_flat_list(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and not any(isinstance(i, dict | list) for i in value)
+
+
+def _needs_quotes(value: str) -> bool:
+    """Quotes also show a stray space, which would otherwise make a change look like none."""
+    return "\n" not in value and (value != value.strip() or bool(_LIKE_ANOTHER_TYPE.fullmatch(value)))
 
 
 def as_json(value: Any) -> str:

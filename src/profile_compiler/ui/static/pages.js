@@ -17,12 +17,22 @@ for (const filters of document.querySelectorAll("[data-filters]")) {
     name === "q"
       ? value.toLowerCase().split(/\s+/).every((word) => facts.q.includes(word))
       : !value || facts[name].includes(value);
-  filters.hidden = !rows.length;
-  filters.addEventListener("input", () => {
-    const controls = [...filters.querySelectorAll("input, select")];
+  const controls = [...filters.querySelectorAll("input, select")];
+  const show = () => {
     for (const [row, facts] of rows) row.hidden = !controls.every((control) => passes(facts, control));
     const count = rows.filter(([row]) => !row.hidden).length;
     const total = document.querySelector("[data-count]");
     total.textContent = `${count.toLocaleString("en")} ${total.dataset.count || "profile"}${count === 1 ? "" : "s"}`;
+  };
+  filters.hidden = !rows.length;
+  filters.addEventListener("input", () => {
+    history.replaceState(Object.fromEntries(controls.map(({ name, value }) => [name, value])), "");
+    show();
+  });
+  // After Back, a browser fills in some controls again and not others, and tells of neither.
+  addEventListener("pageshow", () => {
+    if (!history.state || !rows.length) return;
+    for (const control of controls) control.value = history.state[control.name] ?? "";
+    show();
   });
 }
