@@ -118,6 +118,11 @@ def test_the_editor_and_the_compiler_agree(repo):
     [
         ("settings", ["", SOURCES["profile-compiler.yaml"]], ["enviroments: []", "companies: [acme]"]),
         ("agent", ["", "prompts: a.md", "prompts: [a, {path: b, syntax: braces}]"], ["prompts: [{path: }]"]),
+        (
+            "a.agent",
+            ["", "prompts: a.md", "overlays: {o: {share: 0, params: {tone: dry, tree: {kids: []}}}}"],
+            ["overlays: {o: {params: {tone: 3}}}", "overlays: {o: {params: {tome: dry}}}", "params: {}"],
+        ),
         ("integration", ["fields:", "environments: {prod: {fields: {a: 1}}}"], ["URL: x"]),
         (
             "tests",
@@ -181,6 +186,13 @@ def test_each_agent_is_mapped_without_its_secrets_tests_and_ignored_files(repo):
     ]
 
 
+def test_an_agents_own_file_has_one_schema(repo):
+    repo.write({"schemas/a.schema.yaml": ""}).ok("editor")
+    mapping = json.loads(repo.read(SETTINGS))["yaml.schemas"]
+    assert mapping[f"./{FOLDER}/a.agent.json"] == ["/profiles/a/_agent.{yaml,yml}"]
+    assert "!/profiles/a/_agent.{yaml,yml}" in mapping[f"./{FOLDER}/agent.json"]
+
+
 def test_stale_files_are_found_rewritten_and_removed(repo):
     repo.write(SOURCES | {f"{FOLDER}/mine.json": "{}"})
     assert repo.run("editor", "--check").exit_code == 1 and not (repo.root / SETTINGS).exists()
@@ -189,7 +201,7 @@ def test_stale_files_are_found_rewritten_and_removed(repo):
     repo.write({"schemas/b.schema.yaml": None})
     assert repo.json("editor") == {
         "written": [f"{FOLDER}/shared.json", SETTINGS],
-        "removed": [f"{FOLDER}/b.profile.json"],
+        "removed": [f"{FOLDER}/b.agent.json", f"{FOLDER}/b.profile.json"],
     }
     assert "b.profile" not in repo.read(SETTINGS) and repo.read(f"{FOLDER}/mine.json") == "{}"
 

@@ -10,7 +10,13 @@ from urllib.parse import quote
 
 from profile_compiler.diagnostics import InvalidSources, RequestError, errors_in
 from profile_compiler.editor.params import Json
-from profile_compiler.editor.schemas import GENERATED, file_schema, profile_schema, shared_schema
+from profile_compiler.editor.schemas import (
+    GENERATED,
+    agent_schema,
+    file_schema,
+    profile_schema,
+    shared_schema,
+)
 from profile_compiler.editor.vscode import SETTINGS, with_schemas
 from profile_compiler.project.project import Project
 from profile_compiler.sources.models import AgentFile, RecordFile, Settings
@@ -63,20 +69,27 @@ def _require_sound_schemas(project: Project) -> None:
 
 def _schemas(project: Project) -> Iterator[tuple[str, Json, list[str]]]:
     yield "settings", file_schema("profile-compiler settings", Settings), [f"/profile-compiler{_YAML}"]
-    yield "agent", file_schema("Agent", AgentFile), [f"/profiles/*/_agent{_YAML}"]
-    yield "tests", file_schema("Test cases", list[Case]), [f"/profiles/**/*.test{_YAML}"]
-    yield "integration", file_schema("Integration record", RecordFile), _sources_in("_integrations")
     common = project.common
     schemas = {name: schema for name, schema in common.schemas.items() if schema}
+    known = [f"!{pattern}" for name in schemas for pattern in _agent_file_of(name)]
+    yield "agent", file_schema("Agent", AgentFile), [f"/profiles/*/_agent{_YAML}", *known]
+    yield "tests", file_schema("Test cases", list[Case]), [f"/profiles/**/*.test{_YAML}"]
+    yield "integration", file_schema("Integration record", RecordFile), _sources_in("_integrations")
     yield "shared", shared_schema("Shared profile", common, schemas), _sources_in("_shared")
     for name, schema in schemas.items():
-        yield _file_name(name), profile_schema(f"Profile of {name}", common, [schema]), _sources_in(name)
+        stem = _file_stem(name)
+        yield f"{stem}.agent", agent_schema(f"Agent {name}", common, schema), _agent_file_of(name)
+        yield f"{stem}.profile", profile_schema(f"Profile of {name}", common, [schema]), _sources_in(name)
 
 
-def _file_name(agent: str) -> str:
+def _file_stem(agent: str) -> str:
     """The name becomes part of a URL, where `#` and `%` would mean something."""
     safe = re.sub(r"[^\w.-]", "-", agent, flags=re.ASCII)
-    return f"{safe}.profile" if safe == agent else f"{safe}-{sha256(agent.encode()).hexdigest()[:8]}.profile"
+    return safe if safe == agent else f"{safe}-{sha256(agent.encode()).hexdigest()[:8]}"
+
+
+def _agent_file_of(agent: str) -> list[str]:
+    return [f"{start}/_agent{_YAML}" for start in _globs(f"profiles/{agent}")]
 
 
 def _sources_in(folder: str) -> list[str]:

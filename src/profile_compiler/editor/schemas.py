@@ -10,7 +10,15 @@ from pydantic.json_schema import GenerateJsonSchema
 from profile_compiler.compile.inputs import Common
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.editor.params import Json, ParameterSchemas
-from profile_compiler.sources.models import AgentSection, Body, FileModel, ProfileFile, SharedFile, listed
+from profile_compiler.sources.models import (
+    AgentFile,
+    AgentSection,
+    Body,
+    FileModel,
+    ProfileFile,
+    SharedFile,
+    listed,
+)
 
 GENERATED = "Written by `profile-compiler editor`. Run that again instead of editing this file."
 # An editor reads `user: 1042` as a number; the compiler takes it as typed.
@@ -115,20 +123,36 @@ def profile_schema(
 ) -> Json:
     document = file_schema(title, model)
     definitions = document["definitions"]
-    converter = ParameterSchemas(common.links)
-    definitions["params"] = params = converter.params(schemas, may_be_open=model is not SharedFile)
-    definitions |= converter.definitions
+    params = _define_params(definitions, common, schemas, may_be_open=model is not SharedFile)
     for section in (document, *(definitions[name] for name in ("Section", "Overlay", "Variant"))):
-        fields = section["properties"]
-        fields["params"] = {
-            "description": fields["params"]["description"],
-            "allOf": [{"$ref": "#/definitions/params"}],
-        }
-        _name_paths(fields, schemas)
+        _name_values(section["properties"], schemas)
     for section in (document, definitions["Section"]):
         _name_parameters(section["properties"], schemas, params)
     _restrict(document["properties"]["environments"], dict.fromkeys(common.settings.environments))
     return document
+
+
+def agent_schema(title: str, common: Common, schema: Schema) -> Json:
+    document = file_schema(title, AgentFile)
+    _define_params(document["definitions"], common, [schema], may_be_open=True)
+    _name_values(document["definitions"]["Overlay"]["properties"], [schema])
+    return document
+
+
+def _define_params(
+    definitions: Json, common: Common, schemas: Sequence[Schema], *, may_be_open: bool
+) -> Json:
+    converter = ParameterSchemas(common.links)
+    definitions["params"] = params = converter.params(schemas, may_be_open=may_be_open)
+    definitions |= converter.definitions
+    return params
+
+
+def _name_values(fields: Json, schemas: Sequence[Schema]) -> None:
+    """The keys that every section has."""
+    description = fields["params"]["description"]
+    fields["params"] = {"description": description, "allOf": [{"$ref": "#/definitions/params"}]}
+    _name_paths(fields, schemas)
 
 
 def _name_parameters(fields: Json, schemas: Sequence[Schema], params: Json) -> None:
