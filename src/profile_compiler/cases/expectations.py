@@ -8,7 +8,7 @@ from profile_compiler.compile.paths import ABSENT, spelt_in, value_at
 from profile_compiler.diagnostics import KeyPath, Phrase, UserValue, brief, dotted
 from profile_compiler.sources.models.cases import Expect
 from profile_loader import ProfileError, Run
-from profile_loader._shared import Placeholder, fold, identity, secret_names
+from profile_loader._shared import Placeholder, fold, identity, item_identity, secret_names
 
 _SHOWN = 200
 
@@ -47,13 +47,8 @@ def mismatches(expect: Expect, result: Run | ProfileError) -> Iterator[Mismatch]
     if isinstance(result, ProfileError):
         if type(result).__name__ != expect.error:
             path = ("error",) if expect.error else ()
-            yield Mismatch(
-                "error",
-                path,
-                expect.error or ABSENT,
-                type(result).__name__,
-                Phrase("case.text", text=str(result)),
-            )
+            advice = Phrase("case.text", text=str(result))
+            yield Mismatch("error", path, expect.error or ABSENT, type(result).__name__, advice)
         return
     if expect.error:
         got = Phrase("case.run", slug=result.profile and result.profile.slug, reason=result.reason)
@@ -103,17 +98,8 @@ def _differences(path: KeyPath, expected: Any, actual: Any) -> Iterator[Mismatch
     if expected and isinstance(expected, dict) and isinstance(actual, dict):
         for key, inner in expected.items():
             yield from _differences((*path, key), inner, actual.get(key, ABSENT))
-    elif not _is_equal(expected, actual):
+    elif item_identity(expected) != item_identity(actual):
         yield Mismatch(dotted(path), path, expected, actual, _advice(actual))
-
-
-def _is_equal(expected: Any, actual: Any) -> bool:
-    """As JSON has it: 1 is 1.0, and is not true."""
-    if isinstance(expected, dict) and isinstance(actual, dict):
-        return expected.keys() == actual.keys() and all(_is_equal(expected[k], actual[k]) for k in expected)
-    if isinstance(expected, list) and isinstance(actual, list):
-        return len(expected) == len(actual) and all(map(_is_equal, expected, actual))
-    return isinstance(expected, bool) == isinstance(actual, bool) and bool(expected == actual)
 
 
 def _advice(actual: Any) -> Phrase | None:

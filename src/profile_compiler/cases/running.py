@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from profile_compiler.cases.expectations import Mismatch, mismatches
 from profile_compiler.cases.layer_names import LayerNames
@@ -55,13 +55,12 @@ def run_cases(project: Project, name: str, only_env: str | None = None) -> Itera
 def _mismatches(
     project: Project, agent: CompiledAgent, expect: Expect, result: Run | ProfileError
 ) -> Iterator[Mismatch]:
-    for found in mismatches(expect, result):
-        yield (
-            _redacted(found, project.redaction(agent.name), agent, result)
-            if isinstance(result, Run)
-            else found
-        )
-    if expect.render and isinstance(result, Run):
+    if not isinstance(result, Run):
+        yield from mismatches(expect, result)
+        return
+    redaction = project.redaction(agent.name)
+    yield from (_redacted(found, redaction, agent, result) for found in mismatches(expect, result))
+    if expect.render:
         yield from text_mismatches(expect.render, rendered(project, agent, result))
 
 
@@ -79,11 +78,13 @@ def _redacted(mismatch: Mismatch, redaction: Redaction, agent: CompiledAgent, ru
     is_data = mismatch.path[0] == "data"
     path = mismatch.path[1:] if is_data else spelt_in(run.data, tuple(mismatch.subject.split(".")))
     is_derived = path[0] in redaction.derived(agent, run)
-    expected, actual = (
-        side if side is ABSENT else HIDDEN if is_derived else redaction.masked(path, side)
-        for side in (mismatch.expected, mismatch.actual)
-    )
-    return mismatch._replace(expected=expected, actual=actual)
+
+    def shown(side: Any) -> Any:
+        if side is ABSENT:
+            return side
+        return HIDDEN if is_derived else redaction.masked(path, side)
+
+    return mismatch._replace(expected=shown(mismatch.expected), actual=shown(mismatch.actual))
 
 
 def _failure(

@@ -1,12 +1,14 @@
 """Layers: overlays and experiments, whose sections only some runs get."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from math import inf
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.sections import Section
 from profile_compiler.diagnostics import Place
+from profile_loader._shared import to_seconds
 
 Layer = Overlay | Experiment
 
@@ -39,15 +41,19 @@ def patches_of(layers: Iterable[Layer]) -> Iterator[Patch]:
 
 def applied_patches(layers: Iterable[Layer], record: Mapping[str, Any]) -> tuple[Patch, ...]:
     """Those that a run got, by its record."""
-    return tuple(
-        patch
-        for patch in patches_of(layers)
-        if (
-            patch.layer.name in record["overlays"]
-            if isinstance(patch.layer, Overlay)
-            else record["experiments"].get(patch.layer.name) == patch.variant
-        )
-    )
+
+    def is_applied(patch: Patch) -> bool:
+        if isinstance(patch.layer, Overlay):
+            return patch.layer.name in record["overlays"]
+        return bool(record["experiments"].get(patch.layer.name) == patch.variant)
+
+    return tuple(filter(is_applied, patches_of(layers)))
+
+
+def period_of(layer: Layer) -> tuple[float, float]:
+    """Its first moment and its last, in seconds."""
+    starts = to_seconds(layer.starts) if layer.starts else -inf
+    return starts, to_seconds(layer.expires) if layer.expires else inf
 
 
 def names_in(*layers: Layer) -> set[str]:

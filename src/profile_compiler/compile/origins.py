@@ -1,6 +1,6 @@
 """Which line gave a value. Worked out when asked, so that a build keeps no record of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.layers import Patch
@@ -8,7 +8,7 @@ from profile_compiler.compile.model import Node, Resolved
 from profile_compiler.compile.paths import ABSENT, ParamPath, value_at
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.source_kinds import Source
-from profile_compiler.compile.steps import Action, Effect, ListEdit
+from profile_compiler.compile.steps import LIST_EDITS, Action, Effect, ListEdit
 from profile_compiler.diagnostics import KeyPath, Note, Place
 from profile_loader._shared import item_identity
 
@@ -83,6 +83,13 @@ def _appended(items: list[list[Origin]], given: list[Origin], key: str | None) -
         items += [] if item else [item]
         item += [origin] if key or not item else []
     return items
+
+
+def still_holding(history: Iterable[Origin]) -> list[Origin]:
+    """What last set a value whole, and then each `append` and `remove` since."""
+    found = list(history)
+    wholes = (index for index, origin in enumerate(found) if origin.action not in LIST_EDITS)
+    return found[max(wholes, default=0) :]
 
 
 def last_origin(

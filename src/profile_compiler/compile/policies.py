@@ -28,7 +28,7 @@ def policies_of(common: Common, agent: str) -> Iterator[Policy]:
     schema, maker = common.schemas.get(agent), RuleMaker(common.links)
     for name, written in common.settings.policies.items() if schema else ():
         if schema and (written.agents is None or agent in written.agents):
-            place, problems = _place_of(common, name), list[Problem]()
+            place, problems = place_of_policy(common, name), list[Problem]()
             target = _target(common, written, place, problems)
             rules = tuple(_rules(written, place.child("rules"), schema, maker))
             if rules and not errors_in(problems):
@@ -37,7 +37,7 @@ def policies_of(common: Common, agent: str) -> Iterator[Policy]:
 
 def rules_for(policies: Iterable[Policy], common: Common, env: str | None, company: str | None) -> list[Rule]:
     """Those that bind some caller of this company; without one, of any."""
-    facts = t.company_facts(company, common.companies.labels_of(company)) if company else in_environment(env)
+    facts = common.companies.facts_of(company) if company else in_environment(env)
     binding = (
         each for each in policies if each.target.given(in_environment(env)).given(facts) is not t.NOBODY
     )
@@ -49,7 +49,7 @@ def check_policies(common: Common) -> list[Problem]:
     problems: list[Problem] = []
     maker = RuleMaker(common.links)
     for name, written in common.settings.policies.items():
-        place = _place_of(common, name)
+        place = place_of_policy(common, name)
         _target(common, written, place, problems)
         problems += _unknown_agents(common, written.agents or [], place.child("agents"))
         for text, rule in written.rules.items():
@@ -58,7 +58,7 @@ def check_policies(common: Common) -> list[Problem]:
     return problems
 
 
-def _place_of(common: Common, name: str) -> Place:
+def place_of_policy(common: Common, name: str) -> Place:
     return Place(common.segments.path, ("policies", name))
 
 

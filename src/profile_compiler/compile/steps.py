@@ -25,6 +25,7 @@ from profile_loader._shared import item_identity, lay_step, merge
 
 # `replace` is a value above the path that leaves nothing at it, such as null in place of a map.
 Action = Literal["default", "set", "replace", "source", "unset", "append", "remove"]
+LIST_EDITS = ("append", "remove")
 
 
 class Values(NamedTuple):

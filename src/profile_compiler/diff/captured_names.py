@@ -3,16 +3,10 @@
 from collections.abc import Iterator
 
 from profile_compiler.compile.checks.scopes import scopes_of
-from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.findings import Cause, Finding
 from profile_compiler.diff.model import Value
-from profile_compiler.diff.profiles import Match
-from profile_loader._shared import fold
-
-
-def _answers_to(document: Document) -> tuple[str, str | None, str | None]:
-    return fold(document.file.name or document.slug), document.company, document.user
+from profile_compiler.diff.profiles import Match, by_name
 
 
 def shadow_findings(matches: list[Match]) -> Iterator[Finding]:
@@ -20,11 +14,11 @@ def shadow_findings(matches: list[Match]) -> Iterator[Finding]:
         new
         for old, new in matches
         if new and old is not new and new.file.name and (new.company or new.user)
-        if old is None or not (old.lost or _answers_to(old) == _answers_to(new))
+        if old is None or not (old.lost or by_name(old) == by_name(new))
     ]
-    earlier = {_answers_to(old): (old, new) for old, new in matches if old} if named else {}
+    earlier = {by_name(old): (old, new) for old, new in matches if old} if named else {}
     for document in named:
-        name, company, user = _answers_to(document)
+        name, company, user = by_name(document)
         seen = (earlier.get((name, *scope)) for scope in scopes_of(company, user))
         was, now = next(filter(None, seen), (None, None))
         if was is not None and now is not document and was.file.active:

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from profile_compiler.compile.model import Node, ParamPath, Resolved
-from profile_compiler.compile.origins import Origin, origins
+from profile_compiler.compile.origins import Origin, origins, still_holding
 from profile_compiler.compile.paths import value_at
 from profile_compiler.compile.steps import Effect
 from profile_compiler.diagnostics import Place
@@ -39,12 +39,6 @@ def _mentions(node: Node, name: str) -> bool:
     return any(name in section.names for section in node.sections.values())
 
 
-def _holding(found: list[Origin]) -> list[Origin]:
-    """From the last, back to the one that the later ones only edit."""
-    wholes = (index for index, origin in enumerate(found) if origin.action not in ("append", "remove"))
-    return found[max(wholes, default=0) :][::-1]
-
-
 def edit_in_file(old: Origin | Effect | None, new: Origin | Effect) -> Place | None:
     """Where a file that both sides name is edited."""
     if not (old and old.in_file and new.in_file and old.in_file.file == new.in_file.file):
@@ -75,16 +69,19 @@ class Causes:
     def _find(self, pair: Pair, path: ParamPath) -> Cause | None:
         olds = list(origins(pair.old, path, self._old_schema))
         news = list(origins(pair.new, path, self._new_schema))
-        for origin in _holding(news):
+        was, now = still_holding(olds), still_holding(news)
+        for origin in reversed(now):
             if self._was_edited(origin, pair.new, olds, pair.old):
-                return Cause(origin.place, in_file=edit_in_file([None, *_holding(olds)][-1], origin))
-        for origin in _holding(olds):
+                return Cause(origin.place, in_file=edit_in_file(next(iter(was), None), origin))
+        for origin in reversed(was):
             if self._was_edited(origin, pair.old, news, pair.new):
                 return Cause(origin.place, is_old=True)
-        for origin in (*_holding(news), *_holding(olds)):
+        for origin in reversed(was + now):
             if origin.node and (cause := changed_ancestry(pair, origin.node.document.path)):
                 return cause
-        return Cause(news[-1].place) if news else Cause(olds[-1].place, is_old=True) if olds else None
+        if news:
+            return Cause(news[-1].place)
+        return Cause(olds[-1].place, is_old=True) if olds else None
 
     def _was_edited(self, origin: Origin, profile: Resolved, others: list[Origin], other: Resolved) -> bool:
         """Whether the same file, on the other side, is in the ancestry but does not say this."""
@@ -121,13 +118,12 @@ class Causes:
         for profile in (pair.new for pair in self._pairs) if is_default else self._heirs.get(stem, ()):
             if profile.slug in reached:
                 continue
-            last = [None, *_holding(list(origins(profile, path, self._new_schema)))][-1]
+            last = next(iter(still_holding(origins(profile, path, self._new_schema))), None)
             if last is None or last.node is None:
                 continue
             lineage = profile.node.lineage
-            if is_default or any(
-                stem_of(n.document.path) == stem for n in lineage[: lineage.index(last.node)]
-            ):
+            earlier = lineage[: lineage.index(last.node)]
+            if is_default or any(stem_of(node.document.path) == stem for node in earlier):
                 held = last.source or value_at(profile.params, path)
                 blockers.append(Blocker(profile.slug, last.node.document.slug, self._sides.shown(path, held)))
         return tuple(blockers)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from profile_compiler.compile.model import ParamPath, Rule
-from profile_compiler.compile.policies import policies_of
+from profile_compiler.compile.policies import place_of_policy, policies_of
 from profile_compiler.compile.targeting.audience import in_environment, structure, target_text
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.findings import Cause, Finding
@@ -28,7 +28,7 @@ class _Policy(NamedTuple):
     agents: list[str]
 
     def rest_for(self, company: str | None, env: str | None) -> t.Target:
-        facts = t.company_facts(company, self.project.common.companies.labels_of(company))
+        facts = self.project.common.companies.facts_of(company)
         return self.target.given(facts).given(in_environment(env))
 
     def binds(self, company: str) -> bool:
@@ -39,7 +39,7 @@ def _policies(project: Project, agents: Sequence[str]) -> dict[str, _Policy]:
     found: dict[str, _Policy] = {}
     for agent in agents:
         for name, target, rules in policies_of(project.common, agent):
-            place = Place(project.common.segments.path, ("policies", name))
+            place = place_of_policy(project.common, name)
             policy = found.setdefault(name, _Policy(project, place, target, {}, []))
             policy.rules.update((rule.path, rule) for rule in rules)
             policy.agents.append(agent)
@@ -69,9 +69,8 @@ def policy_findings(
 
 def _narrowed(name: str, aspect: str, is_looser: bool, sides: tuple[_Policy, _Policy]) -> Finding:
     """At the key of that name, or where it was."""
-    is_gone = aspect not in sides[1].project.settings.policies[name].model_dump(
-        by_alias=True, exclude_none=True
-    )
+    written = sides[1].project.settings.policies[name]
+    is_gone = aspect not in written.model_dump(by_alias=True, exclude_none=True)
     cause = Cause(sides[not is_gone].place.key_of(aspect), is_old=is_gone)
     return Finding("policy", _action(is_looser), name, aspect, cause=cause, is_risky=is_looser)
 
@@ -83,18 +82,15 @@ def _action(is_looser: bool) -> Action:
 def _callers(name: str, old: _Policy, new: _Policy, only: Collection[str] | None) -> Iterator[Finding]:
     was, now = old.project.common.companies, new.project.common.companies
     companies = [each for each in (now.names if only is None else only) if each in was.names]
-    if (texts := (target_text(old.target), target_text(new.target)))[0] == texts[1]:
-        relabelled = [each for each in companies if was.labels_of(each) != now.labels_of(each)]
+    before, after = (Value.of(target_text(side.target), "expression") for side in (old, new))
+    if before == after:
+        relabelled = sorted(each for each in companies if was.labels_of(each) != now.labels_of(each))
+        cause = Cause(new.place.key_of("for"))
         for aspect, one, other in ((FREED, old, new), (BOUND, new, old)):
-            if moved := tuple(
-                sorted(each for each in relabelled if one.binds(each) and not other.binds(each))
-            ):
-                yield Finding(
-                    "policy", "changed", name, aspect, cause=Cause(new.place.key_of("for")), others=moved
-                )
+            if moved := tuple(each for each in relabelled if one.binds(each) and not other.binds(each)):
+                yield Finding("policy", "changed", name, aspect, cause=cause, others=moved)
         return
     freed = [each for each in (*companies, None) if _may_free(old, new, each)]
-    before, after = (Value.of(text, "expression") for text in texts)
     finding = _narrowed(name, "for", bool(freed), (old, new))
     yield finding._replace(before=before, after=after, others=tuple(sorted(filter(None, freed))))
 

@@ -27,7 +27,7 @@ def _by_id(document: Document) -> Hashable:
     return identity(document.file.id or document.slug), document.company, document.user
 
 
-def _by_name(document: Document) -> Hashable:
+def by_name(document: Document) -> tuple[str, str | None, str | None]:
     return fold(document.file.name or document.slug), document.company, document.user
 
 
@@ -47,7 +47,7 @@ def _by_file_name(document: Document) -> Hashable:
 _LIKENESSES: tuple[Callable[[Document], Hashable], ...] = (
     _by_id,
     _by_own_id,
-    _by_name,
+    by_name,
     _by_content,
     _by_file_name,
 )
@@ -207,9 +207,8 @@ def _portrait(sides: Sides, document: Document, environments: Sequence[str | Non
         for layer in profile.layers:
             lines.setdefault((f"({layer.kind})", layer.name), []).append(env)
     portrait = []
-    for (path, text), envs in sorted(
-        lines.items(), key=lambda line: (line[0][0].startswith("("), line[0][0])
-    ):
+    for path, text in sorted(lines, key=lambda line: (line[0].startswith("("), line[0])):
+        envs = lines[path, text]
         where = f"  (in {', '.join(map(str, envs))})" if len(envs) < len(environments) else ""
         portrait.append(f"+ {path[1:-1]} {text}{where}" if path[0] == "(" else f"+ {path} = {text}{where}")
     return tuple(portrait)

@@ -7,15 +7,16 @@ from math import fsum, inf, prod
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.experiments import Experiment
-from profile_compiler.compile.layers import Layer, Patch
+from profile_compiler.compile.layers import Layer, Patch, period_of
 from profile_compiler.compile.model import ParamPath, Resolved
 from profile_compiler.compile.overlays import Overlay
+from profile_compiler.compile.paths import overlap
 from profile_compiler.compile.stack import Always
+from profile_compiler.compile.steps import LIST_EDITS
 from profile_compiler.compile.targeting.audience import structure
 from profile_compiler.compile.targeting.reach import Reached
 from profile_compiler.diff.before_after import Delta, Pair, Sides
 from profile_loader._shared import targets as t
-from profile_loader._shared import to_seconds
 
 # With more kinds of run than this for one parameter, only a few are tried, and the rest are taken to differ.
 MOST_RUNS = 512
@@ -52,10 +53,6 @@ def standing(reached: Reached | None) -> Hashable:
     layer = reached.layer
     draw = reached.is_drawn and (_draw_of(layer), layer.share if isinstance(layer, Overlay) else None)
     return structure(reached.rest), reached.variant, draw, *layer.conditions.items()
-
-
-def overlap(one: ParamPath, other: ParamPath) -> bool:
-    return one[: len(other)] == other[: len(one)]
 
 
 class Runs:
@@ -102,17 +99,14 @@ class Runs:
         return all(any(_replaces(e, path) and not self._varies(e) for e in side) for side in self.layers)
 
     def _varies(self, reached: Reached) -> bool:
-        starts, expires = _dates(reached.layer)
+        starts, expires = period_of(reached.layer)
         is_always = starts <= self._now and expires == inf and "when" not in reached.layer.conditions
         return not (reached.is_for_all and is_always)
 
     def _choices(self, layers: list[Reached]) -> _Choices:
         """For all that a run decides, enough values to tell these layers apart."""
-        turns = {
-            turn
-            for starts, expires in map(_dates, (e.layer for e in layers))
-            for turn in (starts, expires + 1)
-        }
+        periods = (period_of(each.layer) for each in layers)
+        turns = {turn for starts, expires in periods for turn in (starts, expires + 1)}
         choices: _Choices = {_TIME: [self._now, *sorted(turn for turn in turns if self._now < turn < inf)]}
         for each in layers:
             if when := each.layer.conditions.get("when"):
@@ -129,12 +123,6 @@ class Runs:
         has_unit = self._has_company and layer.audience.unit in (None, "company")
         control = [] if has_unit and fsum(layer.shares.values()) >= 100 else [None]
         return [*control, *(variant for variant, share in layer.shares.items() if share)]
-
-
-def _dates(layer: Layer) -> tuple[float, float]:
-    return to_seconds(layer.starts) if layer.starts else -inf, to_seconds(
-        layer.expires
-    ) if layer.expires else inf
 
 
 def _draw_of(layer: Layer) -> Hashable:
@@ -170,7 +158,7 @@ def _patches(layers: list[Reached], run: _Run) -> dict[Patch, Reached]:
 
 def _applies(run: _Run, reached: Reached) -> bool:
     layer = reached.layer
-    starts, expires = _dates(layer)
+    starts, expires = period_of(layer)
     if isinstance(layer, Overlay):
         is_outside = reached.is_drawn and run[_draw_of(layer)] >= layer.share
         if is_outside or (layer.when and not run["when", layer.when]):
@@ -193,4 +181,4 @@ def _held(profile: Resolved, patches: Iterable[Patch], name: str) -> dict[str, A
 def _replaces(reached: Reached, path: ParamPath) -> bool:
     section = reached.layer.sections.get(reached.variant)
     effects = section.effects_at(path) if section else ()
-    return any(e.action not in ("append", "remove") and not isinstance(e.value, dict) for e in effects)
+    return any(e.action not in LIST_EDITS and not isinstance(e.value, dict) for e in effects)

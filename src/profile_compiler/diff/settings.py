@@ -28,28 +28,39 @@ def _plain(setting: object) -> object:
 
 
 def settings_findings(before: Project, after: Project) -> Iterator[Finding]:
-    old, new = before.settings, after.settings
-    for index, name in enumerate(new.environments):
-        if name not in old.environments:
-            yield Finding("environment", "added", name, cause=_setting(after, "environments", index))
-    for index, name in enumerate(old.environments):
-        if name not in new.environments:
-            cause = _setting(before, "environments", index, is_old=True)
-            yield Finding("environment", "removed", name, cause=cause, is_risky=True)
-    olds, news = old.companies or {}, new.companies or {}
+    yield from _environment_findings(before, after)
+    olds, news = before.settings.companies or {}, after.settings.companies or {}
     for name in (name for name in news | olds if olds.get(name) != news.get(name)):
         yield from company_findings(before, after, name)
     yield from _segment_findings(before, after)
+    yield from _serving_findings(before, after)
+    yield from _public_field_findings(before, after)
+
+
+def _environment_findings(before: Project, after: Project) -> Iterator[Finding]:
+    olds, news = before.settings.environments, after.settings.environments
+    for index, name in enumerate(news):
+        if name not in olds:
+            yield Finding("environment", "added", name, cause=_setting(after, "environments", index))
+    for index, name in enumerate(olds):
+        if name not in news:
+            cause = _setting(before, "environments", index, is_old=True)
+            yield Finding("environment", "removed", name, cause=cause, is_risky=True)
+
+
+def _serving_findings(before: Project, after: Project) -> Iterator[Finding]:
     for key in ("only_listed_companies", "key_order", "loaders"):
-        if len(set(values := [Value.of(_plain(getattr(each, key))) for each in (old, new)])) > 1:
-            cause = (
-                _setting(after, key) if key in new.model_fields_set else _setting(before, key, is_old=True)
-            )
-            yield Finding(
-                "setting", "changed", key, "", values[0], values[1], cause, key == "only_listed_companies"
-            )
-    for name, integration in new.external_integrations.items():
-        if (was := old.external_integrations.get(name)) and set(was.public) != set(integration.public):
+        was, now = (Value.of(_plain(getattr(side.settings, key))) for side in (before, after))
+        if was != now:
+            is_gone = key not in after.settings.model_fields_set
+            cause = _setting(before if is_gone else after, key, is_old=is_gone)
+            yield Finding("setting", "changed", key, "", was, now, cause, key == "only_listed_companies")
+
+
+def _public_field_findings(before: Project, after: Project) -> Iterator[Finding]:
+    olds = before.settings.external_integrations
+    for name, integration in after.settings.external_integrations.items():
+        if (was := olds.get(name)) and set(was.public) != set(integration.public):
             is_looser = not set(integration.public) <= set(was.public)
             fields = Value.of(was.public), Value.of(integration.public)
             cause = _setting(after, "external_integrations", name, "public")
@@ -112,7 +123,7 @@ def _segment_findings(before: Project, after: Project) -> Iterator[Finding]:
 def _members(project: Project, target: t.Target) -> dict[str, Hashable]:
     """The companies that a caller in it can be of, each with what else must hold."""
     companies = project.common.companies
-    rests = {name: target.given(t.company_facts(name, companies.labels_of(name))) for name in companies.names}
+    rests = {name: target.given(companies.facts_of(name)) for name in companies.names}
     return {name: structure(rest) for name, rest in rests.items() if rest is not t.NOBODY}
 
 

@@ -7,6 +7,7 @@ from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.targeting.audience import target_text
 from profile_compiler.diagnostics import brief
+from profile_compiler.project.census import phase_of
 from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.models import as_written
 from profile_loader import Run
@@ -16,7 +17,6 @@ from profile_loader._shared import (
     run_fact,
     shares,
     targets,
-    to_seconds,
     trace_of,
     unit_of,
 )
@@ -27,17 +27,16 @@ _VALUES_SHOWN = 5
 class LayerReasons:
     def __init__(self, run: Run, companies: Companies) -> None:
         self._caller, self._trace = caller_of(run), trace_of(run)
-        company = self._caller.company
-        self._company_fact = targets.company_facts(company, companies.labels_of(company))
+        self._company_fact = companies.facts_of(self._caller.company)
 
     def of(self, layer: Layer) -> tuple[bool, str]:
         """Whether it applied, and why."""
         target = layer.audience.target
         if target.given(self._fact) is targets.NOBODY:
             return False, f"{_for_text(target)}, and the caller has {' and '.join(self._facts_in(target))}"
-        if layer.starts and self._caller.now < to_seconds(layer.starts):
+        if layer.starts and phase_of(layer, self._caller.now) == "waiting":
             return False, f"it starts on {as_written(layer.starts, 'starts')}"
-        if layer.expires and self._caller.now > to_seconds(layer.expires):
+        if layer.expires and phase_of(layer, self._caller.now) == "over":
             return False, f"it expired on {as_written(layer.expires, 'expires')}"
         return self._overlay(layer) if isinstance(layer, Overlay) else self._experiment(layer)
 

@@ -1,16 +1,15 @@
 """Where each value of a resolved profile came from, and what it overrode."""
 
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Node, ParamPath, Resolved
-from profile_compiler.compile.origins import Origin, item_origins, origins
+from profile_compiler.compile.origins import Origin, item_origins, origins, still_holding
 from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.sections import Section
-from profile_compiler.compile.steps import Action, SetParams, SetSources
+from profile_compiler.compile.steps import LIST_EDITS, Action, SetParams, SetSources
 from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.diagnostics import KeyPath, Place
 from profile_compiler.redaction import Redaction
@@ -84,7 +83,7 @@ def value_stories(profile: Resolved, schema: Schema, redaction: Redaction) -> li
 def _story(
     profile: Resolved, path: ParamPath, history: list[Origin], schema: Schema, redaction: Redaction
 ) -> Story:
-    edits = list(takewhile(_is_edit, reversed(history)))[::-1]
+    edits = [origin for origin in still_holding(history) if origin.action in LIST_EDITS]
     if not isinstance(value := redaction.masked(path, value_at(profile.params, path)), list):
         wholes = history[: len(history) - len(edits)] or history
         return Story(path, wholes[-1], wholes[-2::-1], [], [])
@@ -94,10 +93,6 @@ def _story(
     ]
     overridden = history[: max(0, len(history) - len(edits) - 1)]
     return Story(path, history[-1]._replace(value=value), overridden[::-1], items, edits)
-
-
-def _is_edit(origin: Origin) -> bool:
-    return origin.action in ("append", "remove")
 
 
 def changes_of(section: Section, redaction: Redaction) -> Iterator[Change]:

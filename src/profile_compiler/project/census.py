@@ -5,11 +5,10 @@ from typing import Literal, NamedTuple
 
 from profile_compiler.compile.company_defaults import is_scopes_default
 from profile_compiler.compile.inputs import Document
-from profile_compiler.compile.layers import Layer
+from profile_compiler.compile.layers import Layer, period_of
 from profile_compiler.compile.targeting.reach import Reach
 from profile_compiler.diagnostics import Place
 from profile_compiler.project.layer_use import LayerUse
-from profile_loader._shared import to_seconds
 
 Phase = Literal["waiting", "running", "over"]
 
@@ -51,9 +50,10 @@ def rollouts_of(uses: Mapping[str, LayerUse]) -> list[Rollout]:
 
 
 def phase_of(layer: Layer, now: float) -> Phase:
-    if layer.expires and now > to_seconds(layer.expires):
+    starts, expires = period_of(layer)
+    if now > expires:
         return "over"
-    return "waiting" if layer.starts and now < to_seconds(layer.starts) else "running"
+    return "waiting" if now < starts else "running"
 
 
 class Census:

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from profile_compiler.diagnostics import Guesser
 from profile_compiler.sources.models import Company
-from profile_loader._shared import fold, identity
+from profile_loader._shared import fold, identity, targets
 
 
 def company_key(written: str) -> str:
@@ -39,6 +39,10 @@ class Companies:
     def labels_of(self, name: str | None) -> Mapping[str, str]:
         company = self._listed.get(name or "")
         return company.labels if company else {}
+
+    def facts_of(self, name: str | None) -> "targets.Facts":
+        """What a `for` can ask of a company."""
+        return targets.company_facts(name, self.labels_of(name))
 
     @cached_property
     def label_values(self) -> Mapping[str, Collection[str]]:

@@ -34,7 +34,7 @@ class Draw:
     target: t.Target = field(compare=False)
 
     def is_open_to(self, profile: str | None, company: str | None, user: str | None) -> bool:
-        facts = t.company_facts(company, self.companies.labels_of(company))
+        facts = self.companies.facts_of(company)
         rest = self.target.given(lambda fact: user if fact == "user" else facts(fact))
         return profile in self.profiles and rest is t.EVERYONE
 
@@ -70,6 +70,7 @@ def _draw(overlay: Overlay, env: str | None, companies: Companies, selection: Se
     if unit and unit.startswith(t.CONTEXT):
         return f"it is drawn by `{unit}`, which the logs do not hold"
     # An application that passes `unit=` mostly passes the company.
-    units = (unit,) if unit else ("company",) if selection.unit == "company" else (None, "company")
+    likely = ("company",) if selection.unit == "company" else (None, "company")
+    units = (unit,) if unit else likely
     dates = overlay.starts, overlay.expires
     return Draw(overlay.share, units, *dates, frozenset(), companies, structure(target), target)

@@ -69,7 +69,7 @@ class Reach:
         targets = [layer.audience.given(in_environment(self.env)).target for layer in layers]
         found: dict[Hashable, CompanyClass] = {}
         for alike in self._all_alike(targets) if among is None else self._alike(targets, among):
-            facts = t.company_facts(alike[0], self.companies.labels_of(alike[0]))
+            facts = self.companies.facts_of(alike[0])
             rests = zip(layers, (target.given(facts) for target in targets), strict=True)
             open_to = [
                 Reached(layer, rest, has_share(layer)) for layer, rest in rests if _is_open(layer, rest)
@@ -124,10 +124,9 @@ def _draw(layer: Layer, company: str | None) -> object:
 
 
 def _after(open_to: list[Reached], draws: dict[Layer, object]) -> tuple[Reached, ...]:
-    return tuple(
-        each._replace(is_drawn=False, variant=draw if isinstance(draw, str) else None)
-        if each.layer in draws
-        else each
-        for each in open_to
-        if (draw := draws.get(each.layer)) is not _OUT
-    )
+    inside = (each for each in open_to if draws.get(each.layer) is not _OUT)
+    return tuple(_settled(each, draws[each.layer]) if each.layer in draws else each for each in inside)
+
+
+def _settled(reached: Reached, draw: object) -> Reached:
+    return reached._replace(is_drawn=False, variant=draw if isinstance(draw, str) else None)
