@@ -7,8 +7,13 @@ from typing import TYPE_CHECKING
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_diagnostics, echo_json, format_option, progress
-from profile_compiler.cli.completion import complete_agent, complete_company, complete_environment
-from profile_compiler.cli.options import rev_option
+from profile_compiler.cli.options import (
+    agent_option,
+    company_option,
+    environment_option,
+    rev_option,
+    strict_option,
+)
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, Place, RequestError, counted
 from profile_compiler.report.json_report import as_json
 from profile_compiler.report.terminal import printable
@@ -26,20 +31,13 @@ if TYPE_CHECKING:
     metavar="DIR",
     help="Default: dist/ in the repository.",
 )
-@click.option(
-    "--env", metavar="E", shell_complete=complete_environment, help="Write only this environment's bundles."
-)
-@click.option("--agent", metavar="A", shell_complete=complete_agent, help="Check and write only this agent.")
-@click.option(
-    "--company",
-    metavar="C",
-    shell_complete=complete_company,
-    help="Read and serve only what is global or this company's.",
-)
+@environment_option(help="Write only this environment's bundles.")
+@agent_option(help="Check and write only this agent.")
+@company_option(help="Read and serve only what is global or this company's.")
 @rev_option
 @click.option("--gzip", "zipped", is_flag=True, help="Write .json.gz files.")
 @click.option("--check", is_flag=True, help="Write nothing; fail if the folder is not up to date.")
-@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@strict_option
 @format_option("github")
 @click.pass_obj
 def command(

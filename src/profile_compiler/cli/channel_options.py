@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING
 import click
 
 from profile_compiler.cli.common import Session
-from profile_compiler.cli.completion import complete_environment
+from profile_compiler.cli.options import environment_option
 from profile_compiler.diagnostics import RequestError
 
 if TYPE_CHECKING:
     from profile_loader._shared import channel
 
 destination_argument = click.argument("destination", metavar="DEST")
-channel_env_option = click.option(
-    "--env", metavar="E", shell_complete=complete_environment, help="The environment. Its channel is DEST/E."
-)
+channel_env_option = environment_option(help="The environment. Its channel is DEST/E.")
 sign_option = click.option(
     "--sign",
     "key_files",

@@ -3,29 +3,21 @@ from typing import Any
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_json, format_option
-from profile_compiler.cli.completion import complete_company, complete_environment, complete_profile
-from profile_compiler.cli.options import agent_argument, rev_option, run_options
+from profile_compiler.cli.completion import complete_profile
+from profile_compiler.cli.options import (
+    agent_argument,
+    company_option,
+    environment_option,
+    rev_option,
+    run_options,
+)
 
 
 @click.command("compare")
 @agent_argument
 @click.argument("profiles", metavar="[PROFILE]...", nargs=-1, shell_complete=complete_profile)
-@click.option(
-    "--company",
-    "companies",
-    metavar="C",
-    multiple=True,
-    shell_complete=complete_company,
-    help="A company, by name or id. May be repeated.",
-)
-@click.option(
-    "--env",
-    "envs",
-    metavar="E",
-    multiple=True,
-    shell_complete=complete_environment,
-    help="An environment. May be repeated.",
-)
+@company_option("companies", multiple=True, help="A company, by name or id. May be repeated.")
+@environment_option("envs", multiple=True, help="An environment. May be repeated.")
 @run_options
 @rev_option
 @format_option()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_json, format_option, progress
-from profile_compiler.cli.completion import complete_agent, complete_environment
+from profile_compiler.cli.options import agent_option, environment_option
 from profile_compiler.diagnostics import InvalidSources
 
 if TYPE_CHECKING:
@@ -15,10 +15,8 @@ if TYPE_CHECKING:
 @click.command("diff")
 @click.argument("base")
 @click.argument("head", required=False)
-@click.option("--agent", metavar="A", shell_complete=complete_agent, help="Only this agent.")
-@click.option(
-    "--env", metavar="E", shell_complete=complete_environment, help="Only this environment. Default: all."
-)
+@agent_option(help="Only this agent.")
+@environment_option(help="Only this environment. Default: all.")
 @format_option("markdown")
 @click.option("--exit-code", is_flag=True, help="Exit with 1 if anything changes, as `git diff` does.")
 @click.pass_obj

@@ -36,7 +36,8 @@ def command(session: Session, check: bool, output_format: str) -> None:
         echo("The editor's files are up to date")
     else:
         for path in changes:
-            echo(f"{'Stale:' if check else 'Wrote' if path in written else 'Removed'} {printable(path)}")
+            deed = "Wrote" if path in written else "Removed"
+            echo(f"{'Stale:' if check else deed} {printable(path)}")
         if check:
             echo("Run `profile-compiler editor` to bring them up to date")
     if check and changes:

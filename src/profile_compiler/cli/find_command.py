@@ -1,16 +1,13 @@
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_json, format_option
-from profile_compiler.cli.completion import complete_agent, complete_environment
-from profile_compiler.cli.options import rev_option
+from profile_compiler.cli.options import agent_option, environment_option, rev_option
 
 
 @click.command("find")
 @click.argument("wanted", metavar="PARAM[=VALUE]")
-@click.option("--agent", metavar="A", shell_complete=complete_agent, help="Only this agent. Default: all.")
-@click.option(
-    "--env", metavar="E", shell_complete=complete_environment, help="Only this environment. Default: all."
-)
+@agent_option(help="Only this agent. Default: all.")
+@environment_option(help="Only this environment. Default: all.")
 @rev_option
 @format_option()
 @click.pass_obj

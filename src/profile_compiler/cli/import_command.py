@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_json, format_option, progress
-from profile_compiler.cli.completion import complete_agent
+from profile_compiler.cli.options import agent_option, dry_run_option
 from profile_compiler.diagnostics import OutsideError, RequestError, counted
 from profile_compiler.report.terminal import printable
 
@@ -18,15 +18,13 @@ if TYPE_CHECKING:
 
 @click.command("import")
 @click.argument("file", type=click.Path(allow_dash=True, readable=False))
-@click.option(
-    "--agent", required=True, metavar="A", shell_complete=complete_agent, help="The agent to add them to."
-)
+@agent_option(required=True, help="The agent to add them to.")
 @click.option("--agent-id", metavar="ID", help="Take only the records with this AgentID.")
 @click.option(
     "--ignore-column", multiple=True, metavar="NAME", help="Pass over a column of your own. Repeatable."
 )
 @click.option("--force", is_flag=True, help="Overwrite profiles that are there already.")
-@click.option("--dry-run", is_flag=True, help="Check everything, and write nothing.")
+@dry_run_option
 @format_option()
 @click.pass_obj
 def command(
@@ -106,9 +104,8 @@ def _print_text(plan: ImportPlan, existing: set[str], dry_run: bool) -> None:
         return f"would {verb}" if dry_run else past
 
     for path in sorted(plan.files):
-        echo(
-            f"{did('change', 'changed') if path in existing else did('create', 'created')} {printable(path)}"
-        )
+        deed = did("change", "changed") if path in existing else did("create", "created")
+        echo(f"{deed} {printable(path)}")
     for note in plan.notes:
         echo(f"note: {printable(note)}")
     deleted = ((plan.records.deleted_profiles, "profile"), (plan.records.deleted_params, "parameter"))

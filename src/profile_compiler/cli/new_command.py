@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_json, format_option
-from profile_compiler.cli.completion import complete_agent, complete_company, complete_parent
+from profile_compiler.cli.completion import complete_parent
+from profile_compiler.cli.options import agent_argument, company_option
 from profile_compiler.report.terminal import printable
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command("new")
-@click.argument("agent", shell_complete=complete_agent)
+@agent_argument
 @click.argument("slug")
 @click.option(
     "--extends",
@@ -23,12 +24,7 @@ if TYPE_CHECKING:
     help="A parent. Repeat it for several; later ones win.",
 )
 @click.option("--no-extends", is_flag=True, help="No parent, not even the company's default.")
-@click.option(
-    "--company",
-    metavar="C",
-    shell_complete=complete_company,
-    help="Put it in this company's folder. If the settings list companies, a new one is added.",
-)
+@company_option(help="Put it in this company's folder. If the settings list companies, a new one is added.")
 @click.option("--user", metavar="ID", help="Only this user sees it.")
 @click.option(
     "--default/--no-default",
@@ -91,9 +87,8 @@ def _as_json(profile: NewProfile) -> dict[str, Any]:
 def _as_lines(profile: NewProfile) -> list[str]:
     from profile_compiler.scaffold.profile_text import secret_commands
 
-    lines = [
-        f"Wrote {profile.path}" + (f", which extends {', '.join(profile.extends)}" * bool(profile.extends))
-    ]
+    parents = f", which extends {', '.join(profile.extends)}" if profile.extends else ""
+    lines = [f"Wrote {profile.path}{parents}"]
     if profile.listed_company:
         lines.append(f"Listed the company {profile.listed_company} in {[*profile.files][-1]}")
     if plain := [lack.name for lack in profile.lacks if not lack.is_secret]:

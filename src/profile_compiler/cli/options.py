@@ -1,17 +1,21 @@
 """Arguments and options that several commands take."""
 
+from functools import partial
+
 import click
 
 from profile_compiler.cli.common import F, JsonObject
 from profile_compiler.cli.completion import complete_agent, complete_company, complete_environment
 
 agent_argument = click.argument("agent", shell_complete=complete_agent)
-env_option = click.option(
-    "--env",
-    metavar="E",
-    shell_complete=complete_environment,
-    help="The environment. Default: the first that is declared.",
-)
+# Each command adds its own help to these three.
+agent_option = partial(click.option, "--agent", metavar="A", shell_complete=complete_agent)
+company_option = partial(click.option, "--company", metavar="C", shell_complete=complete_company)
+environment_option = partial(click.option, "--env", metavar="E", shell_complete=complete_environment)
+
+env_option = environment_option(help="The environment. Default: the first that is declared.")
+strict_option = click.option("--strict", is_flag=True, help="Fail on warnings too.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Check everything, and write nothing.")
 rev_option = click.option("--rev", metavar="REVISION", help="Read the sources of a git revision.")
 data_option = click.option("--data", type=JsonObject(), help="The caller's data, laid over the profile.")
 
@@ -46,9 +50,4 @@ def run_options(command: F) -> F:
 
 
 def caller_options(command: F) -> F:
-    return click.option(
-        "--company",
-        metavar="C",
-        shell_complete=complete_company,
-        help="The caller's company, by folder name or id.",
-    )(run_options(command))
+    return company_option(help="The caller's company, by folder name or id.")(run_options(command))

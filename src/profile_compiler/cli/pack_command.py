@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_diagnostics, echo_json, format_option
+from profile_compiler.cli.options import dry_run_option
 from profile_compiler.diagnostics import InvalidSources, counted, errors_in
 from profile_compiler.report.json_report import as_json
 from profile_compiler.report.terminal import printable
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
 _REF_HELP = "A branch, tag or commit. HEAD follows the default branch."
 _PATH_HELP = "The folder to copy, or the one that holds profiles/_shared."
-_dry_run = click.option("--dry-run", is_flag=True, help="Check everything, and write nothing.")
 _force = click.option("--force", is_flag=True, help="Go ahead even if that leaves errors to mend.")
 
 
@@ -37,7 +37,7 @@ def command() -> None:
 @click.option("--ref", metavar="REF", help=_REF_HELP)
 @click.option("--path", metavar="DIR", default="profiles/_shared", help=_PATH_HELP)
 @_force
-@_dry_run
+@dry_run_option
 @format_option()
 @click.pass_obj
 def add(
@@ -63,7 +63,7 @@ def add(
 @click.option("--url", metavar="GIT_URL", help="Where the repository is now.")
 @click.option("--path", metavar="DIR", help=_PATH_HELP)
 @_force
-@_dry_run
+@dry_run_option
 @format_option()
 @click.pass_obj
 def update(
@@ -93,7 +93,7 @@ def update(
 @command.command("remove")
 @click.argument("name")
 @_force
-@_dry_run
+@dry_run_option
 @format_option()
 @click.pass_obj
 def remove(session: Session, /, name: str, dry_run: bool, **options: Any) -> None:

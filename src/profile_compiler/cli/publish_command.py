@@ -13,8 +13,7 @@ from profile_compiler.cli.channel_options import (
     sign_option,
 )
 from profile_compiler.cli.common import Session, echo, echo_diagnostics, echo_json, format_option
-from profile_compiler.cli.completion import complete_company
-from profile_compiler.cli.options import rev_option
+from profile_compiler.cli.options import company_option, rev_option, strict_option
 from profile_compiler.diagnostics import RequestError, listing
 from profile_compiler.report.json_report import as_json
 
@@ -26,17 +25,12 @@ if TYPE_CHECKING:
 @destination_argument
 @channel_env_option
 @sign_option
-@click.option(
-    "--company",
-    metavar="C",
-    shell_complete=complete_company,
-    help="Publish only what is global or this company's. Give it a DEST of its own.",
-)
+@company_option(help="Publish only what is global or this company's. Give it a DEST of its own.")
 @rev_option
 @click.option(
     "--force", is_flag=True, help="Publish an older commit, or replace a signed or damaged manifest."
 )
-@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@strict_option
 @format_option("github")
 @click.pass_obj
 def command(

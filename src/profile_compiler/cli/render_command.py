@@ -54,17 +54,17 @@ def command(
     results = list(rendered(project, compiled, run))
     if problems := [each.problem for each in results if each.problem]:
         raise InvalidSources(project.diagnose(problems))
-    prompts = [(each.path, each.text) for each in results]
     if output_format == "json":
-        listed = [{"path": path, "text": text} for path, text in prompts]
+        listed = [{"path": each.path, "text": each.text} for each in results]
         echo_json({"profile": run.profile and run.profile.slug, "env": env, "prompts": listed})
-    elif len(prompts) == 1:
-        echo(_shown(prompts[0][1]))
+    elif len(results) == 1:
+        echo(_shown(results[0].text))
     else:
-        titles = (click.style(f"==> {printable(path)} <==", bold=True) for path, _ in prompts)
-        echo(
-            "\n\n".join(f"{title}\n{_shown(text)}" for title, (_, text) in zip(titles, prompts, strict=True))
-        )
+        echo("\n\n".join(f"{_title(each.path)}\n{_shown(each.text)}" for each in results))
+
+
+def _title(path: str) -> str:
+    return click.style(f"==> {printable(path)} <==", bold=True)
 
 
 def _shown(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_json, format_option
-from profile_compiler.cli.completion import complete_agent, complete_environment
+from profile_compiler.cli.options import agent_option, environment_option
 from profile_compiler.diagnostics import OutsideError
 
 if TYPE_CHECKING:
@@ -54,16 +54,8 @@ def _each_once(context: click.Context, parameter: click.Parameter, names: tuple[
 @click.option(
     "--since", type=Moment(), help="Only runs from this date or time (UTC), or the last 12h, 7d, 4w."
 )
-@click.option(
-    "--agent", metavar="A", callback=_as_typed, shell_complete=complete_agent, help="Only this agent's runs."
-)
-@click.option(
-    "--env",
-    metavar="E",
-    callback=_as_typed,
-    shell_complete=complete_environment,
-    help="Only this environment's runs.",
-)
+@agent_option(callback=_as_typed, help="Only this agent's runs.")
+@environment_option(callback=_as_typed, help="Only this environment's runs.")
 @click.option(
     "--unit",
     type=click.Choice(["user", "company"]),

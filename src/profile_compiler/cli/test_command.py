@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_diagnostics, echo_json, format_option
-from profile_compiler.cli.completion import complete_agent, complete_environment
+from profile_compiler.cli.completion import complete_agent
+from profile_compiler.cli.options import environment_option
 from profile_compiler.diagnostics import InvalidSources, counted, errors_in
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 @click.command("test")
 @click.argument("agents", nargs=-1, metavar="[AGENT]...", shell_complete=complete_agent)
-@click.option("--env", metavar="E", shell_complete=complete_environment, help="Run only in this environment.")
+@environment_option(help="Run only in this environment.")
 @click.option(
     "--junit", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Also write JUnit XML."
 )

@@ -68,12 +68,7 @@ def command(
 
     workspace = Workspace(session.root)
     if folder is None:
-        _serve(
-            workspace,
-            port,
-            paths,
-            opens_browser=not no_browser and _has_terminal(),
-        )
+        _serve(workspace, port, paths, opens_browser=not no_browser and _has_terminal())
     else:
         pages = _export(workspace, session.start / folder, paths)
         echo(f"wrote {counted(pages, 'page')}; open {printable(str(folder / 'index.html'))}")
@@ -99,9 +94,8 @@ def _profile_count(workspace: Workspace) -> int:
 def _export(workspace: Workspace, folder: Path, logs: Sequence[Path]) -> int:
     from profile_compiler.ui.export import export
 
-    with progress(
-        "Exporting", _profile_count(workspace) * len(workspace.current().project.environments)
-    ) as advance:
+    steps = _profile_count(workspace) * len(workspace.current().project.environments)
+    with progress("Exporting", steps) as advance:
         return export(workspace, folder, logs, advance)
 
 
@@ -112,10 +106,7 @@ def _serve(workspace: Workspace, port: int | None, logs: Sequence[Path], *, open
     with progress("Reading profiles", _profile_count(workspace)) as advance:
         workspace.warm(advance)
     echo(server.url)
-    echo(
-        "Open this address in a browser, and keep it to yourself. Ctrl-C stops.",
-        err=True,
-    )
+    echo("Open this address in a browser, and keep it to yourself. Ctrl-C stops.", err=True)
     if opens_browser:
         import webbrowser
         from threading import Thread

@@ -1,12 +1,13 @@
 import click
 
 from profile_compiler.cli.common import Session, echo, echo_diagnostics, format_option, progress
+from profile_compiler.cli.options import strict_option
 from profile_compiler.diagnostics import counted
 
 
 @click.command("validate")
 @format_option("github")
-@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@strict_option
 @click.pass_obj
 def command(session: Session, output_format: str, strict: bool) -> None:
     """Report every problem in the sources. Needs no key.
