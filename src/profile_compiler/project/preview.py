@@ -13,50 +13,68 @@ from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.bundle import bundle_bytes
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Resolved
-from profile_compiler.compile.source_kinds import IntegrationSource
+from profile_compiler.compile.source_kinds import FunctionSource, IntegrationSource
 from profile_compiler.diagnostics import RequestError
 from profile_compiler.project.project import Project, find_profile
 from profile_loader import ProfileError, ProfileNotFound, Profiles, ProfileUnavailable, Run
-from profile_loader._shared import Bundle, Placeholder, Supplies, begin_run, finish_run, fold
+from profile_loader._shared import Bundle, Placeholder, Supplies, begin_run, canonical, finish_run, fold
 
 Caller = dict[str, Any]
 StandIns = Mapping[str, Any] | None
+# What the application gives for single sources. They beat the stand-ins, which go by name alone.
+Answers = Mapping[FunctionSource | IntegrationSource, Any]
+_NO_ANSWERS: Answers = {}
 
 ANYONE: Caller = dict.fromkeys(("user", "company", "context", "unit", "now"))
 
 
 class _Functions(dict[str, Callable[..., Any]]):
-    """Each returns its stand-in, or else a placeholder."""
+    """Each returns its answer for these arguments, else its stand-in, else a placeholder."""
 
-    def __init__(self, stand_ins: Mapping[str, Any]) -> None:
+    def __init__(self, stand_ins: Mapping[str, Any], answers: Answers) -> None:
         self._stand_ins = stand_ins
+        self._results = {
+            (source.function, canonical(source.args)): result
+            for source, result in answers.items()
+            if isinstance(source, FunctionSource)
+        }
 
     def __contains__(self, _name: object) -> bool:
         return True
 
     def __missing__(self, name: str) -> Callable[..., Any]:
         value = self._stand_ins.get(name, Placeholder(f"<from the function {name}>"))
-        return lambda _scope, /, **_args: value
+        return lambda _scope, /, **args: self._results.get((name, canonical(args)), value)
 
 
 def _unknown_field(integration: str, field: str) -> Placeholder:
     return Placeholder(f"<from {integration}.{field}>")
 
 
-def _supplies(functions: StandIns = None, integrations: StandIns = None) -> Supplies:
+def _supplies(
+    functions: StandIns = None, integrations: StandIns = None, answers: Answers = _NO_ANSWERS
+) -> Supplies:
     """What only the application can give is its stand-in, or else a placeholder."""
     records = {fold(name): fields for name, fields in (integrations or {}).items()}
+    found = {each.lookup: value for each, value in answers.items() if isinstance(each, IntegrationSource)}
 
     def integration(_company: str, name: str, field: str) -> Any:
+        if (fold(name), field) in found:
+            return found[fold(name), field]
         return _unknown_field(name, field) if integrations is None else records.get(fold(name), {}).get(field)
 
-    return Supplies(integration, _Functions(functions or {}), None)
+    return Supplies(integration, _Functions(functions or {}, answers), None)
 
 
 def preview_loader(
-    project: Project, agent: str, env: str | None, functions: StandIns = None, integrations: StandIns = None
+    project: Project,
+    agent: str,
+    env: str | None,
+    functions: StandIns = None,
+    integrations: StandIns = None,
+    answers: Answers = _NO_ANSWERS,
 ) -> Profiles:
-    return Profiles(project.bundle(agent, env), _supplies(functions, integrations))
+    return Profiles(project.bundle(agent, env), _supplies(functions, integrations, answers))
 
 
 @contextmanager
