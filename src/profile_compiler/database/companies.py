@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from profile_compiler.database.model import Findings, ProfileRow
 from profile_compiler.diagnostics import counted, listing
+from profile_compiler.project.known_companies import all_documents
 from profile_compiler.project.project import Project
 from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.file_names import Numbering, is_plain, slugify
@@ -58,9 +59,5 @@ def _distinct_ids(rows: Sequence[ProfileRow], known: Companies, findings: Findin
 
 
 def _in_sources(project: Project) -> list[str]:
-    documents = [*project.common.shared.values()]
-    for name in project.agent_names:
-        documents += project.agent(name).sources.documents.values()
-    return sorted(
-        {*project.layout.companies, *(document.company for document in documents if document.company)}
-    )
+    owners = (document.company for document in all_documents(project))
+    return sorted({*project.layout.companies, *filter(None, owners)})

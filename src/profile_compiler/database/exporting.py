@@ -10,7 +10,7 @@ from profile_compiler.compile.model import Resolved, Rule
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.policies import policies_of
 from profile_compiler.compile.schema.from_parent import withheld_from_parents
-from profile_compiler.compile.schema.parameters import Schema
+from profile_compiler.compile.schema.parameters import Parameter, Schema
 from profile_compiler.compile.schema.templates import template_flags
 from profile_compiler.compile.source_kinds import (
     ExpressionSource,
@@ -175,50 +175,43 @@ def _omitted_from_profiles(profiles: list[Resolved]) -> Iterator[tuple[str, Iter
     edits = [edit for profile in profiles for _, section in profile.sections() for edit in section.edits]
     lists = (".".join(edit.path) for edit in edits if isinstance(edit, ListEdit))
     yield "`append` and `remove`, whose lists are written whole", lists
-    yield (
-        "`files`, whose contents are written as values",
-        (e.file.path for e in edits if isinstance(e, SetFile)),
-    )
+    files = (edit.file.path for edit in edits if isinstance(edit, SetFile))
+    yield "`files`, whose contents are written as values", files
     stored = (s for s in sources if isinstance(s, IntegrationSource) and not s.is_external)
     yield "the companies' integration records", (source.integration for source in stored)
 
 
 def _omitted_from_agent(agent: CompiledAgent, env: str | None) -> Iterator[tuple[str, Iterable[str]]]:
-    schema, settings = agent.schema, agent.common.settings
-    assert schema is not None
-    parameters = schema.parameters.values()
+    settings = agent.common.settings
+    assert agent.schema is not None
     yield f"environments other than {env}", (other for other in settings.environments if other != env)
-    yield (
-        "abstract profiles, whose values are in their heirs",
-        (slug for slug, profile in agent.profiles[env].items() if profile.document.is_abstract),
-    )
-    yield "`x-locked`", (parameter.name for parameter in parameters if parameter.is_locked)
-    marked = [(".".join(path), part) for path, part in schema.marked_parts()]
-    yield "`x-locked` inside parameters", (name for name, part in marked if part.is_locked)
-    yield "`x-secret` inside parameters, whose rows have dotted names", (n for n, p in marked if p.is_secret)
-    yield "`x-from-parent`", withheld_from_parents(schema).parameters
-    yield "`x-template`", iter(template_flags(schema))
-    yield (
-        "the schema's constraints",
-        (
-            parameter.name
-            for parameter in parameters
-            if parameter.is_required
-            or any(schema.links.keywords(node).keys() - _CARRIED_KEYWORDS for node in parameter.nodes)
-        ),
-    )
-    yield (
-        "that companies are switched off",
-        (name for name, company in (settings.companies or {}).items() if not company.active),
-    )
+    abstract = (slug for slug, profile in agent.profiles[env].items() if profile.document.is_abstract)
+    yield "abstract profiles, whose values are in their heirs", abstract
+    yield from _omitted_from_schema(agent.schema)
+    listed = (settings.companies or {}).items()
+    yield "that companies are switched off", (name for name, company in listed if not company.active)
     owners = {profile.document.company for profile in agent.concrete(env)}
-    yield (
-        "the names of companies, whose records have only their ids",
-        (name for name, company in (settings.companies or {}).items() if company.id and name in owners),
-    )
+    with_ids = (name for name, company in listed if company.id and name in owners)
+    yield "the names of companies, whose records have only their ids", with_ids
     yield "companies' labels", iter(agent.common.companies.label_values)
     yield "segments", iter(settings.segments)
     yield "the agent's `context`", iter(agent.sources.file.context or ())
     yield "policies", (policy.name for policy in policies_of(agent.common, agent.name))
     yield "settings", settings.model_dump(include=_SERVING_SETTINGS, exclude_defaults=True)
     yield "prompts", (prompt.path for prompt in agent.sources.file.prompts)
+
+
+def _omitted_from_schema(schema: Schema) -> Iterator[tuple[str, Iterable[str]]]:
+    parameters = schema.parameters.values()
+    yield "`x-locked`", (parameter.name for parameter in parameters if parameter.is_locked)
+    marked = [(".".join(path), part) for path, part in schema.marked_parts()]
+    yield "`x-locked` inside parameters", (name for name, part in marked if part.is_locked)
+    yield "`x-secret` inside parameters, whose rows have dotted names", (n for n, p in marked if p.is_secret)
+    yield "`x-from-parent`", withheld_from_parents(schema).parameters
+    yield "`x-template`", iter(template_flags(schema))
+    yield "the schema's constraints", (each.name for each in parameters if _is_constrained(each, schema))
+
+
+def _is_constrained(parameter: Parameter, schema: Schema) -> bool:
+    keywords = {keyword for node in parameter.nodes for keyword in schema.links.keywords(node)}
+    return parameter.is_required or not keywords <= _CARRIED_KEYWORDS

@@ -27,16 +27,7 @@ def compare_profiles(
     is_alone: bool = False,
 ) -> dict[str | None, list[Pair]]:
     """Returns the profiles that are served on both sides. `is_alone`: other profiles were not read."""
-    envs = [env for _, env in environments]
-    kept = []
-    for old, new in matches:
-        if old is not None and new is not None and not _is_readable(sides, old.slug, environments):
-            findings.add_everywhere(Finding("profile", "not-compared", ""), [new.slug])
-            continue
-        for finding in roster_findings(sides, (old, new), envs):
-            findings.add_everywhere(finding, [finding.subject])
-        if old is not None and new is not None and old.file.active and new.file.active:
-            kept.append((old.slug, new.slug))
+    kept = _compare_rosters(sides, matches, environments, findings)
     pairs = {
         env: [Pair(sides.old.profiles[old_env][old], sides.new.profiles[env][new]) for old, new in kept]
         for old_env, env in environments
@@ -54,6 +45,22 @@ def compare_profiles(
         for finding in () if is_alone else schema_findings(sides, old_schema, new_schema):
             findings.add_everywhere(finding)
     return pairs
+
+
+def _compare_rosters(
+    sides: Sides, matches: list[Match], environments: Sequence[EnvPair], findings: Findings
+) -> list[tuple[str, str]]:
+    """Gives the old slug and the new one of each profile that is switched on, before and after."""
+    envs, kept = [env for _, env in environments], []
+    for old, new in matches:
+        if old and new and not _is_readable(sides, old.slug, environments):
+            findings.add_everywhere(Finding("profile", "not-compared", ""), [new.slug])
+            continue
+        for finding in roster_findings(sides, (old, new), envs):
+            findings.add_everywhere(finding, [finding.subject])
+        if old and new and old.file.active and new.file.active:
+            kept.append((old.slug, new.slug))
+    return kept
 
 
 def compare_callers(

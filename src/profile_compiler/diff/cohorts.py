@@ -11,6 +11,7 @@ from profile_compiler.compile.targeting.reach import Reach
 from profile_compiler.diff.before_after import EnvPair, Pair, Sides
 from profile_compiler.diff.callers import STRANGERS, Callers, Crowd
 from profile_compiler.diff.runs import Layers, Runs
+from profile_compiler.traversal import grouped
 
 _Stacked = tuple[Layer | Always, ...]
 _Companies = tuple[str | None, ...]
@@ -47,21 +48,10 @@ class Cohorts:
 
     def answering(self, questions: Iterable[Question]) -> Iterator[Cohort]:
         """Profiles that hold the same for the parameters in question are taken together."""
-        alike: dict[Hashable, tuple[Question, dict[str | None, list[str]]]] = {}
-        for question in questions:
-            document = question.pair.new.document
-            owner = document.company is None and (
-                bool(document.user),
-                self._callers.is_agents_default(document),
-            )
-            key = (
-                question.names,
-                question.topic,
-                owner,
-                *(self._gist(p, question.names) for p in question.pair),
-            )
-            alike.setdefault(key, (question, {}))[1].setdefault(document.company, []).append(document.slug)
-        for question, slugs in alike.values():
+        for alike in grouped(questions, self._likeness).values():
+            question, slugs = alike[0], dict[str | None, list[str]]()
+            for each in alike:
+                slugs.setdefault(each.pair.new.document.company, []).append(each.pair.new.slug)
             owners = Crowd(tuple(name for name in slugs if name in self._callers.names), True)
             for crowd in self._callers.crowds(question.pair.new.document) if None in slugs else [owners]:
                 yield from self.of(question, crowd, slugs)
@@ -73,6 +63,12 @@ class Cohorts:
         for companies, layers in self._classes[key][0]:
             runs = Runs(self._sides, question.pair, layers, self._callers.now, crowd is not STRANGERS)
             yield Cohort(question, companies, crowd.is_served, runs, slugs)
+
+    def _likeness(self, question: Question) -> Hashable:
+        pair, names, topic = question
+        document = pair.new.document
+        role = document.company is None and (bool(document.user), self._callers.is_agents_default(document))
+        return names, topic, role, self._gist(pair.old, names), self._gist(pair.new, names)
 
     def _gist(self, profile: Resolved, names: frozenset[str]) -> Hashable:
         """By identity: profiles share their ancestors' values, and all are kept."""

@@ -28,9 +28,8 @@ def name_companies(
 ) -> None:
     found = [_Found(*each) for each in findings.in_environment(env)]
     naming = _Naming(sides, findings)
-    for cohort in cohorts.answering(
-        naming.questions(pairs, [e for e in found if e.is_layer or e.finding.path])
-    ):
+    about_values = [each for each in found if each.is_layer or each.finding.path]
+    for cohort in cohorts.answering(naming.questions(pairs, about_values)):
         naming.settle(cohort)
     by_slug = {pair.new.slug: pair for pair in pairs}
     for each in found:
@@ -108,10 +107,8 @@ def _is_aimed(finding: Finding, pair: Pair) -> bool:
         return False
     audiences = [layer.audience for side in pair for layer in side.layers if _is_about(finding, layer)]
     facts = {test.fact for audience in audiences for test in audience.target.tests()}
-    return any(
-        fact == "company" or fact.startswith(t.LABELS)
-        for fact in {*facts, *(a.unit or "" for a in audiences)}
-    )
+    facts.update(audience.unit or "" for audience in audiences)
+    return any(fact == "company" or fact.startswith(t.LABELS) for fact in facts)
 
 
 def _name_readers(

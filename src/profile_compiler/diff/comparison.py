@@ -8,7 +8,7 @@ from profile_compiler.diff.agent_diff import compare_callers, compare_profiles
 from profile_compiler.diff.before_after import EnvPair, Sides
 from profile_compiler.diff.callers import Callers
 from profile_compiler.diff.captured_names import shadow_findings
-from profile_compiler.diff.findings import Findings
+from profile_compiler.diff.findings import Findings, action_between
 from profile_compiler.diff.model import AgentDiff, BaseError, Change, Diff
 from profile_compiler.diff.needs import compare_needs
 from profile_compiler.diff.policies import policy_findings
@@ -107,10 +107,10 @@ class _Job:
         unread = (each for slug, each in after.everyone.items() if slug not in new.sources.documents)
         callers = Callers(sides, matches, list(unread))
         compare_callers(sides, callers, self.environments, pairs, findings, settings_paths(before, after))
-        is_old, is_new = name in before.layout.agents, name in after.layout.agents
+        is_old = name in before.layout.agents
         return AgentDiff(
             name,
-            "changed" if is_old and is_new else "added" if is_new else "removed",
+            action_between(before.layout.agents.get(name), after.layout.agents.get(name)),
             findings.changes(before, after),
             len(matches) + self.edits.served_outside(name, after),
             base_errors(before, [*before.common_problems_of(name), *old.problems]) if is_old else (),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from profile_compiler.compile.model import ParamPath
+from profile_compiler.compile.schema.keywords import types_allowed
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.diagnostics import Place
 from profile_loader._shared import canonical
@@ -73,13 +74,7 @@ def _own(links: SchemaLinks, node: Place, opened: set[str]) -> Iterator[tuple[Pa
         elif keyword in ("const", "enum"):
             yield (), "enum", frozenset(map(canonical, value if keyword == "enum" else [value])), place
         elif keyword == "type":
-            names = {value} if isinstance(value, str) else set(value)
-            yield (
-                (),
-                keyword,
-                frozenset(map(canonical, names | ({"integer"} if "number" in names else set()))),
-                place,
-            )
+            yield (), keyword, frozenset(map(canonical, types_allowed(value))), place
         elif keyword in _DEMANDS and value is not False:
             yield (), keyword, frozenset([canonical(value)]), place
         elif keyword in NESTED - opened and value != {} and not (value is True and "Properties" in keyword):
@@ -97,9 +92,8 @@ def _spelt_out(links: SchemaLinks, node: Place, keyword: str) -> str:
         spelt.append({name: needs for name, needs in value.items() if isinstance(needs, list)})
     for current in pending:
         schema, inner = links.at(current), []
-        for via, child in sorted(
-            links.children(current), key=lambda found: (found[0], str(found[1].path[-1:]))
-        ):
+        children = sorted(links.children(current), key=lambda found: (found[0], str(found[1].path[-1:])))
+        for via, child in children:
             if via in ("$defs", "definitions"):
                 continue
             if child not in numbers:
@@ -135,4 +129,6 @@ def direction(
         return "loosened" if (new.value < old.value) == (keyword in _LOWER) else "tightened"
     if keyword in _CHOICES:
         return "tightened" if new.value < old.value else "loosened"
-    return "tightened" if new.value > old.value else "loosened" if new.value < old.value else "changed"
+    if new.value > old.value:
+        return "tightened"
+    return "loosened" if new.value < old.value else "changed"

@@ -87,9 +87,10 @@ def _compare(
 
 def _decided_by_company(scope: Scope, olds: Defaults, news: Defaults) -> str:
     """The side on which a user has no default, so that the user's company may give another."""
-    if scope[0] or not scope[1]:
+    company, user = scope
+    if company or not user or (scope in olds and scope in news):
         return ""
-    return "before" if scope not in olds else "after" if scope not in news else ""
+    return "after" if scope in olds else "before"
 
 
 def _without_their_own(sides: Sides, olds: Defaults, news: Defaults) -> tuple[str, ...]:

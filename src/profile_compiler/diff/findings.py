@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.model import Action, Blocker, Change, Hazard, Items, Kind, Line, Value
@@ -64,8 +64,10 @@ class Reach:
         return ("profiles", tuple(sorted(self.profiles, key=widest_first))), ("blocked", self.blocked), *names
 
 
-def action_between(before: object, after: object) -> Action:
-    return "added" if before is None else "removed" if after is None else "changed"
+def action_between(before: object, after: object) -> Literal["added", "removed", "changed"]:
+    if before is None:
+        return "added"
+    return "removed" if after is None else "changed"
 
 
 class Findings:

@@ -46,11 +46,8 @@ class _Comparisons:
     def findings(self, pair: Pair) -> list[Finding]:
         old, new = pair
         is_heir = old.document is new.document and not new.node.layers
-        key = (
-            (id(old.stack.layers), id(new.stack.layers), old.node.parents, new.node.parents)
-            if is_heir
-            else pair
-        )
+        inherited = id(old.stack.layers), id(new.stack.layers), old.node.parents, new.node.parents
+        key = inherited if is_heir else pair
         if key not in self._known:
             names = self._changed_above(pair) if is_heir else None
             self._known[key] = list(_LayerComparison(self._sides, pair, self._causes).findings(names))

@@ -34,7 +34,7 @@ def recipient_findings(before: Project, after: Project, changed: Collection[str]
                 "secret", "changed", path, "mac", cause=Cause(Place(path, at=(1, 1))), is_risky=True
             )
         rule = before.reader.sops_rules.rule_for(path)
-        was = set(old.recipients if old and old.recipients else rule.keys.names() if rule else ())
+        was = set(old.recipients if old else ()) or set(rule.keys.names() if rule else ())
         for key in was ^ set(new.recipients):
             files.setdefault(("removed" if key in was else "added", key), []).append(path)
     if SOPS_CONFIG in changed:

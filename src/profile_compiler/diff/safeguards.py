@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 
 from profile_compiler.compile.model import ParamPath, Resolved, Rule
+from profile_compiler.compile.schema.keywords import OTHER_KEYS
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Place
@@ -22,7 +23,6 @@ from profile_compiler.diff.model import HIDDEN, Kind, Value
 from profile_compiler.redaction import Redaction
 
 _Rules = tuple[Rule, ...]
-_FOR_OTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
 
 
 def schema_findings(sides: Sides, old: Schema, new: Schema) -> Iterator[Finding]:
@@ -39,10 +39,8 @@ def schema_findings(sides: Sides, old: Schema, new: Schema) -> Iterator[Finding]
     def is_kept(path: ParamPath) -> bool:
         return not any(path[: depth + 1] in came_or_went for depth in range(len(path)))
 
-    for key in now | was:
-        if is_kept(key[0]) and (
-            finding := _finding(sides.redaction, "schema", key, was, now, lambda place, _: place)
-        ):
+    for key in (key for key in now | was if is_kept(key[0])):
+        if finding := _finding(sides.redaction, "schema", key, was, now, lambda place, _: place):
             yield finding.marked("breaks-applications" if _is_retyped(key, was, now) else None)
 
 
@@ -75,9 +73,8 @@ def _rule_findings(sides: Sides, pair: Pair) -> Iterator[Finding]:
         return
     links = sides.old.schema.links, sides.new.schema.links
     for finding in rule_findings(sides.redaction, links, (pair.old.rules, pair.new.rules)):
-        if (cause := finding.cause) and cause.place.file not in files_of(
-            pair.new if cause.is_old else pair.old
-        ):
+        cause = finding.cause
+        if cause and cause.place.file not in files_of(pair.new if cause.is_old else pair.old):
             finding = finding._replace(cause=changed_ancestry(pair, cause.place.file) or cause)
         yield finding
 
@@ -106,7 +103,7 @@ def _listed(finding: Finding, path: ParamPath, was: Constraints) -> Finding | No
     """To list a key under `properties` frees it from what binds the keys that are not listed."""
     owner, others = path[:-1], (*path[:-1], "*")
     is_closed = any(
-        at[: len(others)] == others or (at == owner and keyword in _FOR_OTHER_KEYS) for at, keyword in was
+        at[: len(others)] == others or (at == owner and keyword in OTHER_KEYS) for at, keyword in was
     )
     return finding._replace(action="loosened" if finding.after else "tightened") if is_closed else None
 
@@ -145,7 +142,7 @@ def _finding(
     places, others = (olds, news) if is_gone else (news, olds)
     cause = Cause(next((place for place in places if place not in others), places[-1]), is_gone)
     is_hidden = keyword in ("enum", "pattern") and _could_hold_secret(redaction, path)
-    before, after = (None if d is None else HIDDEN if is_hidden else _shown(keyword, d) for d in (old, new))
+    before, after = (side and (HIDDEN if is_hidden else _shown(keyword, side)) for side in (old, new))
     return Finding(kind, action, _path_text(path), keyword, before, after, cause)
 
 

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
 from profile_compiler.compile.inputs import Common
+from profile_compiler.compile.schema.keywords import type_names
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.editor.params import Json, ParameterSchemas
 from profile_compiler.sources.models import (
@@ -29,8 +30,7 @@ def _or_empty(schema: Json) -> Json:
     if "enum" in schema:
         schema = schema | {"enum": [*dict.fromkeys([*schema["enum"], None])]}
     if "type" in schema:
-        types = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
-        return schema | {"type": [*dict.fromkeys([*types, "null"])]}
+        return schema | {"type": [*dict.fromkeys([*type_names(schema["type"]), "null"])]}
     if "anyOf" in schema:
         return schema | {"anyOf": [*schema["anyOf"], {"type": "null"}]}
     if "$ref" in schema:
@@ -42,8 +42,7 @@ def _or_empty(schema: Json) -> Json:
 def _not_empty(schema: Json) -> Json:
     if "type" not in schema:
         return schema | {"not": {"type": "null"}}
-    types = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
-    return schema | {"type": [kind for kind in types if kind != "null"]}
+    return schema | {"type": [kind for kind in type_names(schema["type"]) if kind != "null"]}
 
 
 def _may_be_empty(model: type[FileModel], name: str) -> bool:

@@ -161,6 +161,17 @@ class Explanation:
         removed = [self._origin_json(edit) for edit in story.edits if edit.action == "remove"]
         return {"items": items, "removed": removed} if isinstance(story.origin.value, list) else {}
 
+    def _story_json(self, story: Story) -> dict[str, Any]:
+        holding = {"path": ".".join(story.path), **self._origin_json(story.origin)}
+        return (
+            holding | {"overrides": list(map(self._origin_json, story.overridden))} | self._items_json(story)
+        )
+
+    def _patch_json(self, patch: Patch, change: Change) -> dict[str, Any]:
+        what = {"path": ".".join(change.path), "action": change.action, "value": change.value}
+        whose = {patch.layer.kind: patch.layer.name, "variant": patch.variant}
+        return what | whose | self._at(self._place(patch, change))
+
     def as_json(self) -> dict[str, Any]:
         profile = self._profile
         return {
@@ -169,26 +180,8 @@ class Explanation:
             "profile": profile.slug,
             "version": self._version,
             "lineage": [node.document.slug for node in profile.node.lineage],
-            "values": [
-                {
-                    "path": ".".join(story.path),
-                    **self._origin_json(story.origin),
-                    "overrides": list(map(self._origin_json, story.overridden)),
-                    **self._items_json(story),
-                }
-                for story in self._stories
-            ],
-            "conditional": [
-                {
-                    "path": ".".join(change.path),
-                    "action": change.action,
-                    "value": change.value,
-                    patch.layer.kind: patch.layer.name,
-                    "variant": patch.variant,
-                }
-                | self._at(self._place(patch, change))
-                for patch, change in self._patches
-            ],
+            "values": list(map(self._story_json, self._stories)),
+            "conditional": [self._patch_json(*each) for each in self._patches],
             "rules": [
                 {"path": ".".join(r.path), "schema": r.schema} | self._at(r.place) for r in self._rules
             ],

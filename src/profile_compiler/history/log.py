@@ -283,11 +283,9 @@ class _Reader:
         was, now = old.profile if old else None, new.profile if new else None
         if (either := new or old) is None or (was is None and now is None):
             return ()
-        before, after = (state.project if state else either.project for state in (old, new))
-        agents = (
-            state.agent if state else either.project.no_agent(either.agent.name) for state in (old, new)
-        )
-        sides = Sides(next(agents), next(agents), self._redaction)
+        before, after = (old or either).project, (new or either).project
+        nobody = either.project.no_agent(either.agent.name)
+        sides = Sides(old.agent if old else nobody, new.agent if new else nobody, self._redaction)
         envs = was.env if was else None, now.env if now else None
         findings = Findings([envs[1]])
         matches = [_match(was, now)]

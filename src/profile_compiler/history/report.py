@@ -20,7 +20,8 @@ def as_text(history: History) -> str:
 
 
 def _lines(entry: HistoryEntry) -> Iterator[str]:
-    state = "passed over" if entry.errors else f"version {entry.version}" if entry.version else "not served"
+    served = f"version {entry.version}" if entry.version else "not served"
+    state = "passed over" if entry.errors else served
     when = f"{entry.date[:10]} {entry.date[11:16]} {entry.date[19:]}"
     yield "  ".join(
         [style(entry.commit[:12], fg="yellow"), style(state, bold=True), when, printable(entry.author)]

@@ -27,7 +27,9 @@ _REF = re.compile(r"""\$ref["']?\s*:\s*["']?([^"'#,}\n]*)""")
 def family_of(path: str) -> str:
     """A profile's file and its secrets files are one family, however they are cased. So are all schemas."""
     top, _, rest = path.partition("/")
-    return top if top == "schemas" else fold(stem_of(path)) if rest else ""
+    if top == "schemas":
+        return top
+    return fold(stem_of(path)) if rest else ""
 
 
 def path_of(agent: str, slug: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from profile_compiler.compile.schema.keywords import types_allowed
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parts import DESCRIBING
 from profile_compiler.compile.schema.patterns import matcher
@@ -62,11 +63,11 @@ class Branch:
     @property
     def types(self) -> list[str] | None:
         """Without `type`, keys are taken to mean a map, and items a list. None if anything will do."""
-        limits = [{each} if isinstance(each, str) else set(each) for each in self.said("type")]
-        if not limits:
-            is_map, is_list = any(map(self.said, _MAP_KEYWORDS)), self.under("items", "prefixItems")
-            return ["object"] if is_map else ["array"] if is_list else None
-        allowed = set.intersection(*(each | {"integer"} if "number" in each else each for each in limits))
+        if not (limits := self.said("type")):
+            if any(map(self.said, _MAP_KEYWORDS)):
+                return ["object"]
+            return ["array"] if self.under("items", "prefixItems") else None
+        allowed = set.intersection(*map(types_allowed, limits))
         allowed -= {"integer"} if "number" in allowed else set()
         return [name for name in _ALL_TYPES if name in allowed]
 

@@ -78,9 +78,8 @@ class Certainty:
         if kind == "Not":
             return not self._depends(places[-1])
         if kind == "UnevaluatedProperties":
-            return not set(error.kind.unexpected) <= set(self._unknown) and not self._branches_depend(
-                places[-2]
-            )
+            are_unknown = set(error.kind.unexpected) <= set(self._unknown)
+            return not (are_unknown or self._branches_depend(places[-2]))
         return kind not in ("Constant", "Enum")
 
     def _is_certain_at(self, path: KeyPath, error: Any, root: Place) -> bool:
@@ -107,13 +106,7 @@ class Certainty:
         return True
 
     def _branches_depend(self, node: Place) -> bool:
-        parts = self._links.closure([node])
-        branches = (
-            child
-            for part in parts
-            for key, child in self._links.children(part)
-            if key in ("if", "anyOf", "oneOf")
-        )
+        branches = self._links.under(self._links.closure([node]), ("if", "anyOf", "oneOf"))
         return any(map(self._depends, branches))
 
     def _depends(self, node: Place) -> bool:

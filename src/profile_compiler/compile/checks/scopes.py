@@ -108,19 +108,18 @@ def _hidden_names(served: list[Document]) -> Iterator[Problem]:
 def check_inherited_secrets(profile: Resolved, schema: Schema) -> Iterator[Problem]:
     """A company that could use a global key could also send it to an address of its own."""
     for name, source in profile.sources.items():
-        if (
-            isinstance(source, SecretSource)
-            and source.document.company is None
-            and not ((secret := schema.secret(name)) and secret.is_shared_secret)
-        ):
-            heirs = (node for node in profile.node.lineage if node.document.company)
-            heir = next(
-                node for node in heirs if any(above.document is source.document for above in node.ancestors)
-            )
-            index = next(
-                i
-                for i, parent in enumerate(heir.parents)
-                if any(n.document is source.document for n in parent.lineage)
-            )
-            place, note = heir.document.place_of_parent(index), source.place.note("note.it-is-set")
+        is_global_secret = isinstance(source, SecretSource) and source.document.company is None
+        if is_global_secret and not ((secret := schema.secret(name)) and secret.is_shared_secret):
+            place, note = _brought_in_at(profile, source.document), source.place.note("note.it-is-set")
             yield place.error("isolation.global-secret", note, company=profile.document.company, name=name)
+
+
+def _brought_in_at(profile: Resolved, ancestor: Document) -> Place:
+    """The `extends` by which a company's file first gets that ancestor."""
+    return next(
+        heir.document.place_of_parent(index)
+        for heir in profile.node.lineage
+        if heir.document.company
+        for index, parent in enumerate(heir.parents)
+        if any(node.document is ancestor for node in parent.lineage)
+    )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.paths import ParamPath
+from profile_compiler.compile.schema.keywords import listed_values
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.diagnostics import Place
 from profile_loader._shared import item_identity
@@ -39,7 +40,7 @@ class _Branch:
 
     def _allows(self, key: str, value: Any) -> bool:
         schemas = map(self._links.keywords, () if isinstance(value, dict) else self._members.get(key, ()))
-        lists = (s.get("enum", [s.get("const")]) for s in schemas if "enum" in s or "const" in s)
+        lists = (each for each in map(listed_values, schemas) if each is not None)
         return all(item_identity(value) in map(item_identity, allowed) for allowed in lists)
 
 
@@ -85,8 +86,7 @@ def choices_at(links: SchemaLinks, node: Place, common: Sequence[Place]) -> list
     """`common` are the subschemas that apply whichever branch does."""
     choices = []
     for keyword in _KEYWORDS:
-        branches = (child for via, child in links.children(node) if via == keyword)
-        leaves = [leaf for branch in branches for leaf in _leaves(links, branch)]
+        leaves = [leaf for branch in links.under([node], [keyword]) for leaf in _leaves(links, branch)]
         if len(leaves) > 1:
             choices.append(Choice([_Branch(links, [*leaf, *common]) for leaf in leaves], keyword == "oneOf"))
     return choices
@@ -96,7 +96,7 @@ def _leaves(links: SchemaLinks, branch: Place) -> Iterator[list[Place]]:
     """A branch that is itself a choice stands for its own branches. Those for other types are left out."""
     nodes = links.closure([branch])
     schema = links.merged(nodes)
-    if inner := [child for node in nodes for via, child in links.children(node) if via in _KEYWORDS]:
+    if inner := links.under(nodes, _KEYWORDS):
         yield from ([*nodes, *leaf] for child in inner for leaf in _leaves(links, child))
     elif "object" in schema.get("type", "object") and not schema.keys() & {"const", "enum"}:
         yield nodes

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from profile_compiler.compile.schema.keywords import OTHER_KEYS
 from profile_compiler.compile.schema.links import SchemaLinks
-from profile_compiler.compile.schema.marks import OTHER_KEYS
 from profile_compiler.compile.schema.parts import DESCRIBING
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.traversal import reach

@@ -1,7 +1,7 @@
 """JSON Schema documents, with each `$ref` tied to a file under schemas/ and to nothing else."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
 from operator import getitem
@@ -110,6 +110,10 @@ class SchemaLinks:
         return (
             [("$ref", self._targets[node]), *self._held[node]] if node in self._targets else self._held[node]
         )
+
+    def under(self, nodes: Iterable[Place], keywords: Container[str]) -> list[Place]:
+        """The children that these schemas have by some keywords."""
+        return [child for node in nodes for via, child in self.children(node) if via in keywords]
 
     def _subschemas(self, node: Place) -> Iterator[tuple[str, Place]]:
         for keyword, value in self.keywords(node).items():
@@ -324,8 +328,7 @@ class SchemaLinks:
         if node not in self._expansions:
             if len(chain) > _MAX_CHAIN:
                 raise node.refusal("limit-exceeded.ref-depth")
-            inner = (child for keyword, child in self.children(node) if keyword in IN_PLACE)
-            count = 1 + sum(self._expansion(child, [*chain, node]) for child in inner)
+            count = 1 + sum(self._expansion(child, [*chain, node]) for child in self.under([node], IN_PLACE))
             if count > _MAX_EXPANSION:
                 raise node.refusal("limit-exceeded.ref-expansion")
             self._expansions[node] = count

@@ -1,14 +1,14 @@
 """`x-secret` and `x-locked` inside parameters, as the list of parts that a bundle stores."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
+from profile_compiler.compile.schema.keywords import OTHER_KEYS
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parts import DESCRIBING
 from profile_compiler.diagnostics import Place
 
-OTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
 MAX_PARTS = 2000
 _FLAGS = ("x-secret", "x-locked")
 _INSIDE = DESCRIBING | {"properties", *OTHER_KEYS}
@@ -41,15 +41,12 @@ class Marks:
     def _leading_to_marks(self, nodes: list[Place]) -> set[Place]:
         inside, holders = self._links.closure(nodes, _INSIDE), defaultdict(list)
         for node in inside:
-            for child in self._children([node], _INSIDE):
+            for child in self._links.under([node], _INSIDE):
                 holders[child].append(node)
         pending = [node for node in inside if any(map(self._links.keywords(node).get, _FLAGS))]
         for node in pending:
             pending += holders.pop(node, ())
         return set(pending)
-
-    def _children(self, nodes: Iterable[Place], keywords: Iterable[str]) -> list[Place]:
-        return [child for node in nodes for via, child in self._links.children(node) if via in keywords]
 
     def _part(self, declared_at: list[Place]) -> dict[str, Any]:
         own = [self._links.keywords(node) for node in self._links.closure(declared_at)]
@@ -60,7 +57,7 @@ class Marks:
         return flags | self._members(nodes) | ({"explicit": True} if self._requires_plain(nodes) else {})
 
     def _members(self, nodes: list[Place]) -> dict[str, Any]:
-        others = self._index(self._children(nodes, OTHER_KEYS))
+        others = self._index(self._links.under(nodes, OTHER_KEYS))
         declared = {
             key: self._index(self._under(nodes, key)) for key in sorted(self._links.properties(nodes))
         }
@@ -69,7 +66,7 @@ class Marks:
 
     def _under(self, nodes: list[Place], key: str) -> list[Place]:
         lacking = (node for node in nodes if key not in self._links.keywords(node).get("properties", ()))
-        return self._links.properties(nodes).get(key, []) + self._children(lacking, OTHER_KEYS[:1])
+        return self._links.properties(nodes).get(key, []) + self._links.under(lacking, OTHER_KEYS[:1])
 
     def _index(self, nodes: list[Place]) -> int | None:
         if self._leading.isdisjoint(nodes):

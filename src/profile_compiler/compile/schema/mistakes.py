@@ -6,6 +6,7 @@ from typing import Any
 import jsonschema_rs
 
 from profile_compiler.compile.schema.drafts import CHECKING_KEYWORDS, FORMAT_SINCE, address_of, draft_named
+from profile_compiler.compile.schema.keywords import type_names
 from profile_compiler.compile.schema.patterns import is_pattern, patterns_in
 from profile_compiler.diagnostics import (
     KeyPath,
@@ -82,7 +83,7 @@ def _requirement(path: KeyPath, keyword: str, limit: Any, value: Any) -> tuple[P
         )
         return Phrase("must.be-named", names=names), advice
     if keyword == "type":
-        types = [limit] if isinstance(limit, str) else list(limit)
+        types = type_names(limit)
         if "object" in types:
             return Phrase("must.be-a-schema"), Phrase("advice.example", text="{type: string}")
         if path[-1] == "required" and isinstance(value, bool):

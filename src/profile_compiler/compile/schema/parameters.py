@@ -9,6 +9,7 @@ from typing import Any
 from profile_compiler.compile.paths import ParamPath, value_at, without
 from profile_compiler.compile.schema.deprecations import Deprecations
 from profile_compiler.compile.schema.flags import flag_faults
+from profile_compiler.compile.schema.keywords import OTHER_KEYS, listed_values, type_names
 from profile_compiler.compile.schema.links import IN_PLACE, SchemaLinks
 from profile_compiler.compile.schema.marks import MAX_PARTS, Marks
 from profile_compiler.compile.schema.parts import Parts
@@ -94,9 +95,8 @@ def any_of(schemas: Iterable[Declarations]) -> Declarations:
     for schema in schemas:
         patterns += schema.patterns
         for name, own in schema.parameters.items():
-            parameters.setdefault(
-                name, Parameter(name, own.nodes, own.cases, is_secret=True)
-            ).is_secret &= own.is_secret
+            known = parameters.setdefault(name, Parameter(name, own.nodes, own.cases, is_secret=True))
+            known.is_secret &= own.is_secret
     return Declarations(parameters, dict.fromkeys(patterns))
 
 
@@ -119,11 +119,7 @@ class Schema(Declarations):
                 for name, anywhere in everywhere.items()
             },
             [pattern for each in self.parts.keywords(()) for pattern in each.get("patternProperties", ())],
-            any(
-                top.get(key, False) is not False
-                for top in tops
-                for key in ("additionalProperties", "unevaluatedProperties")
-            ),
+            any(top.get(key, False) is not False for top in tops for key in OTHER_KEYS),
         )
         self.defaults: dict[str, Any] = {
             name: links.at(parameter.default_place)
@@ -226,11 +222,11 @@ class Schema(Declarations):
     def _type_limits(self, node: Place) -> Iterator[set[str]]:
         schema = self.links.keywords(node)
         if "type" in schema:
-            yield {schema["type"]} if isinstance(schema["type"], str) else set(schema["type"])
-        elif "const" in schema or "enum" in schema:
-            yield set(map(type_name, schema.get("enum", [schema.get("const")])))
+            yield set(type_names(schema["type"]))
+        elif (values := listed_values(schema)) is not None:
+            yield set(map(type_name, values))
         for keyword in schema.keys() & {"anyOf", "oneOf"}:
-            branches = [child for key, child in self.links.children(node) if key == keyword]
+            branches = self.links.under([node], [keyword])
             if types := self._types_in_any([self.links.closure([branch]) for branch in branches]):
                 yield set(types)
 
@@ -257,9 +253,8 @@ class Schema(Declarations):
     def typing_of(self, name: str) -> dict[str, Any]:
         """A parameter's types, and where its parts are numbers, which expressions are given as doubles."""
         nodes = self.parameters[name].described_by if name in self.parameters else []
-        return ({"types": types} if (types := self.types_of(name)) else {}) | self._number_shape(
-            nodes, set(), iter(range(_SHAPE_BUDGET))
-        )
+        types, inside = self.types_of(name), self._number_shape(nodes, set(), iter(range(_SHAPE_BUDGET)))
+        return {"types": types, **inside} if types else inside
 
     def _number_shape(self, nodes: list[Place], above: set[Place], budget: Iterator[int]) -> dict[str, Any]:
         """A recursive schema is followed once round, and a huge one only so far."""
@@ -269,12 +264,10 @@ class Schema(Declarations):
 
         def inner(declared_at: list[Place]) -> dict[str, Any]:
             is_number = "number" in self.types_at(self.links.closure(declared_at))
-            return ({"types": ["number"]} if is_number else {}) | self._number_shape(
-                declared_at, above | {*nodes}, budget
-            )
+            inside = self._number_shape(declared_at, above | {*nodes}, budget)
+            return {"types": ["number"], **inside} if is_number else inside
 
-        children = [pair for node in nodes for pair in self.links.children(node)]
-        shape = {key: inner([child for via, child in children if via in _PARTS[key]]) for key in _PARTS}
+        shape = {key: inner(self.links.under(nodes, keywords)) for key, keywords in _PARTS.items()}
         members = sorted(self.links.properties(nodes).items())
         properties = {name: inner(places) for name, places in members}
         shape["properties"] = {name: part for name, part in properties.items() if part or shape["others"]}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Set
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from profile_compiler.compile.schema.keywords import OTHER_KEYS
 from profile_compiler.compile.schema.links import EVERY, IN_PLACE, SchemaLinks
 from profile_compiler.compile.schema.patterns import matcher
 from profile_compiler.diagnostics import KeyPath, Place, closest
@@ -11,7 +12,6 @@ from profile_compiler.diagnostics import KeyPath, Place, closest
 # What stands under `if` or `not` is a test of the value, and says nothing of what it is.
 DESCRIBING = IN_PLACE - {"if", "not"}
 _ITEMS = ("items", "prefixItems", "additionalItems")
-_OTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
 _PASSWORD_MARKS = {"format": "password", "writeOnly": True}
 
 
@@ -67,7 +67,7 @@ class Parts:
 
     def is_closed(self, path: KeyPath) -> bool:
         """To other keys, in at least one branch."""
-        return any(each.get(keyword) is False for each in self.keywords(path) for keyword in _OTHER_KEYS)
+        return any(each.get(keyword) is False for each in self.keywords(path) for keyword in OTHER_KEYS)
 
     def has_default(self, path: KeyPath) -> bool:
         return any("default" in each for each in self.keywords(path))
@@ -107,7 +107,7 @@ class Parts:
         """Items, and entries under any key, go by the name of what holds them."""
         for node in nodes:
             for keyword, child in self._links.children(node):
-                if keyword in ("properties", "patternProperties", *_ITEMS, *_OTHER_KEYS):
+                if keyword in ("properties", "patternProperties", *_ITEMS, *OTHER_KEYS):
                     key = str(child.path[-1]) if keyword == "properties" else name
                     yield key, self._links.closure([child], DESCRIBING)
 
@@ -124,4 +124,4 @@ def _covers(keyword: str, child: Place, step: str | int) -> bool:
         return keyword in _ITEMS and child.path[-1] in (keyword, step)
     if keyword == "patternProperties":
         return matcher(str(child.path[-1])).is_valid(step)
-    return keyword in _OTHER_KEYS
+    return keyword in OTHER_KEYS

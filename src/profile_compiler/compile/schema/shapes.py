@@ -6,18 +6,13 @@ from typing import Any
 
 from profile_compiler.compile.paths import ParamPath
 from profile_compiler.compile.schema.choices import Choice, choices_at
+from profile_compiler.compile.schema.keywords import OTHER_KEYS
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parts import DESCRIBING, Parts
 from profile_compiler.diagnostics import KeyPath, Place
 
 _ALWAYS = ("$ref", "allOf")
-_INSIDE = DESCRIBING | {
-    "properties",
-    "patternProperties",
-    "additionalProperties",
-    "unevaluatedProperties",
-    "items",
-}
+_INSIDE = DESCRIBING | {"properties", "patternProperties", "items", *OTHER_KEYS}
 
 
 class Shape:
@@ -85,10 +80,7 @@ class Shape:
     @cached_property
     def _choices(self) -> list[Choice]:
         links, conditional = self._links, DESCRIBING.difference(_ALWAYS)
-        branches = (
-            child for node in self._nodes for via, child in links.children(node) if via in conditional
-        )
-        in_branches = set(links.closure(branches, DESCRIBING))
+        in_branches = set(links.closure(links.under(self._nodes, conditional), DESCRIBING))
         common = [node for node in self._nodes if node not in in_branches]
         return [choice for node in self._nodes for choice in choices_at(links, node, common)]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.paths import faulty_path
+from profile_compiler.compile.schema.keywords import listed_values, type_names
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.diagnostics import (
     KeyPath,
@@ -164,7 +165,7 @@ class _Explainer:
         limit = self._links.at(at)
         given = Phrase("given.json", value=UserValue(value, path))
         if keyword == "type":
-            types = [limit] if isinstance(limit, str) else limit
+            types = type_names(limit)
             advice = what_to_write(types, value, path)
             return Fault(path, Phrase("must.have-type", types=types), at, advice, described(value, path))
         if keyword in ("enum", "const"):
@@ -208,7 +209,7 @@ class _Explainer:
             allowed = [item for tag in tags.values() for item in self._allowed(_holder(tag.keyword))]
             yield _one_of_values(allowed, (*path, key), value[key], at)
         elif all("const" in schema or "enum" in schema for schema in schemas):
-            allowed = [item for schema in schemas for item in schema.get("enum", [schema.get("const")])]
+            allowed = [item for schema in schemas for item in listed_values(schema) or ()]
             yield _one_of_values(allowed, path, value, at)
         else:
             names = list(dict.fromkeys(self._name(at.child(index)) for index in range(len(branches))))
@@ -260,11 +261,11 @@ class _Explainer:
     def _name(self, node: Place) -> Phrase:
         """A subschema in a few words."""
         schema = self._merged(node)
-        if "const" in schema or "enum" in schema:
-            return Phrase("subschema.values", values=schema.get("enum", [schema.get("const")])[:8])
+        if (values := listed_values(schema)) is not None:
+            return Phrase("subschema.values", values=values[:8])
         if "title" in schema:
             return Phrase("subschema.titled", title=schema["title"])
-        types = [schema["type"]] if isinstance(schema.get("type"), str) else schema.get("type", [])
+        types = type_names(schema.get("type", []))
         parts = schema.get("properties", {})
         tags = {
             key: part["const"] for key, part in parts.items() if isinstance(part, dict) and "const" in part

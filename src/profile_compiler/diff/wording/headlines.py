@@ -41,13 +41,8 @@ def _profile(change: Change) -> Phrase:
     if change.action == "renamed":
         return ["profile ", shown_value(change.before), " is renamed to ", name]
     if change.aspect == "shadows":
-        return [
-            "profile ",
-            name,
-            " has the name of ",
-            shown_value(change.before),
-            ", and hides it from its callers",
-        ]
+        hidden = shown_value(change.before)
+        return ["profile ", name, " has the name of ", hidden, ", and hides it from its callers"]
     if change.action == "changed":
         return [f"{change.aspect} of profile ", name, *_transition(change)]
     return ["profile ", name, f" is {change.action.replace('-', ' ')}"]
@@ -84,10 +79,8 @@ def _constraint(change: Change) -> Phrase:
         return ["the schema ", "declares " if change.action == "added" else "no longer declares ", *name]
     what = "allowed values" if change.aspect == "enum" else change.aspect
     start = [f"{change.kind} for ", *name, f" is {change.action}: {what}"]
-    if change.aspect == DECLARED:
-        return [*start[:-1], f" is {change.action}: {'now' if change.after else 'no longer'} listed"]
-    if change.aspect == "required":
-        return [*start[:-1], f" is {change.action}: {'now' if change.after else 'no longer'} required"]
+    if state := {DECLARED: "listed", "required": "required"}.get(change.aspect):
+        return [*start[:-1], f" is {change.action}: {'now' if change.after else 'no longer'} {state}"]
     if is_long(change) or change.before == change.after:
         return start
     nothing = "any" if change.aspect in ("enum", "type") else "none"
@@ -102,37 +95,26 @@ def _policy(change: Change) -> Phrase:
         return [*start, ": ", *_constraint(replace(change, kind="rule", subject=path, aspect=keyword))]
     if change.aspect in (FREED, BOUND):
         return [*start, f" {change.aspect} ", *some_names(change.others)]
-    return [
-        *start,
-        f" is {change.action}",
-        *([f", in {change.aspect}", *_transition(change)] if change.aspect else []),
-    ]
+    how = [f", in {change.aspect}", *_transition(change)] if change.aspect else []
+    return [*start, f" is {change.action}", *how]
 
 
 def _lock(change: Change) -> Phrase:
     name = Quoted(change.subject)
-    if change.aspect == "x-locked":
-        is_on = change.action == "tightened"
-        return [
-            name,
-            " is locked: callers can no longer set it" if is_on else " is unlocked: callers can now set it",
-        ]
     was, now = (value and value.data for value in (change.before, change.after))
+    if change.aspect == "x-locked":
+        state = "locked: callers can no longer" if now else "unlocked: callers can now"
+        return [name, f" is {state} set it"]
     if change.aspect == FROM_PARENT:
         what = "what the schema does not declare" if change.subject == UNDECLARED else name
         return [f"a parent run's data can {'now' if now else 'no longer'} set ", what]
     if change.aspect == "x-template":
-        return [
-            name,
-            f" is now a template in {now}" if now else " is no longer a template: it cannot be rendered",
-        ]
+        state = f"now a template in {now}" if now else "no longer a template: it cannot be rendered"
+        return [name, f" is {state}"]
     if not was or not now:
         return [name, " is now marked as a secret" if now else " is no longer marked as a secret"]
-    return [
-        "secret ",
-        name,
-        f" is {'now' if now == 'shared' else 'no longer'} shared with companies' profiles",
-    ]
+    since = "now" if now == "shared" else "no longer"
+    return ["secret ", name, f" is {since} shared with companies' profiles"]
 
 
 def _record(change: Change) -> Phrase:
@@ -149,10 +131,8 @@ def _other(change: Change) -> Phrase:
     if change.aspect == "wins over":
         return [*start, " now wins over ", shown_value(change.after)]
     if change.before is None and change.after is None:
-        return [
-            *start,
-            " changes" if change.action == "changed" else f" is {change.action.replace('-', ' ')}",
-        ]
+        deed = "changes" if change.action == "changed" else f"is {change.action.replace('-', ' ')}"
+        return [*start, f" {deed}"]
     return [*start, *([", ", Quoted(change.aspect)] if change.aspect else []), *_transition(change)]
 
 

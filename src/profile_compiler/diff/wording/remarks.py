@@ -31,23 +31,24 @@ def remark_phrases(change: Change, *, with_reach: bool = True) -> Iterator[Phras
     if change.kind == "policy" and change.is_risky:
         yield ["a safeguard is weakened"]
     yield from _others(change)
-    if (
-        change.kind == "profile"
-        and change.is_risky
-        and not change.hazard
-        and change.aspect not in ("company", "user")
-    ):
-        asked = (
-            "for it"
-            if change.action in ("removed", "switched-off") or change.aspect == "expires"
-            else f"by the old {change.aspect or 'slug'}"
-        )
-        yield [f"callers who ask {asked} get an error"]
-    if (change.kind, change.aspect) == ("prompt", "template"):
-        yield ["shown as written, since what it does depends on the run"]
-    elif change.kind == "prompt" and change.aspect:
-        how = "each changes in its own way" if change.aspect == "various" else "the same words change in each"
-        yield [f"{how}; shown for ", Quoted(change.profiles[0])]
+    if change.kind == "profile" and change.is_risky and not change.hazard:
+        yield from _refused_callers(change)
+    if change.kind == "prompt" and change.aspect:
+        yield _how_shown(change)
+
+
+def _refused_callers(change: Change) -> Iterator[Phrase]:
+    if change.action in ("removed", "switched-off") or change.aspect == "expires":
+        yield ["callers who ask for it get an error"]
+    elif change.aspect not in ("company", "user"):
+        yield [f"callers who ask by the old {change.aspect or 'slug'} get an error"]
+
+
+def _how_shown(prompt: Change) -> Phrase:
+    if prompt.aspect == "template":
+        return ["shown as written, since what it does depends on the run"]
+    how = "each changes in its own way" if prompt.aspect == "various" else "the same words change in each"
+    return [f"{how}; shown for ", Quoted(prompt.profiles[0])]
 
 
 def _others(change: Change) -> Iterator[Phrase]:

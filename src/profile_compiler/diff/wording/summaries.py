@@ -17,11 +17,8 @@ def agent_summary(agent: AgentDiff) -> str:
         state = "a new agent" if agent.action == "added" else "removed"
         return f"{state}, with {counted(agent.profile_count, 'profile')}"
     reach = f", reaching {len(agent.profiles):,} of {counted(agent.profile_count, 'profile')}"
-    idle = (
-        "; nobody's values change"
-        if _seem_to_change_values(agent.changes) and not agent.changes_values
-        else ""
-    )
+    is_idle = _seem_to_change_values(agent.changes) and not agent.changes_values
+    idle = "; nobody's values change" if is_idle else ""
     return counted(len(agent.changes), "change") + (reach if agent.profiles else "") + idle
 
 
