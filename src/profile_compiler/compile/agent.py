@@ -107,7 +107,7 @@ def _compile_environment(
         node.document.slug: last.lay_over(inheritance.resolve(node)) for node in nodes
     }
     lacking: dict[tuple[Node, object], Problem] = {}
-    for node in nodes:
+    for node in nodes if agent.common.checks_profiles else ():
         profile = profiles[node.document.slug]
         slug = None if node.document.is_abstract else node.document.slug
         for problem in _check(agent, schema, runs, profile):

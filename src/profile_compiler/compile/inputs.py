@@ -101,6 +101,8 @@ class Common:
     records: Mapping[str, Mapping[str, Record]]
     only_company: str | None
     segments: Segments
+    # Without it, profiles are resolved, and are not held to their schema, rules and policies.
+    checks_profiles: bool = True
     # Those of `shared` that are a company's default, by company.
     company_defaults: Mapping[str, list[Document]] = field(init=False)
 

@@ -40,9 +40,12 @@ class Served(NamedTuple):
     applied: dict[Layer, str | None]
 
 
-def served_to(project: Project, name: str, env: str | None, company: str) -> Served | None:
+def served_to(
+    project: Project, name: str, env: str | None, company: str, *, checks: bool = True
+) -> Served | None:
     """None if it gets no profile. Raises InvalidSources, or the loader's ProfileError."""
     part = project.subset(name, project.index(name).defaults_for(company)).for_company(company)
+    part = part if checks else part.unchecked()
     run = preview_loader(part, name, env).resolve(company=company)
     if run.profile is None:
         return None

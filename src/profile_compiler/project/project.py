@@ -109,8 +109,15 @@ class Project:
 
     def for_company(self, company: str | None) -> "Project":
         """Of a subset: its proofs and its bundles leave out the callers of any other company."""
+        return self._with_common(replace(self.common, only_company=company or ""))
+
+    def unchecked(self) -> "Project":
+        """Of a subset: quicker, to show what is written, or what is known to be valid. Never to build."""
+        return self._with_common(replace(self.common, checks_profiles=False))
+
+    def _with_common(self, common: Common) -> "Project":
         reader = copy(self.reader)
-        reader.common = replace(self.common, only_company=company or "")
+        reader.common = common
         part = self._with(reader)
         part._everyone, part._wanted_shared = self._everyone, self._wanted_shared
         part.common_problems = self.common_problems

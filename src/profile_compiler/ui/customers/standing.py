@@ -40,10 +40,10 @@ class Reason(NamedTuple):
     document: Document | None = None
 
 
-def standing_in(project: Project, agent: str, env: str | None, company: str) -> Standing:
+def standing_in(project: Project, agent: str, env: str | None, company: str, *, checks: bool) -> Standing:
     served, failure = None, None
     try:
-        served = served_to(project, agent, env, company)
+        served = served_to(project, agent, env, company, checks=checks)
     except InvalidSources:
         failure = "Its files have problems, so nothing can be said yet."
     except IntegrationError:
@@ -64,7 +64,7 @@ def note_layers(
 
     With `slug`, only if that is the profile which the company gets.
     """
-    served = standing_in(project, agent, project.pick_environment(env), company).served
+    served = standing_in(project, agent, project.pick_environment(env), company, checks=False).served
     served = served if served and slug in (None, served.document.slug) else None
     by_path = {each.path: each for each in fields if not each.is_detail}
     for given in served.values if served else ():

@@ -27,7 +27,7 @@ def parameter_fields(
     overview: Overview, document: Document, env: str | None, for_agent: bool = False
 ) -> ParameterFields:
     """With `for_agent`, those of a shared file's section for the overview's agent."""
-    project = overview.subset([document]).for_company(document.company)
+    project = overview.subset([document]).unchecked()
     agent = project.agent(overview.agent)
     if agent.schema is None or document.lost:
         found = project.diagnose([*project.common_problems, *agent.problems])

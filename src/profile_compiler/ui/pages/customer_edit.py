@@ -73,15 +73,20 @@ def change_values() -> Response:
         form=form,
         previews=previews_of(form),
     )
-    if request.method != "POST" or "preview" in request.form:
+    if not _is_submitted():
         return page(Outcome())
     return submit(form.fields, partial(_plan_values, form), page, _done(company))
+
+
+def _is_submitted() -> bool:
+    return request.method == "POST" and "preview" not in request.form
 
 
 def _values_form(company: str) -> ProfileForm:
     sources, agent, content = snapshot(), asked_overview().agent, None
     if default_of(sources.project, agent, company) is None:
-        path, content = beginning(Plan(site().workspace.root, sources), agent, company)
+        plan = Plan(site().workspace.root, sources)
+        path, content = beginning(plan, agent, company, is_to_save=_is_submitted())
         sources = sources.after({path: content})
     document = default_of(sources.project, agent, company) or abort(422, "It cannot have a default here.")
     for_agent = document.is_shared and asked("agents") != "all"

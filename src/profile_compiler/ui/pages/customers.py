@@ -7,7 +7,15 @@ from profile_compiler.ui.customers.connections import connections_of
 from profile_compiler.ui.customers.directory import Customer
 from profile_compiler.ui.customers.standing import part_in, reason_for, standing_in
 from profile_compiler.ui.pages.browse import MENU_LIMIT
-from profile_compiler.ui.request import asked, asked_environment, paged, render, site, snapshot
+from profile_compiler.ui.request import (
+    asked,
+    asked_environment,
+    is_checked_soon,
+    paged,
+    render,
+    site,
+    snapshot,
+)
 from profile_compiler.ui.rollouts.written import address_of
 
 _ROWS = 50
@@ -49,14 +57,19 @@ def show() -> Response:
     project, customer, env = snapshot().project, asked_customer(), asked_environment()
     names = project.agent_names if customer.is_active else []
     page = paged(names, len(names) + 1 if site().exported else _AGENTS)
+    checks = not _is_known_to_be_valid()
     return render(
         "customer.html",
         env=env,
         customer=customer,
         page=page,
-        standings=[standing_in(project, name, env, customer.name) for name in page.items],
+        standings=[standing_in(project, name, env, customer.name, checks=checks) for name in page.items],
         connections=[(each, each.fields(project, env)) for each in connections_of(project, customer.name)],
         reason_for=reason_for,
         part_in=part_in,
         address_of=address_of,
     )
+
+
+def _is_known_to_be_valid() -> bool:
+    return is_checked_soon(snapshot()) and all(each.severity != "error" for each in snapshot().diagnostics)

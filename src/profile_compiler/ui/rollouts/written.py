@@ -76,9 +76,7 @@ class Home:
     @cached_property
     def nodes(self) -> tuple[Node, Node]:
         """Those of `profile` and of `document`. Raises InvalidSources."""
-        part = self.project.subset(self.agent, filter(None, [self.profile])).for_company(
-            self.document.company
-        )
+        part = self.project.subset(self.agent, filter(None, [self.profile])).unchecked()
         agent = part.resolved(self.agent)
         found = self.profile and agent.profiles.get(part.environments[0], {}).get(self.profile.slug)
         if not found or agent.schema is None or self.document.lost:

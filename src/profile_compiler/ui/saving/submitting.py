@@ -10,6 +10,7 @@ from werkzeug.wrappers import Response
 from profile_compiler.diagnostics import Diagnostic, InvalidSources, OutsideError, RequestError
 from profile_compiler.project.changeset import ChangedMeanwhile, Changes
 from profile_compiler.project.journal import digest, digest_on_disk
+from profile_compiler.project.workers import collector_paused
 from profile_compiler.secrets import NoKeyHere, with_entries
 from profile_compiler.ui import words
 from profile_compiler.ui.form.changes import Described, described, reach_of
@@ -58,7 +59,10 @@ def submit(
     reviews: bool = True,
 ) -> Response:
     """`fields` are flattened and filled. After a save, the browser goes to `done`."""
-    outcome = Outcome() if "moved" in request.form else _Submission(fields, planner).outcome(done, reviews)
+    with collector_paused():
+        outcome = (
+            Outcome() if "moved" in request.form else _Submission(fields, planner).outcome(done, reviews)
+        )
     return redirect(done, 303) if outcome is None else page(outcome)
 
 
