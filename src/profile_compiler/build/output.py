@@ -44,10 +44,8 @@ def plan_output(
                 plan.unchanged.append(path)
             else:
                 plan.changed[path] = stored
-    wanted = {*plan.changed, *plan.unchanged}
-    for path in sorted(
-        {*_in_bundle_folders(folder, "*.json"), *_in_bundle_folders(folder, "*.json.gz")} - wanted
-    ):
+    found = {*_in_bundle_folders(folder, "*.json"), *_in_bundle_folders(folder, "*.json.gz")}
+    for path in sorted(found.difference(plan.changed, plan.unchanged)):
         name = path.name.removesuffix(".gz").removesuffix(".json")
         env = None if path.parent == folder else path.parent.name
         is_chosen = only_agent in (None, name) and only_env in (None, env)

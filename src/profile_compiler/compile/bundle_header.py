@@ -62,9 +62,7 @@ def header_of(common: Common, agent: str, env: str | None, parts: Sequence[Uses]
         "companies": _companies(common, uses),
         "only_listed_companies": common.settings.only_listed_companies,
         **({"only_company": common.only_company} if common.only_company else {}),
-        "integrations": _with_orders(uses.records)
-        if common.settings.key_order == "written"
-        else uses.records,
+        "integrations": _with_orders(uses.records) if common.settings.keeps_order else uses.records,
     }
 
 

@@ -85,7 +85,7 @@ def _audience_needs(layer: Layer) -> Iterator[Need]:
 
 
 def format_for(needs: Iterable[Need], settings: Settings) -> int:
-    least = 2 if settings.key_order == "written" else settings.loaders.format or 1
+    least = 2 if settings.keeps_order else settings.loaders.format or 1
     return max([least, *(need.format for need in needs)])
 
 
@@ -95,7 +95,7 @@ def check_needs(agent: CompiledAgent, top: Place) -> Iterator[Problem]:
     if agent.schema is None or (settings.loaders.format != 1 and settings.loaders.extras is None):
         return
     needs = [need for env in agent.profiles for need in needs_of(agent.shipped(env), agent.schema)]
-    if settings.key_order == "written":
+    if settings.keeps_order:
         needs.append(Need("order", top.child("key_order"), format=2))
     for need in dict.fromkeys(needs):
         yield from _unmet(need, settings.loaders, top.child("loaders"))

@@ -62,7 +62,7 @@ class Sides:
         self.moved: set[str] = set()
         # By identity, as profiles share their ancestors' values. Each is kept, so that its id stays its own.
         self._deltas: dict[tuple[str, int, int, Order], tuple[list[Delta], Any, Any]] = {}
-        self._order: Order = _keeps_order(old), _keeps_order(new)
+        self._order: Order = old.common.settings.keeps_order, new.common.settings.keeps_order
         self.reorders_all = len(set(self._order)) > 1
         self._ordered_names = cache(_ordered_names)
         self.names_in = cache(_names_in)
@@ -177,10 +177,6 @@ class Sides:
     def of_pair(self, pair: Pair) -> Iterator[Delta]:
         """For a run that gets no overlay or variant."""
         return self.between(holdings(pair.old), holdings(pair.new), pair)
-
-
-def _keeps_order(agent: CompiledAgent) -> bool:
-    return agent.common.settings.key_order == "written"
 
 
 def _names_in(layer: Layer | Always) -> frozenset[str]:

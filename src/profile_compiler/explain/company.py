@@ -6,7 +6,7 @@ from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.layers import Layer, applied_patches
 from profile_compiler.compile.model import ParamPath, Resolved
-from profile_compiler.compile.origins import Origin, origins
+from profile_compiler.compile.origins import Origin, origins, still_holding
 from profile_compiler.compile.paths import value_at
 from profile_compiler.compile.source_kinds import Source
 from profile_compiler.compile.targeting.reach import Reach, Reached
@@ -68,15 +68,10 @@ def given_values(agent: CompiledAgent, profile: Resolved, run: Run, redaction: R
     data, patches = redaction.run_data(agent, run), applied_patches(profile.layers, run.record)
 
     def given(path: ParamPath, at: ParamPath, is_secret: bool) -> Given:
-        found = _since_last_set(list(origins(profile, at, schema, patches)))
+        found = still_holding(origins(profile, at, schema, patches))
         source = redaction.source(found[0].source) if found and found[0].source else None
         bare = [each._replace(value=None, source=None) for each in found]
         return Given(path, value_at(data, path), source, is_secret, bare)
 
     secrets = (given((name,), profile.sources[name].path, True) for name in secret_names(run))
     return [*(given(path, path, False) for path in in_schema_order(leaves(data), schema)), *secrets]
-
-
-def _since_last_set(history: list[Origin]) -> list[Origin]:
-    wholes = (index for index, each in enumerate(history) if each.action not in ("append", "remove"))
-    return history[max(wholes, default=0) :]

@@ -15,7 +15,14 @@ from profile_compiler.project.project import Project
 from profile_compiler.project.prompts import read_prompts
 from profile_compiler.sources.differences import differs
 from profile_compiler.sources.documents import read_text
-from profile_compiler.sources.layout import INTEGRATIONS, Folder, agent_of, company_of, owner_of
+from profile_compiler.sources.layout import (
+    CASES_ENDINGS,
+    INTEGRATIONS,
+    Folder,
+    agent_of,
+    company_of,
+    owner_of,
+)
 from profile_compiler.sources.tree import SETTINGS_FILES, Tree
 
 # Up to this many profiles are compiled together, whichever of them an edit reaches.
@@ -116,7 +123,7 @@ class Edits:
 
     def _files_of(self, agent: str) -> list[str]:
         """The changed files that some of its profiles could depend on."""
-        paths = (path for path in self.paths if not path.endswith((".test.yaml", ".test.yml")))
+        paths = (path for path in self.paths if not path.endswith(CASES_ENDINGS))
         return [
             path
             for path in paths
@@ -192,14 +199,5 @@ def _standing(document: Document | None) -> object:
     """What decides which callers get it."""
     if document is None:
         return None
-    file = document.file
-    return (
-        document.company,
-        document.user,
-        file.name,
-        file.id,
-        file.default,
-        file.active,
-        file.abstract,
-        file.expires,
-    )
+    keys = ("name", "id", "default", "active", "abstract", "expires")
+    return document.company, document.user, *(getattr(document.file, key) for key in keys)

@@ -6,13 +6,14 @@ from typing import Any
 
 from profile_compiler.diagnostics import Phrase, Problem, UserValue
 from profile_compiler.redaction import Quoting, Redaction
+from profile_compiler.sources.layout import SECRETS_ENDINGS
 from profile_compiler.sources.positions import Span
 
 
 def redacted(problem: Problem, quoting: Quoting, span: Span, is_on_secret_line: bool) -> Problem:
     """Without any text of the sources that may be a secret."""
     place = problem.place
-    if place.file.endswith((".sops.yaml", ".sops.yml")):
+    if place.file.endswith(SECRETS_ENDINGS):
         return problem  # The checks of secrets files never tell a value.
     if problem.code in ("unknown-param", "unknown-key") and place.path[-1:] == (problem.fields.get("name"),):
         return _without_secret_key(problem, quoting, span)

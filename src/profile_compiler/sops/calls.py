@@ -58,7 +58,8 @@ def encrypt_new(root: Path, path: str, entries: Mapping[str, str], owner: str | 
 
 def require_rule(rules: SopsRules, path: str) -> None:
     rule = rules.rule_for(path)
-    problem = rules.faults[0] if rules.faults else rule.unfit if rule else no_rule_problem(path, rules)
+    of_the_rule = rule.unfit if rule else no_rule_problem(path, rules)
+    problem = rules.faults[0] if rules.faults else of_the_rule
     if problem is not None:
         where = f"{SOPS_CONFIG}: " if problem.place.file == SOPS_CONFIG else ""
         raise RequestError(f"cannot encrypt {path}: {where}{wording.with_hint(problem)}")

@@ -12,6 +12,7 @@ from profile_compiler.sops.path_patterns import PathPattern
 from profile_compiler.sops.rule_keys import read_rule_keys, read_threshold
 from profile_compiler.sops.rule_settings import FILE, as_warning, ignored_in, ignored_in_rule, items_of
 from profile_compiler.sources.documents import read_text
+from profile_compiler.sources.layout import SECRETS_ENDINGS
 from profile_compiler.sources.text import position_of
 from profile_compiler.sources.tree import SOPS_CONFIG, Tree
 from profile_compiler.sources.yaml.values import parse_yaml
@@ -86,7 +87,7 @@ class SopsRules:
 
 
 def _is_secrets_file(path: str) -> bool:
-    return path.startswith("profiles/") and path.endswith((".sops.yaml", ".sops.yml"))
+    return path.startswith("profiles/") and path.endswith(SECRETS_ENDINGS)
 
 
 def read_rules(tree: Tree, problems: list[Problem]) -> SopsRules:

@@ -43,9 +43,8 @@ class CheckoutTree(WorkingTree):
     def read(self, path: str) -> bytes | None:
         entry = self._left_out.get(path)
         if entry and not entry.is_submodule:
-            return content_of(
-                path, entry, self._source_blobs if path in self.files else self._git.blobs([entry.id])
-            )
+            blobs = self._source_blobs if path in self.files else self._git.blobs([entry.id])
+            return content_of(path, entry, blobs)
         if (content := super().read(path)) is None:
             for folder in map(Path.as_posix, Path(path).parents):
                 if folder in self._left_out:

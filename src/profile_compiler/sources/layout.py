@@ -16,6 +16,8 @@ _COMPANY_FOLDER = re.compile(rf"profiles/[^/]+/{COMPANIES}/([^/]+)/")
 _BAD_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^\s|\s$|^$")
 # What macOS and Emacs leave beside a file.
 _LITTER = ("._", ".#")
+SECRETS_ENDINGS = (".sops.yaml", ".sops.yml")
+CASES_ENDINGS = (".test.yaml", ".test.yml")
 
 
 @dataclass(slots=True)
@@ -182,13 +184,7 @@ class _Sorter:
     def _is_another_company(self, directory: str) -> bool:
         if self._only_company is None:
             return False
-        parts = directory.split("/")
-        return (
-            parts[0] == "profiles"
-            and len(parts) > 3
-            and parts[2] == COMPANIES
-            and parts[3] != self._only_company
-        )
+        return owner_of(f"{directory}/") not in (None, self._only_company)
 
     def _claim(self, name: str, path: str, *, once: bool = False) -> None:
         """Git checkouts on macOS and Windows cannot hold names that differ only by case."""

@@ -11,7 +11,7 @@ from profile_compiler.compile.checks.defaults import with_default_advice
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.layers import Patch
 from profile_compiler.compile.model import ParamPath, Resolved, Rule
-from profile_compiler.compile.origins import file_notes, last_origin, origins
+from profile_compiler.compile.origins import Origin, file_notes, last_origin, origins
 from profile_compiler.compile.paths import ABSENT, spellings, value_at
 from profile_compiler.compile.proof.changes import Part, Tie
 from profile_compiler.compile.proof.ties import SchemaTies
@@ -125,11 +125,16 @@ def _evasion(
         return None
     if any(origin.node in node.lineage for node in profile.node.lineage if node.document is rule.document):
         return None
-    deed = "deed.run-time" if source else "deed.unset" if origin.action == "unset" else "deed.null"
-    deed = "deed.removed" if origin.action == "replace" and origin.value is not None else deed
-    return origin.place.error(
-        "rule-violation.evaded", _required_by(profile, rule), subject=path, deed=Phrase(deed)
-    )
+    note = _required_by(profile, rule)
+    return origin.place.error("rule-violation.evaded", note, subject=path, deed=_deed_of(origin))
+
+
+def _deed_of(origin: Origin) -> Phrase:
+    if origin.action == "replace" and origin.value is not None:
+        return Phrase("deed.removed")
+    if origin.source:
+        return Phrase("deed.run-time")
+    return Phrase("deed.unset" if origin.action == "unset" else "deed.null")
 
 
 def _required_by(profile: Resolved, rule: Rule) -> Note:

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from profile_compiler.diagnostics import Phrase
 from profile_compiler.sources.models import FileModel, Name, Names, Starts, Unacceptable
-from profile_compiler.sources.models.base import listed
+from profile_compiler.sources.models.base import list_field, listed, map_field
 from profile_compiler.sources.yaml.values import TextShape
 
 Reason = Literal["explicit", "user-default", "company-default", "agent-default", "none"]
@@ -40,16 +40,14 @@ class Given(FileModel):
     profile: Name | None = Field(None, description="The id, slug or name asked for. Without it, a default.")
     user: Name | None = Field(None, description="The caller's user id.")
     company: Name | None = Field(None, description="The caller's company, by name or id.")
-    env: Names = Field(default_factory=list, description="One environment or several. Default: each.")
-    data: dict[str, Any] = Field(default_factory=dict, description="The caller's data.")
-    context: dict[str, Any] = Field(default_factory=dict, description="What conditions and expressions see.")
+    env: Names = list_field("One environment or several. Default: each.")
+    data: dict[str, Any] = map_field("The caller's data.")
+    context: dict[str, Any] = map_field("What conditions and expressions see.")
     now: Starts | None = Field(None, description="A date (its start, UTC) or a time. Default: the present.")
     unit: Name | None = Field(None, description="What experiments assign, in place of the user or company.")
     prefer: Literal["data", "profile"] = Field("data", description="Which wins when both have a value.")
     fallback: bool = Field(False, description="true: an unknown or unavailable profile gives a default.")
-    functions: dict[str, Any] = Field(
-        default_factory=dict, description="What each function returns, by name."
-    )
+    functions: dict[str, Any] = map_field("What each function returns, by name.")
     integrations: dict[str, dict[str, Any]] | None = Field(
         None, description="The public fields of external integrations. The company lacks all others."
     )
@@ -57,8 +55,8 @@ class Given(FileModel):
 
 class ExpectedText(FileModel):
     equals: str | None = Field(None, description="The whole text.")
-    contains: Texts = Field(default_factory=list, description="Parts that the text has.")
-    lacks: Texts = Field(default_factory=list, description="Parts that the text does not have.")
+    contains: Texts = list_field("Parts that the text has.")
+    lacks: Texts = list_field("Parts that the text does not have.")
 
 
 class Expect(FileModel):
@@ -68,20 +66,17 @@ class Expect(FileModel):
         None, description="The slug, id or name of the profile chosen; null for none."
     )
     reason: Reason | None = Field(None, description="Why it is chosen.")
-    data: dict[str, Any] = Field(
-        default_factory=dict, description="Some of the run's data. Lists match whole."
-    )
-    absent: Names = Field(default_factory=list, description="Parameters or dotted paths that the run lacks.")
+    data: dict[str, Any] = map_field("Some of the run's data. Lists match whole.")
+    absent: Names = list_field("Parameters or dotted paths that the run lacks.")
     secrets: Names | None = Field(None, description="The names of all the run's secrets; never their values.")
     overlays: Overlays | None = Field(
         None, description="All that apply, in order; or a map that says of some whether they do."
     )
-    experiments: dict[str, Name | None] = Field(
-        default_factory=dict, description="The variant of some, or control; null if the run takes no part."
+    experiments: dict[str, Name | None] = map_field(
+        "The variant of some, or control; null if the run takes no part."
     )
-    render: dict[str, ExpectedText] = Field(
-        default_factory=dict,
-        description="By a template's dotted path, or a prompt's file: its text, filled in.",
+    render: dict[str, ExpectedText] = map_field(
+        "By a template's dotted path, or a prompt's file: its text, filled in."
     )
     error: Error | None = Field(None, description="What the loader raises instead.")
 

@@ -76,3 +76,7 @@ class Settings(FileModel):
         "sorted", description="The order of the keys in a run's maps."
     )
     ignore: Names = list_field("Glob patterns, from the root, of files under profiles/ that are not sources.")
+
+    @property
+    def keeps_order(self) -> bool:
+        return self.key_order == "written"

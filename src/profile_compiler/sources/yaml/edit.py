@@ -131,6 +131,5 @@ def _holds(path: str, text: str, wanted: Any, as_text: TextShape) -> bool:
         value, problems = parse_yaml(path, decode(path, text.encode()), as_text)
     except Refusal:
         return False
-    return not problems and fingerprint({} if value is None and wanted == {} else value) == fingerprint(
-        wanted
-    )
+    held = {} if value is None and wanted == {} else value
+    return not problems and fingerprint(held) == fingerprint(wanted)
