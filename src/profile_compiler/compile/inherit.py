@@ -11,7 +11,7 @@ from profile_compiler.compile.model import Node, Part, Resolved
 from profile_compiler.compile.places import is_for_one_agent, is_in_environment
 from profile_compiler.compile.sections import Rule, Section, section_of
 from profile_compiler.compile.stack import Stack
-from profile_compiler.compile.steps import SetFile, SetParams, SetSources, Step, Values
+from profile_compiler.compile.steps import SetFile, SetParams, SetSources, Step, Unset, Values
 from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_compiler.sources.layout import PACKS
@@ -101,7 +101,8 @@ class Inheritance:
         latest: list[Step] = []
         for step in section.steps():
             stack = reduce(Stack.lay, latest, stack)
-            latest = self._settled(step, stack, node, is_own)
+            below = stack if isinstance(step, Unset) else _without_nested_secrets(stack)
+            latest = self._settled(step, below, node, is_own)
             steps += latest
         return section_of(section.place, steps) if section.edits or len(steps) > 1 else section
 
@@ -117,13 +118,19 @@ class Inheritance:
 
     def _settled_edit(self, written: Step, stack: Stack, node: Node, is_own: bool) -> list[Step]:
         below = cache(partial(stack.alternatives, written.names))
-        [step] = written.settled(below)
+        *dropped, step = written.settled(below)
         if faults := list(misfits(step, below)):
             self.problems += faults
             return []
         if is_own and node.excused.isdisjoint(step.names):
             self.idle |= {problem.place: problem for problem in idle_removals(step, below)}
-        return [step]
+        return [*dropped, step]
+
+
+def _without_nested_secrets(stack: Stack) -> Stack:
+    """They are the profile's, so a layer that switches a branch cannot drop one."""
+    plain = {name: source for name, source in stack.values.sources.items() if not source.spot}
+    return stack._replace(values=stack.values._replace(sources=plain))
 
 
 def resolve_alone(node: Node, defaults: dict[str, Any], env: str | None) -> Resolved:

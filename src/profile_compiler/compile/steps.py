@@ -73,6 +73,11 @@ class _AtPath:
         path = min(spellings, key=len) if len(self.path) > 1 else self.path
         return self if path == self.path else replace(self, path=path)
 
+    def _switched(self, shape: Shape, value: Any, below: Below) -> Iterator["Unset"]:
+        """For the keys beside its path that are left behind, if this value switches a branch."""
+        paths = _left_behind(shape, nested(self.path, value), below)
+        return (Unset(path, self.place) for path in paths if not overlap(self.path, path))
+
     def _rest(self, path: KeyPath) -> KeyPath | None:
         """What a path goes on with after this step's own. None if it is not at or under that."""
         own = ".".join(self.path)
@@ -123,13 +128,17 @@ class SetFile(_AtPath):
     """One entry of `files`. It replaces whole, also with a map."""
 
     file: FileValue
+    # Of all the parameters.
+    shape: Shape
 
     @property
     def stored(self) -> dict[str, Any]:
         return {"op": "set", "path": self.path, "value": self.file.value}
 
     def settled(self, below: Below) -> Iterator["Step"]:
-        yield self._spelt(below)
+        step = self._spelt(below)
+        yield from step._switched(self.shape, self.file.value, below)
+        yield step
 
     def lay(self, below: Values) -> Values:
         gone = [name for name, source in below.sources.items() if self.takes_away(source)]
@@ -216,6 +225,7 @@ class Append(ListEdit):
 
     def settled(self, below: Below) -> Iterator["Step"]:
         step = self._spelt(below)
+        yield from step._switched(self.shape, self.items, below)
         may_switch = step.key and step.shape.at(step.path).items.has_choices
         dropped = tuple(step._left_behind(below)) if may_switch else ()
         yield replace(step, dropped=dropped) if any(dropped) else step
@@ -250,9 +260,8 @@ class SetParams(NamedTuple):
         return {"op": "merge", "path": (), "value": self.params}
 
     def settled(self, below: Below) -> Iterator["Step"]:
-        if self.shape and self.shape.has_choices:
-            paths = self.shape.left_behind(self.params, lambda: [values.params for values in below()])
-            yield from (Unset(path, self.place.key_of("params", *path[:-1])) for path in sorted(set(paths)))
+        for path in _left_behind(self.shape, self.params, below) if self.shape else ():
+            yield Unset(path, self.place.key_of("params", *path[:-1]))
         yield self
 
     def lay(self, below: Values) -> Values:
@@ -313,6 +322,22 @@ class SetSources(NamedTuple):
 
 
 Step = Unset | Remove | SetParams | SetFile | Append | SetSources
+
+
+def _left_behind(shape: Shape, patch: dict[str, Any], below: Below) -> list[ParamPath]:
+    if not shape.has_choices:
+        return []
+    return sorted(set(shape.left_behind(patch, lambda: [p for each in below() for p in _as_served(each)])))
+
+
+def _as_served(values: Values) -> Iterator[dict[str, Any]]:
+    """Its parameters; and again with the nested secrets, which belong to a branch as other keys do."""
+    yield (params := values.params)
+    for source in values.sources.values():
+        if source.spot and source.spot.fits(params):
+            params = source.spot.put(params, "")
+    if params is not values.params:
+        yield params
 
 
 def _except(held: dict[str, Any], taken: Collection[str]) -> dict[str, Any]:

@@ -86,7 +86,7 @@ def _files(context: Context, written: dict[str, str], holder: Place, env: str | 
             context, path, file.value, place, env
         ):
             context.problems += _file_faults(context, file, path, place)
-            yield SetFile(path, place, file)
+            yield SetFile(path, place, file, context.shape)
         else:
             context.excused.add(path[0])
 
