@@ -46,10 +46,12 @@ class Redaction:
         marked = (path for schema in known for path, part in schema.marked_parts() if part.is_secret)
         # The last key that the schema names on the way to each nested secret.
         self.nested_keys = {[key for key in path if key != "*"][-1] for path in marked}
+        self._secret_keys: set[str] = {key for schema in known for key in schema.secret_keys}
         self._secret_patterns: set[str] = {name for schema in known for name in schema.secret_patterns}
         if later:
             self._secret_patterns |= later._secret_patterns
             self._nestings += later._nestings
+            self._secret_keys |= later._secret_keys
             self.nested_keys |= later.nested_keys
             self.secret_names |= later.secret_names
             self._passwords = (self._passwords - self._plain_names) | later._passwords
@@ -71,7 +73,9 @@ class Redaction:
 
     def _hides_nested_key(self, path: KeyPath) -> bool:
         name = path[-1]
-        if isinstance(name, int) or not (self.hides_name(name) or sounds_secret(name)):
+        if isinstance(name, int):
+            return False
+        if not (self.hides_name(name) or sounds_secret(name) or name in self._secret_keys):
             return False
         is_declared = any(schema.parts.declares(path) for schema in self._schemas)
         if name in self.secret_names and not is_declared:

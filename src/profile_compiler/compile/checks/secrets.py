@@ -21,7 +21,7 @@ _SIGNS = {
 
 def check_section(section: Section, schemas: Sequence[Schema]) -> Iterator[Problem]:
     """Of several agents that could use a shared file, the most lenient counts."""
-    is_quiet = all(is_harmless(section.params, schema.secret_names) for schema in schemas)
+    is_quiet = all(is_harmless(section.params, schema.names_of_secrets) for schema in schemas)
     for name in (*(() if is_quiet else section.params), *section.sources):
         found = [list(_check_parameter(section, name, schema)) for schema in schemas if schema.allows(name)]
         yield from min(found, key=len, default=())
@@ -81,8 +81,11 @@ def _suspects(
     if key in schema.secret_names and is_described and _is_misplaced(path, value, schema):
         yield path, None
     elif isinstance(value, str):
-        is_named = isinstance(key, str) and is_credential(key, value)
-        if sign := sign_in(value) or ("name" if is_named else None):
+        is_stray = key in schema.secret_keys and is_described and _is_misplaced(path, value, schema)
+        is_named = is_stray or (isinstance(key, str) and is_credential(key, value))
+        if is_stray and path[0] in schema.secret_keys[str(key)] and not schema.parts.is_called_plain(path):
+            yield path, None
+        elif sign := sign_in(value) or ("name" if is_named else None):
             yield path, sign
     elif isinstance(value, dict | list):
         for step, part in entries_of(value):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import chain, islice
 from typing import Any
 
@@ -167,6 +167,20 @@ class Schema(Declarations):
         """The names of all secrets, with `*` for any key."""
         paths = (path for path, part in self.marked_parts() if part.is_secret)
         return [*self.secret_names, *map(".".join, paths)]
+
+    @cached_property
+    def secret_keys(self) -> dict[str, set[str]]:
+        """By the last key of a nested secret, the parameters that hold one."""
+        found: dict[str, set[str]] = {}
+        for path, part in self.marked_parts():
+            if part.is_secret and path[-1] != "*":
+                found.setdefault(path[-1], set()).add(path[0])
+        return found
+
+    @cached_property
+    def names_of_secrets(self) -> set[str]:
+        """What a secret is written under, at any depth."""
+        return self.secret_names | self.secret_keys.keys()
 
     def secrets_for(self, params: dict[str, Any]) -> Iterator[str]:
         """The names of the nested secrets that have a place in these values."""
