@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.checks.rules import RuleMaker
+from profile_compiler.compile.checks.written import misspelt_in_rule
 from profile_compiler.compile.inputs import Common
 from profile_compiler.compile.paths import ParamPath
 from profile_compiler.compile.schema.parameters import Schema
@@ -55,7 +56,22 @@ def check_policies(common: Common) -> list[Problem]:
         for text, rule in written.rules.items():
             maker.make((text,), rule, place.child("rules", text), None, problems)
             problems += _path_faults(common, written, text, place.key_of("rules", text))
+            problems += _misspelt(common, written, text, place.child("rules"), maker)
     return problems
+
+
+def _misspelt(
+    common: Common, written: models.Policy, text: str, place: Place, maker: RuleMaker
+) -> list[Problem]:
+    """Of the agents that it binds, the most lenient counts."""
+    schemas = (common.schemas.get(name) for name in written.agents or common.schemas)
+    only = written.model_copy(update={"rules": {text: written.rules[text]}})
+    found = (
+        list(misspelt_in_rule(rule, schema))
+        for schema in filter(None, schemas)
+        for rule in _rules(only, place, schema, maker)
+    )
+    return min(found, key=len, default=[])
 
 
 def place_of_policy(common: Common, name: str) -> Place:

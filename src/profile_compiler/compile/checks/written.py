@@ -63,7 +63,7 @@ def _misspelt(section: Section, schema: Schema) -> Iterator[Problem]:
         yield from _misspelt_path(addition.path, addition.place, schema)
         yield from _misspelt_inside(addition.path, addition.items, addition.place, schema)
     for rule in section.rules:
-        yield from _misspelt_in_rule(rule, schema)
+        yield from misspelt_in_rule(rule, schema)
 
 
 def _misspelt_inside(path: KeyPath, value: Any, place: Place, schema: Schema) -> Iterator[Problem]:
@@ -94,7 +94,7 @@ def _dotted_keys(path: ParamPath, start: int) -> Iterator[ParamPath]:
     return ((*path[:start], ".".join(path[start:end])) for end in range(start + 2, len(path) + 1))
 
 
-def _misspelt_in_rule(rule: Rule, schema: Schema) -> Iterator[Problem]:
+def misspelt_in_rule(rule: Rule, schema: Schema) -> Iterator[Problem]:
     yield from _misspelt_path(rule.path, rule.place, schema)
     for path, place in _named_keys(rule.schema, rule.path, rule.place):
         if guess := schema.parts.meant_by(path):
