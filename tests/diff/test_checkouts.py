@@ -46,3 +46,20 @@ def test_what_a_sparse_checkout_leaves_out_has_not_changed(repo):
     assert repo.json("diff", "HEAD")["agents"] == []
     edit(repo, BASE, "100", "200")
     assert {change["kind"] for change in changes(repo)} == {"value", "prompt"}
+
+
+def test_log_follows_a_file_into_a_submodule(with_submodule):
+    repo = with_submodule
+    repo.write({"profiles/bot/own.yaml": {"files": {"brand": "/prompts/p.md"}}}).commit("Read it")
+    Repo(repo.root / "prompts").write({"p.md": "Save.\n"}).commit()
+    repo.commit("Move the submodule")
+    commits = repo.json("log", "bot", "own")["commits"]
+    assert [commit["subject"] for commit in commits] == ["Move the submodule", "Read it"]
+    assert commits[0]["changes"][0]["after"] == {"value": "Save.\n"}
+
+
+def test_log_needs_a_submodule_only_for_a_profile_that_reads_it(with_submodule):
+    with_submodule.write({"profiles/bot/own.yaml": {"files": {"brand": "/prompts/p.md"}}}).commit()
+    with_submodule.git("submodule", "deinit", "--force", "prompts")
+    assert with_submodule.run("log", "bot", "base").exit_code == 0
+    assert "prompts is a git submodule that is not" in with_submodule.run("log", "bot", "own").stderr

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from profile_compiler.project.dependencies import family_of
-from profile_compiler.sources.git import Entry, content_of, list_entries
+from profile_compiler.sources.git import Entry, content_of, list_entries, submodule_tree
 from profile_compiler.sources.git_calls import Git
 
 # By path: the file in the parent and in the child. None where it is absent.
@@ -27,9 +28,13 @@ class Listing:
     def __init__(self, base: "Listing | None" = None) -> None:
         self._base = base
         self._families: dict[str, dict[str, Entry]] = {}
+        self.submodules: dict[str, Entry] = dict(base.submodules) if base else {}
 
     def update(self, entries: Iterable[tuple[str, Entry | None]]) -> None:
         for path, entry in entries:
+            self.submodules.pop(path, None)
+            if entry and entry.is_submodule:
+                self.submodules[path], entry = entry, None
             if (name := family_of(path)) not in self._families:
                 self._families[name] = dict(self.family(path))
             if entry is None:
@@ -55,9 +60,10 @@ class Commits:
         self._versions: dict[str, set[str]] = {}
         for step in self._steps.values():
             for path, entries in step.items():
-                ids = (entry.id for entry in entries if entry)
+                ids = (entry.id for entry in entries if entry and not entry.is_submodule)
                 self._versions.setdefault(path, set()).update(ids)
         self._blobs: dict[str, bytes | None] = {}
+        self._in_submodule = cache(self._read_submodule)
 
     def _list(self, tip: str) -> Iterator[Commit]:
         options = "--date-order", "--parents", "--full-history", "--encoding=UTF-8", "--format=%aN%n%aI%n%s."
@@ -119,6 +125,19 @@ class Commits:
             trail.append((parent, iter(self.by_id[parent].parents), step))
             yield parent, child, step, listing
 
+    def entry(self, listing: Listing, path: str) -> Entry | None:
+        """Of a file that a profile names, which may lie in a submodule."""
+        for folder, commit in listing.submodules.items():
+            if path.startswith(f"{folder}/"):
+                return self._in_submodule(folder, commit, path.removeprefix(f"{folder}/"))
+        return listing.family(path).get(path)
+
+    def _read_submodule(self, folder: str, commit: Entry, path: str) -> Entry | None:
+        tree = submodule_tree(self._git.root, folder, commit)
+        if (entry := tree.entry(path)) and not entry.is_link:
+            self._blobs |= Git(self._git.root / folder).blobs([entry.id])
+        return entry
+
     def read(self, path: str, entry: Entry) -> bytes:
         """The first read of a path fetches all its versions, since a history needs them all."""
         if entry.id not in self._blobs:
@@ -131,4 +150,4 @@ class Commits:
 
 
 def _entry(mode: str, name: str) -> Entry | None:
-    return None if mode in ("000000", "160000") else Entry(mode, name)
+    return None if mode == "000000" else Entry(mode, name)

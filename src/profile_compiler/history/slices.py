@@ -155,7 +155,7 @@ class Slicer:
         entries = dict(item for path in paths for item in self._family(listing, path).items())
         named = [path for document in authors for path in named_files(document)]
         self.named_folders.update(path.split("/")[1] for path in named if path.startswith("profiles/"))
-        entries |= {path: entry for path in named if (entry := listing.family(path).get(path))}
+        entries |= {path: entry for path in named if (entry := self._commits.entry(listing, path))}
         entries |= self._schemas(
             listing, {each.path: entries[each.path] for each in authors} | settings_entries
         )

@@ -54,6 +54,13 @@ def no_submodule(folder: str) -> OutsideError:
     return OutsideError(f"{cause}; run `git submodule update --init`, and fetch it")
 
 
+def submodule_tree(root: Path, folder: str, entry: Entry) -> "GitTree":
+    try:
+        return GitTree(root / folder, entry.id)
+    except Failure:
+        raise no_submodule(folder) from None
+
+
 def _batch_of(path: str) -> str:
     """An agent's profiles are needed together or not at all."""
     top, _, rest = path.partition("/")
@@ -126,10 +133,7 @@ class GitTree:
 
     def _submodule(self, folder: str, entry: Entry) -> "GitTree":
         if folder not in self._submodules:
-            try:
-                self._submodules[folder] = GitTree(self._git.root / folder, entry.id)
-            except Failure:
-                raise no_submodule(folder) from None
+            self._submodules[folder] = submodule_tree(self._git.root, folder, entry)
         return self._submodules[folder]
 
     def read(self, path: str) -> bytes | None:
