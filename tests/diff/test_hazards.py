@@ -111,3 +111,34 @@ def test_a_key_that_is_only_replaced_is_not_marked(with_keys):
     set_key(with_keys, ACME)
     assert summaries(with_keys) == ["secret apiKey is changed, or encrypted again"]
     assert hazards(with_keys) == []
+
+
+def test_a_required_parameter_that_becomes_a_secret_breaks_applications(repo, age_key):
+    schema = {"required": ["dsn"], "properties": {"dsn": {"type": "string"}}}
+    repo.write({SCHEMA_FILE: schema, BASE: {"params": {"dsn": "a"}}}).commit()
+    repo.write(
+        {SCHEMA_FILE: schema | {"properties": {"dsn": {"type": "string", "x-secret": True}}}, BASE: {}}
+    )
+    repo.allow(age_key.public).encrypt("profiles/bot/base.sops.yaml", {"dsn": "a"})
+    assert ("dsn", "breaks-applications") in hazards(repo)
+
+
+@pytest.mark.parametrize(
+    ("section", "needed"),
+    [
+        ({"computed": {"tone": {"function": "pick"}}}, ["pick"]),
+        ({"integrations": {"tone": {"integration": "Crm", "field": "Tone"}}}, ["Crm"]),
+        ({"integrations": {"tone": {"integration": "Crm", "field": "Tone", "optional": True}}}, []),
+        ({"params": {"prompt": "{{ question }} {{ history }}"}}, ["history"]),
+        ({"overlays": {"next": {"params": {"prompt": "{{ history }}"}}}}, ["history"]),
+        ({"params": {"prompt": "{{ question }} {{ history | default('') }}"}}, []),
+    ],
+)
+def test_what_the_application_must_newly_pass_is_marked(repo, section, needed):
+    schema = {"properties": {"tone": {}, "prompt": {"x-template": "jinja", "default": "{{ question }}"}}}
+    repo.write(
+        {SCHEMA_FILE: schema, BASE: {}, "profiles/bot/_agent.yaml": {"inputs": ["question", "history"]}}
+    )
+    repo.write({SETTINGS: {"external_integrations": {"Crm": {"public": ["Tone"]}}}}).commit()
+    assert hazards(repo.write({BASE: section})) == [(name, "needs-passing") for name in needed]
+    assert ("does not pass it" in repo.ok("diff", "HEAD")) == bool(needed)

@@ -33,7 +33,15 @@ def lock_findings(old: Schema, new: Schema) -> Iterator[Finding]:
         # A caller can pass a parameter that is no longer declared, so its lock is lost too.
         is_kept = path[0] == UNDECLARED or (path[0] in old.parameters and path[0] in new.parameters)
         if flag == "x-locked" or is_kept:
-            yield from _finding(".".join(path), flag, olds.get((path, flag)), news.get((path, flag)))
+            was, now = olds.get((path, flag)), news.get((path, flag))
+            is_missed = flag == "x-secret" and not was and _is_relied_on(old, ".".join(path))
+            for finding in _finding(".".join(path), flag, was, now):
+                yield finding.marked("breaks-applications" if is_missed else None)
+
+
+def _is_relied_on(schema: Schema, name: str) -> bool:
+    """To be in `run.data`, which a secret never is."""
+    return name in schema.defaults or (name in schema.parameters and schema.parameters[name].is_required)
 
 
 def _finding(subject: str, flag: str, old: _Mark | None, new: _Mark | None) -> Iterator[Finding]:

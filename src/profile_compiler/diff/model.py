@@ -44,7 +44,12 @@ Action = Literal[
 Form = Literal["value", "profile", "secret", "hidden", "expression", "function", "integration", "invalid"]
 # Why a change is marked, where its kind and action do not say.
 Hazard = Literal[
-    "breaks-applications", "stops-loaders", "drops-inherited-items", "platform-key", "company-key"
+    "breaks-applications",
+    "stops-loaders",
+    "drops-inherited-items",
+    "platform-key",
+    "company-key",
+    "needs-passing",
 ]
 
 

@@ -1,13 +1,17 @@
-"""What a bundle newly needs of its loaders. One that lacks it refuses the bundle, and stops reloading."""
+"""What a bundle newly needs of its loaders, and of the applications that call them."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import TypeVar
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.needs import format_for, needs_of
+from profile_compiler.compile.supplies import supplies_of
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.before_after import EnvPair, Sides
 from profile_compiler.diff.findings import Cause, Finding, Findings
+
+T = TypeVar("T")
 
 
 def compare_needs(
@@ -18,10 +22,23 @@ def compare_needs(
     for old_env, env in environments:
         if not sides.old.profiles.get(old_env):
             continue
-        needs = _needs(sides.new, env)
-        if new := needs.keys() - _needs(sides.old, old_env).keys():
-            for name in new - _needs(whole_base(), old_env).keys():
-                findings.add(_finding(name, needs[name], _is_declared(sides.old, name)), env)
+        for name, place in _new(_needs, sides, whole_base, (old_env, env)):
+            findings.add(_finding(name, place, _is_declared(sides.old, name)), env)
+        for supply, place in _new(supplies_of, sides, whole_base, (old_env, env)):
+            finding = Finding("loader", "added", supply.name, supply.kind, cause=place and Cause(place))
+            findings.add(finding.marked("needs-passing"), env)
+
+
+def _new(
+    needs_in: Callable[[CompiledAgent, str | None], dict[T, Place | None]],
+    sides: Sides,
+    whole_base: Callable[[], CompiledAgent],
+    envs: EnvPair,
+) -> list[tuple[T, Place | None]]:
+    needs = needs_in(sides.new, envs[1])
+    if new := needs.keys() - needs_in(sides.old, envs[0]).keys():
+        new -= needs_in(whole_base(), envs[0]).keys()
+    return [(need, place) for need, place in needs.items() if need in new]
 
 
 def _needs(agent: CompiledAgent, env: str | None) -> dict[str, Place | None]:
