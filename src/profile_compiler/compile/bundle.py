@@ -28,7 +28,7 @@ from profile_compiler.compile.source_kinds import (
 from profile_compiler.compile.stack import Always, Stack
 from profile_compiler.compile.steps import SetFile, SetSources
 from profile_compiler.compile.targeting.audience import with_long_lists
-from profile_compiler.compile.targeting.one_company import for_one_company
+from profile_compiler.compile.targeting.held_layers import as_held
 from profile_compiler.sops.model import SecretsFile
 from profile_loader._shared import canonical, fold
 
@@ -47,7 +47,7 @@ def bundle_bytes(agent: CompiledAgent, env: str | None) -> bytes:
 
 def emit(agent: CompiledAgent, env: str | None, slugs: Container[str]) -> Piece:
     assert agent.schema is not None
-    held = for_one_company(agent, env)
+    held = as_held(agent, env)
     # A profile has one version, in whichever bundle it is.
     return _Emitter(held, agent.schema, env).piece(slugs, {} if held is agent else versions_of(agent, env))
 

@@ -9,14 +9,17 @@ from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.source_kinds import ExpressionSource
 from profile_compiler.compile.stack import distinct_layers
 from profile_compiler.diagnostics import Place, Problem
+from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.layout import PACKS
 
 _TEXT = r"""(?:"[^"\\\n]+"|'[^'\\\n]+')"""
 _COMPANY = r"(?<![\w.])company\b"
-# The last two choices pass over other text and comments.
+_TEXT_OR_COMMENT = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|//.*"""
+_TEXT_OR_COMPANY = re.compile(f"{_TEXT_OR_COMMENT}|{_COMPANY}")
+# The last choice passes over other text and comments.
 _COMPARED = re.compile(
     rf"{_COMPANY}\s*(?:[=!]=\s*({_TEXT})(?!\s*[+.])|in\s*\[([^\]]*)\])|({_TEXT})\s*[=!]=\s*{_COMPANY}"
-    rf"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|//.*"""
+    rf"|{_TEXT_OR_COMMENT}"
 )
 
 
@@ -26,9 +29,18 @@ def companies_in(expression: str) -> list[str]:
     return list(dict.fromkeys(text[1:-1] for text in re.findall(_TEXT, compared)))
 
 
+def _known_companies_in(expression: str, companies: Companies) -> list[str]:
+    """In one that reads `company` in any way, such as to look it up in a map."""
+    pieces = _TEXT_OR_COMPANY.findall(expression)
+    texts = (piece[1:-1] for piece in pieces if piece[0] in "\"'") if "company" in pieces else ()
+    return [text for text in texts if text in companies.names]
+
+
 def check_named_companies(shipped: Iterable[Resolved], common: Common) -> Iterator[Problem]:
     for place, expression in dict(_expressions(list(shipped))).items():
-        for name in companies_in(expression):
+        for name in dict.fromkeys(
+            [*companies_in(expression), *_known_companies_in(expression, common.companies)]
+        ):
             yield from _faults(name, place, common)
 
 
