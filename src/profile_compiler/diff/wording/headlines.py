@@ -137,6 +137,8 @@ def _other(change: Change) -> Phrase:
 
 
 def _loader(change: Change) -> Phrase:
+    if change.aspect:
+        return [f"runs now need the {change.aspect} ", Quoted(change.subject)]
     return [f"the bundle now needs a loader with {_NEEDS.get(change.subject, change.subject)}"]
 
 

@@ -10,6 +10,7 @@ _MANY = 20
 _HAZARDS: dict[Hazard, str] = {
     "breaks-applications": "running applications that read it will break",
     "stops-loaders": "running applications whose loader lacks it will break: no reload, and no start",
+    "needs-passing": "they fail in an application that does not pass it yet",
     "drops-inherited-items": "does not get all of its parent's items; `append` adds, and `params` replaces",
     "platform-key": "its own key is gone: it now runs on the platform's key",
     "company-key": "its own key is gone: it now runs on the company's key",
