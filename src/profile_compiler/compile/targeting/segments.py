@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from profile_compiler.compile.targeting.label_slips import LabelSlips
 from profile_compiler.diagnostics import Guesser, Place, Problem
 from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.models import For, Match, Settings
@@ -37,7 +38,7 @@ class Segments:
         self.path, self._companies = path, companies
         # Without a list, companies are known by their folders, and a build for one reads no other's.
         self._knows_companies = companies.are_listed or only_company is None
-        self._guess = Guesser()
+        self._guess, self._slips = Guesser(), LabelSlips(settings, path)
         self._open: list[str] = []
         self.problems: list[Problem] = []
         self.targets: dict[str, t.Target] = {}
@@ -125,6 +126,7 @@ class Segments:
             if value not in known[key]:
                 guess = self._guess(value, known[key], (key,))
                 yield place.warning("unknown-target.label-value", name=key, value=value, guess=guess)
+            yield from self._slips.near(key, value)
 
     def _named(self, name: str, place: Place, reading: Reading) -> t.Target:
         if name not in self._written:
