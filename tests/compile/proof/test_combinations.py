@@ -58,7 +58,6 @@ def test_two_experiments_that_clash_name_a_user_who_gets_both(repo):
         ({"for": {"user": "ann"}}, {"for": {"not": {"user": "ann"}}}, {"for": {"not": {"user": "bob"}}}),
         ({"for": {"context": {"k": 1}}}, {"for": {"context": {"k": True}}}, {"for": {"context": {"j": 2}}}),
         ({"for": {"env": "dev"}}, {"for": {"env": "prod"}}, {"for": {"env": ["dev", "prod"]}}),
-        ({}, {"share": 0}, {"share": 1}),
     ],
     ids=str,
 )
@@ -85,6 +84,13 @@ def test_a_when_is_taken_to_hold_for_one_overlay_and_for_all_together():
 def test_a_bad_value_that_nobody_gets_yet_is_a_warning():
     [fault] = found({"overlays": {"o": {"share": 0, **A}}}, {"properties": {"a": {"const": 0}}})
     assert (fault.severity, fault.message.endswith("no run gets this value yet")) == ("warning", True)
+
+
+def test_what_a_share_of_0_would_break_is_a_warning_until_it_is_raised():
+    [fault] = found(both({}, {"share": 0}))
+    assert fault.severity == "warning" and fault.message.endswith("together, once a `share: 0` is raised")
+    assert severities(both({}, {"share": 1})) == ["error"]
+    assert severities(both({"for": {"user": "u"}}, {"share": 0, "for": {"user": "v"}})) == []
 
 
 def test_an_overlay_for_one_environment_is_not_blamed_in_another():

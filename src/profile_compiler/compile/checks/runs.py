@@ -7,7 +7,7 @@ from profile_compiler.compile.inputs import AgentSources, Common
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.policies import policies_of
 from profile_compiler.compile.proof.companies import Population
-from profile_compiler.compile.proof.prover import Prover
+from profile_compiler.compile.proof.standby import StandbyProver
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import Problem
 
@@ -18,10 +18,10 @@ class RunChecks:
     def __init__(self, common: Common, sources: AgentSources, schema: Schema) -> None:
         self._common, population = common, Population(common)
         self._derived = DerivedValues(common, schema, sources.file.inputs)
-        self._of_values = Prover(ValuesCheck(schema), population)
-        self._of_derived = Prover(self._derived, population)
+        self._of_values = StandbyProver(ValuesCheck(schema), population)
+        self._of_derived = StandbyProver(self._derived, population)
         policies = policies_of(common, sources.name)
-        self._of_policies = [Prover(PolicyCheck(policy, schema), population) for policy in policies]
+        self._of_policies = [StandbyProver(PolicyCheck(policy, schema), population) for policy in policies]
 
     def written(self, profile: Resolved) -> list[Problem]:
         """A value that breaks the schema is not held to a policy as well."""

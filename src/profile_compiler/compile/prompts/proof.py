@@ -17,7 +17,7 @@ from profile_compiler.compile.prompts.template import Template, Use, with_placeh
 from profile_compiler.compile.proof.changes import Part, Path, Tie
 from profile_compiler.compile.proof.check import RunCheck
 from profile_compiler.compile.proof.companies import Population
-from profile_compiler.compile.proof.prover import Prover
+from profile_compiler.compile.proof.standby import StandbyProver
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.schema.templates import template_flag_faults, template_flags
 from profile_compiler.compile.stack import Stack
@@ -43,7 +43,7 @@ def check_templates(agent: CompiledAgent) -> Iterator[Problem]:
     yield from template_flag_faults(agent.schema) if agent.schema else ()
     if agent.schema is None or not template_flags(agent.schema) or not agent.sources.is_whole:
         return
-    prover = Prover(TemplateCheck(agent.schema, agent.sources.file.inputs), Population(agent.common))
+    prover = StandbyProver(TemplateCheck(agent.schema, agent.sources.file.inputs), Population(agent.common))
     for env, profiles in agent.profiles.items():
         for profile in profiles.values():
             slug = None if profile.document.is_abstract else profile.slug
