@@ -133,5 +133,5 @@ def _check(agent: CompiledAgent, schema: Schema, runs: RunChecks, profile: Resol
                 problems += runs.derived(profile)
         if document.company is not None:
             problems += check_inherited_secrets(profile, schema)
-            problems += check_own_records(profile, agent.common)
+            problems += check_own_records(profile, agent.common, schema)
     return problems

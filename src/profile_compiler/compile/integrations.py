@@ -135,7 +135,7 @@ def _never_found(source: IntegrationSource, records: list[Record], common: Commo
         yield (problem.as_warning() if is_optional else problem).with_fields(guess=guess)
 
 
-def check_own_records(profile: Resolved, common: Common) -> Iterator[Problem]:
+def check_own_records(profile: Resolved, common: Common, schema: Schema) -> Iterator[Problem]:
     """A company's own profile has only one possible record, so a gap shows before run time."""
     company = profile.document.company
     absent = set()
@@ -144,6 +144,7 @@ def check_own_records(profile: Resolved, common: Common) -> Iterator[Problem]:
             continue
         integration, name = source.integration, source.field
         record = next(iter(records_for(source, company, common)), None)
+        secret = name if schema.secret(source.name) else None
         if record is None and integration not in absent:
             absent.add(integration)
             place, notes = _gap(profile, source, "integration")
@@ -153,6 +154,7 @@ def check_own_records(profile: Resolved, common: Common) -> Iterator[Problem]:
                 company=company,
                 name=integration,
                 stem=fold(integration),
+                secret=secret,
             )
         elif record is not None and record.is_whole and field_in(record, name, profile.env) is None:
             place, notes = _gap(profile, source, "field")
@@ -163,6 +165,8 @@ def check_own_records(profile: Resolved, common: Common) -> Iterator[Problem]:
                 name=integration,
                 field=name,
                 file=record.path,
+                stem=record.path.partition(".")[0],
+                secret=secret,
             )
             yield problem.with_fields(guess=closest(name, _field_names(record) - {name}))
 

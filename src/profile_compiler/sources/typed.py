@@ -8,7 +8,7 @@ from pydantic import Tag, ValidationError
 
 from profile_compiler.diagnostics import KeyPath, Phrase, Place, Problem, Refusal, UserValue, closest
 from profile_compiler.sources.documents import read_document
-from profile_compiler.sources.models import FileModel, Unacceptable
+from profile_compiler.sources.models import FileModel, ProfileFile, Unacceptable
 from profile_compiler.sources.tree import ReadAhead, Tree
 from profile_compiler.sources.wrong_type import what_to_write
 from profile_loader._shared import clone, type_name
@@ -159,11 +159,23 @@ def _requirement(error: Mapping[str, Any]) -> tuple[Phrase, Phrase | None]:
 
 def _unknown_key(known: list[str], place: Place, path: KeyPath) -> _Fault:
     match = closest(str(path[-1]), known) or ("params" if path[-1] == "parameters" else None)
-    advice = Phrase("advice.under-params") if "params" in known else Phrase("advice.keys-here", keys=known)
+    advice = _where_it_goes(str(path[-1]), known)
     problem = place.key_of(*path).error(
         "unknown-key.key", name=path[-1], within=path[:-1] or None, guess=match, advice=advice
     )
     return _Fault(problem, (*path[:-1], match or path[-1]))
+
+
+def _where_it_goes(key: str, known: list[str]) -> Phrase:
+    if "params" not in known:
+        is_company = "labels" in known and "id" in known
+        return Phrase("advice.under-labels") if is_company else Phrase("advice.keys-here", keys=known)
+    if key in ("labels", "policies", "segments"):
+        return Phrase("advice.in-the-settings", name=key)
+    if key == "agents":
+        return Phrase("advice.in-a-shared-file")
+    is_a_profiles = key in ProfileFile.model_fields
+    return Phrase("advice.at-a-profiles-top", name=key) if is_a_profiles else Phrase("advice.under-params")
 
 
 def _keys_at(annotation: Any, path: KeyPath) -> list[str]:

@@ -195,3 +195,18 @@ def test_the_part_that_an_edit_reaches_has_the_faults_of_the_whole(edit):
     whole = {problem.identity for problem in after.agent("support").problems}
     assert whole
     assert {problem.identity for problem in Edits(before, after).new_problems(["support"])} == whole
+
+
+@pytest.mark.parametrize("unit", ["user", "company", "context.session"])
+def test_a_switch_at_share_0_is_held_to_the_policies_ahead(unit):
+    agent, own = "profiles/support/_agent.yaml", {GLOBEX: {"extends": "base", "params": {"model": "small"}}}
+    switch = {"share": 0, "unit": unit, **LARGE}
+    files = own | {agent: {"overlays": {"outage": switch}}}
+    assert verdicts(files, starter=STARTER) == [("warning", "rule-violation", agent)]
+    files = own | {agent: {"overlays": {"outage": switch | {"for": {"company": "acme"}}}}}
+    assert verdicts(files, starter=STARTER) == []
+
+
+def test_a_secret_that_a_policy_wants_is_not_asked_for_in_plaintext():
+    [fault] = found(keyed={"rules": {"apiKey": {"minLength": 3}}})
+    assert "secrets set" in fault.hint

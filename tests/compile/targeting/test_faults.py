@@ -190,3 +190,61 @@ def test_two_faults_in_one_layer_hide_none_in_the_next():
     experiments = {"a": {"for": {"user": "u"}, "warm": {}}, "b": {"for": {"segment": "erly"}, "variants": {}}}
     kinds = {kind for _, kind, _ in found(base_with(experiments=experiments))}
     assert kinds == {"missing-key.key", "unknown-key.key", "unknown-target.segment"}
+
+
+def labelled(labels, named="plan: enterprise", segments=""):
+    companies = f"companies:\n  a: {{labels: {{{named}}}}}\n  b: {{labels: {{{labels}}}}}\n"
+    return {"profile-compiler.yaml": companies + segments} | overlay(f"for: {{labels: {{{named}}}}}")
+
+
+@pytest.mark.parametrize("slip", ["Enterprise", "enterprize", "enterprse", "entreprise", "enterprises"])
+def test_a_companys_misspelt_label_is_a_warning_at_its_line(slip):
+    check(labelled(f"plan: {slip}"), "unknown-target.label-slip", slip, "warning")
+
+
+def test_so_is_a_misspelt_key():
+    check(labelled("plna: starter"), "unknown-target.label-slip", "plna", "warning")
+
+
+@pytest.mark.parametrize(
+    ("named", "other"),
+    [
+        ("region: us-east-1", "region: us-east-2"),
+        ("region: northeast", "region: northwest"),
+        ("tier: tier-a", "tier: tier-b"),
+        ("locale: en-us", "locale: en-uk"),
+        ("plan: pro", "plan: pro+"),
+        ("seats: '1000'", "seats: '10000'"),
+        ("plan: pro", "plan: pro, plans: old"),
+    ],
+)
+def test_labels_that_are_only_near_are_quiet(named, other):
+    assert found(labelled(other, named)) == []
+
+
+def test_a_segment_says_that_a_near_label_is_meant():
+    segments = "segments: {others: {not: [{labels: {country: [iceland, ireland]}}]}}"
+    assert found(labelled("country: iceland", "country: ireland", segments)) == []
+
+
+def test_a_misspelt_time_zone_is_a_warning():
+    check(
+        overlay("when: now.getHours('Europe/Pariss') > 8"), "invalid-expression.time-zone", "Eur", "warning"
+    )
+    computed = base_with(computed={"tone": "string(now.getDate('Paris'))"})
+    assert [kind for _, kind, _ in found(computed)] == ["invalid-expression.time-zone"]
+    assert found(overlay("when: now.getHours('Europe/Paris') > now.getHours('+02:00')")) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "hint"),
+    [
+        (overlay("when: labels.plan == 'pro'"), "give an overlay `for: {labels: …}`"),
+        (overlay("computed: {}"), "`computed` belongs at a profile's top level"),
+        ({OWN: "labels: {plan: pro}"}, "only profile-compiler.yaml gives `labels`"),
+        ({OWN: "agents: {}"}, "only a file under profiles/_shared/"),
+        ({"profile-compiler.yaml": SETTINGS.replace("id: 7002", "tier: a")}, "put it under `labels:`"),
+    ],
+)
+def test_a_key_in_the_wrong_place_is_told_where_it_goes(files, hint):
+    assert [hint in each.hint for each in diagnostics(files)] == [True]

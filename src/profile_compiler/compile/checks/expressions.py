@@ -174,7 +174,8 @@ def _translate(text: str, error: str) -> Problem:
         offset = text.rfind(name, 0, offset + len(name)) if name in text[: offset + len(name)] else offset
         spelling = _PYTHON_WORDS.get(name)
         guess = None if spelling else closest(name, _VARIABLES + _FUNCTIONS)
-        return _at(offset).error("invalid-expression.undefined", name=name, spelling=spelling, guess=guess)
+        problem = _at(offset).error("invalid-expression.undefined", name=name, spelling=spelling, guess=guess)
+        return problem.with_fields(advice=Phrase("advice.labels-in-for")) if name == "labels" else problem
     if "Syntax error" not in cause:
         return _at(offset).error("invalid-expression.types")
     word = re.match(r"\w+|=(?!=)", text[offset:])

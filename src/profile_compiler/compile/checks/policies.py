@@ -63,7 +63,8 @@ class PolicyCheck(RunCheck):
     def _lack(self, profile: Resolved, rule: Rule, patches: tuple[Patch, ...]) -> Problem:
         origin = last_origin(profile, rule.path, self._schema, patches)
         place = origin.place if origin else Place(profile.document.path).key_of("params")
-        advice = Phrase("advice.replace-not-unset" if "unset" in place.path else "advice.set-it")
+        to_give = "advice.add-secret" if self._schema.secret(".".join(rule.path)) else "advice.set-it"
+        advice = Phrase("advice.replace-not-unset" if "unset" in place.path else to_give)
         requirement = Phrase("must.have-a-value")
         return place.error(
             "rule-violation.value", subject=rule.path, requirement=requirement, given=None, advice=advice

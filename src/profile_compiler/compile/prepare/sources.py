@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from profile_compiler.compile.checks.expressions import reads
+from profile_compiler.compile.checks.time_zones import check_time_zones
 from profile_compiler.compile.integrations import check_source, external_name
 from profile_compiler.compile.prepare.context import Context
 from profile_compiler.compile.schema.parameters import Schema
@@ -124,4 +125,5 @@ def _computed(context: Context, name: str, recipe: str | models.FunctionSource, 
             problem = replace(problem, notes=(context.schema.root.note("note.for-agent"),))
         context.problems.append(problem)
         return FaultySource(name, place, document)
+    context.problems += check_time_zones(recipe, place)
     return ExpressionSource(name, place, document, recipe.strip(), tuple(reads(recipe)))

@@ -39,9 +39,14 @@ def check_template(template: Template, agent: CompiledAgent, schema: Schema) -> 
 
 
 def secret_reads(template: Template, schema: Schema) -> Iterator[Problem]:
-    for use in {use.name: use for use in reversed(template.uses)}.values():
-        if use.name in schema.secret_names:
-            yield use.place.error("prompt-variable.secret", name=use.name)
+    for name, use in {_secret_read(use, schema): use for use in reversed(template.uses)}.items():
+        if name:
+            yield use.place.error("prompt-variable.secret", name=name)
+
+
+def _secret_read(use: Use, schema: Schema) -> str | None:
+    names = (".".join(map(str, use.path[: end + 1])) for end in range(len(use.path)))
+    return next(filter(schema.secret, names), None)
 
 
 def is_reported_already(name: str, profile: Resolved, schema: Schema) -> bool:
@@ -82,7 +87,7 @@ def lacking(template: Template, stack: Stack, schema: Schema) -> Iterator[Proble
         if len(path) == 1 and path[0] in params or _has(stack, path) is _Has.ALWAYS:
             continue
         absent = next(path[:n] for n in range(1, len(path) + 1) if _has(stack, path[:n]) != _Has.ALWAYS)
-        if absent in reported or use.name in schema.secret_names:
+        if absent in reported or _secret_read(use, schema):
             continue
         if _is_reached(use, stack, template.inputs) and not _is_covered(use, stack):
             reported.add(absent)
