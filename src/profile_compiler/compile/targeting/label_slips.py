@@ -3,8 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import chain
-from os.path import commonprefix
+from itertools import chain, takewhile
 
 from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources.models import For, Match, Settings
@@ -94,6 +93,6 @@ def _is_one_edit(one: str, other: str) -> bool:
     if max(len(one), len(other)) < _SHORTEST_WORD or not (one + other).isalpha():
         return False
     for _ in ("start", "end"):
-        same = len(commonprefix([one, other]))
+        same = len([*takewhile(bool, map(str.__eq__, one, other))])
         one, other = one[same:][::-1], other[same:][::-1]
     return max(len(one), len(other)) == 1 or (len(one) == 2 and one == other[::-1])
