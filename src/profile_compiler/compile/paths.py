@@ -30,7 +30,7 @@ def spellings(value: Any, path: ParamPath) -> Iterator[ParamPath]:
 
 
 def spelt_in(value: Any, path: ParamPath) -> ParamPath:
-    return next(spellings(value, path), path)
+    return next(spellings(value, path), path) if len(path) > 1 else path
 
 
 def spelt_so_far(value: Any, path: ParamPath) -> ParamPath:

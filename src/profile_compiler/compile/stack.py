@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from itertools import chain
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.layers import Layer, Patch, patches_of
@@ -105,7 +106,7 @@ class Stack(NamedTuple):
 
 def distinct_layers(stacks: Iterable[Stack]) -> list[Layer | Always]:
     rows = dict.fromkeys(stack.layers for stack in stacks)
-    return list(dict.fromkeys(layer for layers in rows for layer in layers))
+    return list(dict.fromkeys(chain.from_iterable(rows)))
 
 
 @lru_cache(maxsize=64)  # Thousands of profiles inherit the same layers.

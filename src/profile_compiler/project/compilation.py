@@ -14,6 +14,7 @@ from profile_compiler.project.workers import collector_paused, core_count, map_a
 
 # Reading, checking and emitting take about as long as each other.
 _STEPS_PER_FILE = 3
+_FILES_IN_A_LARGE_SHARE = 10_000
 
 
 class AgentOutput(NamedTuple):
@@ -86,11 +87,9 @@ class _Job:
                 yield self._joined(name, list(islice(results, len(shares))))
 
     def _shares(self, name: str, files: int) -> list[Share]:
-        """Two for each core that the agent would keep busy, so that they end at about the same time."""
-        folder, cores = self.project.layout.agents[name], core_count(files)
+        folder = self.project.layout.agents[name]
         shared = [d for d in self.project.common.shared.values() if d.is_company_default or name in d.agents]
-        size = len(folder.documents) + len(shared)
-        return shares_of(name, folder, 2 * cores * size // files if cores > 1 else 1, shared)
+        return shares_of(name, folder, _share_count(len(folder.documents) + len(shared), files), shared)
 
     def _results(self, shares: list[Share], files: int) -> Generator[_ShareOutput, None, None]:
         if min(core_count(files), len(shares)) < 2:
@@ -119,6 +118,16 @@ class _Job:
             for env in (() if _has_errors(problems) else self.envs)
         }
         return AgentOutput(name, problems, sum(each.profile_count for each in results), bundles)
+
+
+def _share_count(size: int, files: int) -> int:
+    """Two for each core that an agent of this size would keep busy, so that they end at about the same time.
+
+    Each proves the global profiles again, so there are more than cores only to keep memory down.
+    """
+    if (cores := core_count(files)) == 1:
+        return 1
+    return max(min(2 * cores * size // files, cores), size // _FILES_IN_A_LARGE_SHARE)
 
 
 def _can_be_joined(results: list[_ShareOutput]) -> bool:

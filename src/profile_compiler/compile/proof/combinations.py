@@ -1,6 +1,7 @@
 """Every way in which the layers that touch one tie can meet in a run."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -66,8 +67,9 @@ class Combinations:
         self, layers: Sequence[Layer], effects: Mapping[Patch, Effect], conditions: Conditions
     ) -> None:
         self._layers, self._effects, self._conditions = layers, effects, conditions
-        self._to_get = {patch: conditions.to_get(patch) for patch in patches_of(layers)}
-        self._to_miss = {layer: conditions.to_miss(layer) for layer in layers}
+        self._patches = {layer: list(patches_of([layer])) for layer in layers}
+        # Those of a layer that later ones always hide are never asked for.
+        self._to_get, self._to_miss = cache(conditions.to_get), cache(conditions.to_miss)
 
     def all(self) -> list[Combination] | None:
         """None if they are too many."""
@@ -91,22 +93,22 @@ class Combinations:
         while pending:
             partial = pending.pop()
             if partial.left:
-                choices = list(
-                    self._choices(self._layers[partial.left - 1], partial._replace(left=partial.left - 1))
-                )
+                choices = list(self._choices(partial))
                 pending += choices if is_greedy else reversed(choices)
             else:
                 yield partial.chosen
 
-    def _choices(self, layer: Layer, partial: _Partial) -> Iterator[_Partial]:
-        left, (patches, missed), solution, replaced = partial
-        if all(self._is_hidden(patch, replaced) for patch in patches_of([layer])):
-            yield partial
+    def _choices(self, partial: _Partial) -> Iterator[_Partial]:
+        """For the last layer that is not decided."""
+        undecided, (patches, missed), solution, replaced = partial
+        layer = self._layers[left := undecided - 1]
+        if all(self._is_hidden(patch, replaced) for patch in self._patches[layer]):
+            yield partial._replace(left=left)
             return
-        if without := solution.also(self._to_miss[layer]):
+        if without := solution.also(self._to_miss(layer)):
             yield _Partial(left, Combination(patches, (layer, *missed)), without, replaced)
-        for patch in patches_of([layer]):
-            if given := solution.also(self._to_get[patch]):
+        for patch in self._patches[layer]:
+            if given := solution.also(self._to_get(patch)):
                 hidden = replaced | self._effects[patch].replaced
                 yield _Partial(left, Combination((patch, *patches), missed), given, hidden)
 

@@ -127,7 +127,9 @@ class Planner:
     def has_callers(self, profile: Resolved) -> bool:
         """False if the check binds none of its company's."""
         company = profile.document.company
-        return not company or self._target.given(self._population.facts_of(company)) is not t.NOBODY
+        if not company or self._target is t.EVERYONE:
+            return True
+        return self._target.given(self._population.facts_of(company)) is not t.NOBODY
 
     def cohorts(self, profile: Resolved, layers: tuple[Layer | Always, ...]) -> list[Cohort]:
         return self._plan(profile, layers).cohorts(profile) if layers else []

@@ -35,7 +35,7 @@ class Solution(NamedTuple):
         if target.given(self.facts.get) is t.EVERYONE:
             return Solution(conditions, self.facts)
         linked, open_facts = _linked(new, self.conditions)
-        found = _search(t.all_of(linked), iter(range(_MAX_TRIES)))
+        found = _meeting(*linked)
         kept = {fact: value for fact, value in self.facts.items() if fact not in open_facts}
         return None if found is None else Solution(conditions, kept | found)
 
@@ -48,6 +48,11 @@ def _linked(new: _Condition, others: tuple[_Condition, ...]) -> tuple[list[t.Tar
         linked += near
         facts.update(*(each.facts for each in near))
     return [each.target for each in linked], facts
+
+
+@lru_cache(maxsize=256)  # The combinations of a group have many conditions in common.
+def _meeting(*targets: t.Target) -> Facts | None:
+    return _search(t.all_of(targets), iter(range(_MAX_TRIES)))
 
 
 def _search(target: t.Target, tries: Iterator[int]) -> Facts | None:
