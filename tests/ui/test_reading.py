@@ -47,7 +47,7 @@ def test_a_profile_shows_where_each_value_came_from(example):
         "Marketing budget"
     )
     assert "Europe/London Europe Division europe.yaml, line" in page.row("Timezone")
-    assert "detailed Built-in default" in page.row("Output format")
+    assert "detailed Differs from run to run, by SMS Built-in default" in page.row("Output format")
     assert "Secret, stored encrypted" in page.row("Mailer API key")
     assert "Must be Yes From EU compliance" in page.text
     assert 'When context.channel == "sms"' in page.row("SMS")
@@ -86,14 +86,15 @@ def marked(page):
 def test_profiles_are_compared_with_the_first(example):
     rows = marked(WebClient(example).get("compare", agent="marketing", slug=["europe", ACME["slug"]]))
     assert rows["Region"] == ["Differs: UK"]
-    assert rows["Timezone"] == rows["Monthly budget"] == rows["Compliance rules › GDPR"] == []
+    assert rows["Monthly budget"] == ["Differs: 10000"]
+    assert rows["Timezone"] == rows["Compliance rules › GDPR"] == []
 
 
 def test_environments_are_compared(example):
     page = WebClient(example).get(
         "compare", agent="marketing", slug="europe", by="environment", differences=1
     )
-    assert list(marked(page)) == ["Marketing budget", "Mailer API key"]
+    assert list(marked(page)) == ["Marketing budget", "Monthly budget", "Mailer API key"]
 
 
 def test_true_differs_from_one_and_null_from_nothing(repo):

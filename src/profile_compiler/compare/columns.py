@@ -1,17 +1,19 @@
 """The runs that are compared. The loader makes each; no secret is opened."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.integrations import field_in, records_for
 from profile_compiler.compile.model import ParamPath, Resolved
 from profile_compiler.compile.paths import value_at
 from profile_compiler.compile.source_kinds import IntegrationSource, Source
-from profile_compiler.diagnostics import RequestError
+from profile_compiler.diagnostics import Failure, InvalidSources, RequestError
 from profile_compiler.explain import Given, given_values
-from profile_compiler.project.preview import ANYONE, Caller, preview_any
+from profile_compiler.project.preview import ANYONE, Caller, Previews, as_owner, preview_any
 from profile_compiler.project.project import Project
+from profile_compiler.redaction import Redaction
 from profile_loader import Run
 from profile_loader._shared import Placeholder, caller_of, item_identity
 
@@ -31,6 +33,8 @@ class Column(NamedTuple):
     profile: Resolved | None
     # In the schema's order, with the secrets last.
     values: dict[ParamPath, Given]
+    # Why the run could not be finished. What it then lacks is a placeholder.
+    failure: RequestError | None = None
 
     @property
     def company(self) -> str | None:
@@ -44,9 +48,11 @@ class Column(NamedTuple):
 
     @property
     def is_served(self) -> bool:
-        """Otherwise it is switched off or has expired, and these are the values that it would give."""
-        document = self.profile and self.profile.document
-        return bool(document and document.file.active and not document.has_expired(caller_of(self.run).now))
+        """Otherwise no run gets it now, and these are the values that it would give."""
+        if self.profile is None or self.agent.common.is_switched_off(self.company):
+            return False
+        document, now = self.profile.document, caller_of(self.run).now
+        return document.file.active and not (document.is_abstract or document.has_expired(now))
 
     def identity(self, path: ParamPath) -> Hashable:
         """Equal where two runs get the same. It is of the true value, so it must not be shown."""
@@ -117,15 +123,65 @@ def column_of(project: Project, agent: str, wanted: Wanted, caller: Caller = ANY
     part = _part_for(project, agent, wanted, caller["user"])
     compiled = part.valid_agent(agent)
     run = preview_any(compiled, wanted.env, wanted.profile, caller | {"company": wanted.company})
-    profile = compiled.profiles[wanted.env][run.profile.slug] if run.profile else None
-    values = given_values(compiled, profile, run, part.redaction(agent)) if profile else []
-    return Column(compiled, run, profile, {each.path: each for each in values})
+    return _column(compiled, run, part.redaction(agent))
+
+
+def columns_of(project: Project, agent: str, wanted: Sequence[Wanted]) -> dict[Wanted, Column | Failure]:
+    """Many at the cost of few, and one's failure spares the others. A profile is given by its slug."""
+    part = project.subset(agent, (each for one in wanted for each in _documents_for(project, agent, one)))
+    try:
+        return columns_in(part, agent, wanted)
+    except InvalidSources as failure:
+        if len(wanted) <= 1:
+            return dict.fromkeys(wanted, failure)
+    half = len(wanted) // 2
+    return columns_of(project, agent, wanted[:half]) | columns_of(project, agent, wanted[half:])
+
+
+def columns_in(part: Project, agent: str, wanted: Sequence[Wanted]) -> dict[Wanted, Column | Failure]:
+    """Of a subset that has all their profiles. Raises InvalidSources."""
+    compiled, groups = part.valid_agent(agent), dict[Hashable, list[Wanted]]()
+    for each in wanted:  # A default is chosen among the profiles as they are, so it needs its own bundle.
+        groups.setdefault((each.env, each.profile is None), []).append(each)
+    found = dict(
+        pair for group in groups.values() for pair in _run_all(compiled, group, part.redaction(agent))
+    )
+    return {each: found[each] for each in wanted}
+
+
+def _run_all(
+    agent: CompiledAgent, group: list[Wanted], redaction: Redaction
+) -> Iterator[tuple[Wanted, Column | Failure]]:
+    env = group[0].env
+    named = {each: agent.profiles[env][each.profile] for each in group if each.profile}
+    previews = Previews(agent, env, list(named.values()), [each.company for each in group])
+    for each in group:
+        caller = ANYONE | {"company": each.company}
+        asking = as_owner(named[each].document, caller) if each in named else (None, caller)
+        try:
+            run = previews.begin(*asking)
+        except RequestError as refusal:
+            yield each, refusal
+        else:
+            yield each, _column(agent, run, redaction, previews.finish(run))
+
+
+def _column(
+    agent: CompiledAgent, run: Run, redaction: Redaction, failure: RequestError | None = None
+) -> Column:
+    profile = agent.profiles[run.record["env"]][run.profile.slug] if run.profile else None
+    values = given_values(agent, profile, run, redaction) if profile else []
+    return Column(agent, run, profile, {each.path: each for each in values}, failure)
+
+
+def _documents_for(project: Project, agent: str, wanted: Wanted) -> list[Document]:
+    index = project.index(agent)
+    if wanted.profile is None:
+        return index.defaults_for(project.common.companies.name_of(wanted.company or ""))
+    return list(filter(None, [index.find(wanted.profile)]))
 
 
 def _part_for(project: Project, agent: str, wanted: Wanted, user: str | None) -> Project:
     """The whole project where that takes a search: it then also has the names to suggest."""
-    index, company = project.index(agent), project.common.companies.name_of(wanted.company or "")
-    if wanted.profile is None:
-        return project if user else project.subset(agent, index.defaults_for(company))
-    document = index.documents.get(wanted.profile)
-    return project.subset(agent, [document]) if document else project
+    is_known = user is None if wanted.profile is None else wanted.profile in project.index(agent).documents
+    return project.subset(agent, _documents_for(project, agent, wanted)) if is_known else project

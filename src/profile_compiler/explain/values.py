@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from profile_compiler.compile.layers import Layer
+from profile_compiler.compile.layers import Layer, Patch
 from profile_compiler.compile.model import Node, ParamPath, Resolved
 from profile_compiler.compile.origins import Origin, item_origins, origins, still_holding
 from profile_compiler.compile.paths import ABSENT, value_at
@@ -64,33 +64,32 @@ def shown_leaves(params: dict[str, Any], redaction: Redaction) -> list[tuple[Par
     return [(path, value_at(shown, path)) for path in leaves(shown)]
 
 
-def value_stories(profile: Resolved, schema: Schema, redaction: Redaction) -> list[Story]:
-    """In the schema's order."""
-    paths = [*leaves(redaction.params(profile.params)), *(source.path for source in profile.sources.values())]
-    removed = (unset.path for _, section in profile.sections() for unset in section.unset)
-    paths += [
-        path
-        for path in removed
-        if value_at(profile.params, path) is ABSENT and path[0] not in profile.sources
-    ]
+def value_stories(
+    profile: Resolved, schema: Schema, redaction: Redaction, patches: tuple[Patch, ...] = ()
+) -> list[Story]:
+    """In the schema's order. With `patches`, of a run to which those overlays and variants apply."""
+    params, sources = profile.values_with(patches) if patches else profile.stack.values
+    paths = [*leaves(redaction.params(params)), *(source.path for source in sources.values())]
+    removed = (unset.path for _, section, _ in profile.history(patches) for unset in section.unset)
+    paths += [path for path in removed if value_at(params, path) is ABSENT and path[0] not in sources]
     stories = []
     for path in in_schema_order(sorted(set(paths)), schema):
-        if history := [_shown(path, origin, redaction) for origin in origins(profile, path, schema)]:
-            stories.append(_story(profile, path, history, schema, redaction))
+        if history := [_shown(path, each, redaction) for each in origins(profile, path, schema, patches)]:
+            value = redaction.masked(path, value_at(params, path))
+            items = item_origins(profile, path, schema, patches) if isinstance(value, list) else []
+            stories.append(_story(path, value, history, _shown_items(path, items, redaction)))
     return stories
 
 
-def _story(
-    profile: Resolved, path: ParamPath, history: list[Origin], schema: Schema, redaction: Redaction
-) -> Story:
+def _shown_items(path: ParamPath, items: list[list[Origin]], redaction: Redaction) -> list[list[Origin]]:
+    return [[_shown((*path, index), each, redaction) for each in item] for index, item in enumerate(items)]
+
+
+def _story(path: ParamPath, value: Any, history: list[Origin], items: list[list[Origin]]) -> Story:
     edits = [origin for origin in still_holding(history) if origin.action in LIST_EDITS]
-    if not isinstance(value := redaction.masked(path, value_at(profile.params, path)), list):
+    if not isinstance(value, list):
         wholes = history[: len(history) - len(edits)] or history
         return Story(path, wholes[-1], wholes[-2::-1], [], [])
-    items = [
-        [_shown((*path, index), origin, redaction) for origin in item]
-        for index, item in enumerate(item_origins(profile, path, schema))
-    ]
     overridden = history[: max(0, len(history) - len(edits) - 1)]
     return Story(path, history[-1]._replace(value=value), overridden[::-1], items, edits)
 

@@ -6,12 +6,13 @@ A caller is a dict of the keywords of `Profiles.resolve`. Never ask such a run f
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.bundle import bundle_bytes
-from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.inputs import Common, Document
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.source_kinds import FunctionSource, IntegrationSource
 from profile_compiler.diagnostics import RequestError
@@ -110,15 +111,62 @@ def preview_choice(
 
 def preview_any(agent: CompiledAgent, env: str | None, request: str | None, caller: Caller) -> Run:
     """A run of any profile, whoever owns it, and even if it is switched off. It needs no company."""
-    if request is not None and (profile := _meant(agent.profiles[env], request, caller)):
-        agent = replace(agent, profiles={env: agent.profiles[env] | {profile.slug: _switched_on(profile)}})
+    profile = _meant(agent.profiles[env], request, caller) if request is not None else None
+    if profile:
         request, caller = as_owner(profile.document, caller)
-    with _as_request():
-        run = begin_run(Bundle(json.loads(bundle_bytes(agent, env))), _supplies(), request, **caller)
-        if run.profile and caller["company"] is None:
-            run.data = _unknown_fields(agent, agent.profiles[env][run.profile.slug], run.data)
-        finish_run(run, _supplies())
+    previews = Previews(agent, env, [profile] if profile else [], [caller["company"]])
+    run = previews.begin(request, caller)
+    if failure := previews.finish(run):
+        raise failure
     return run
+
+
+class Previews:
+    """Runs from one bundle, for callers of `companies`.
+
+    `profiles` are served as if they and their companies were switched on, and none were only a parent.
+    """
+
+    def __init__(
+        self, agent: CompiledAgent, env: str | None, profiles: list[Resolved], companies: list[str | None]
+    ) -> None:
+        self._agent, self._profiles = agent, agent.profiles[env]
+        served = self._profiles | {each.slug: _switched_on(each) for each in profiles}
+        common = _with_companies(agent.common, companies, [each.document.company for each in profiles])
+        content = bundle_bytes(replace(agent, common=common, profiles={env: served}), env)
+        self._bundle = Bundle(json.loads(content))
+
+    def begin(self, request: str | None, caller: Caller) -> Run:
+        """Raises RequestError if the caller is refused."""
+        with _as_request():
+            run = begin_run(self._bundle, _supplies(), request, **caller)
+        if run.profile and caller["company"] is None:
+            run.data = _unknown_fields(self._agent, self._profiles[run.profile.slug], run.data)
+        return run
+
+    def finish(self, run: Run) -> RequestError | None:
+        """After a failure, what is still to be worked out is a placeholder."""
+        try:
+            with _as_request():
+                finish_run(run, _supplies())
+        except RequestError as failure:
+            names = self._profiles[run.profile.slug].sources if run.profile else ()
+            lacking = (name for name in names if _is_lacking(self._agent, name, run.data))
+            run.data = run.data | dict.fromkeys(lacking, Placeholder("<not worked out>"))
+            return failure
+        return None
+
+
+def _with_companies(common: Common, callers: list[str | None], owners: list[str | None]) -> Common:
+    """Only these are listed, since thousands would take longer than the runs. The owners are switched on."""
+    if (listed := common.settings.companies) is None:
+        return common
+    names = (common.companies.name_of(each) for each in callers if each)
+    kept = {name: listed[name] for name in names if name in listed}
+    kept |= {name: listed[name].model_copy(update={"active": True}) for name in owners if name in listed}
+    narrowed = copy(common)
+    narrowed.settings = common.settings.model_copy(update={"companies": kept})
+    return narrowed
 
 
 def _meant(profiles: Mapping[str, Resolved], request: str, caller: Caller) -> Resolved | None:
@@ -137,15 +185,20 @@ def _meant(profiles: Mapping[str, Resolved], request: str, caller: Caller) -> Re
 
 
 def _switched_on(profile: Resolved) -> Resolved:
-    file = profile.document.file.model_copy(update={"active": True, "expires": None})
-    return replace(profile, node=replace(profile.node, document=replace(profile.document, file=file)))
+    file = profile.document.file.model_copy(update={"active": True, "expires": None, "abstract": False})
+    document = replace(profile.document, file=file, is_shared=False)
+    return replace(profile, node=replace(profile.node, document=document))
 
 
 def _unknown_fields(agent: CompiledAgent, profile: Resolved, data: dict[str, Any]) -> dict[str, Any]:
     """Without a company there is no record to read."""
-    assert agent.schema is not None
     return data | {
         name: _unknown_field(source.integration, source.field)
         for name, source in profile.sources.items()
-        if isinstance(source, IntegrationSource) and not (name in data or agent.schema.secret(name))
+        if isinstance(source, IntegrationSource) and _is_lacking(agent, name, data)
     }
+
+
+def _is_lacking(agent: CompiledAgent, name: str, data: dict[str, Any]) -> bool:
+    assert agent.schema is not None
+    return not (name in data or agent.schema.secret(name))

@@ -33,9 +33,11 @@ from profile_compiler.ui.pages import (
     try_run,
     usage,
 )
-from profile_compiler.ui.request import Site, kept_environment, render
+from profile_compiler.ui.request import Site, is_switched_off, kept_environment, render
+from profile_compiler.ui.rollouts.written import address_of
 from profile_compiler.ui.saving.submitting import saved_already
 from profile_compiler.ui.workspace import Workspace
+from profile_loader._shared import Placeholder
 
 View = Callable[[], Response]
 _READING: dict[str, View] = {
@@ -131,6 +133,8 @@ def _equip_templates(app: Flask, site: Site) -> None:
     jinja.globals.update(
         link=link,
         kept_environment=kept_environment,
+        is_switched_off=is_switched_off,
+        address_of=address_of,
         here=here,
         is_live=site.exported is None,
         has_logs=site.logs is not None,
@@ -142,6 +146,7 @@ def _equip_templates(app: Flask, site: Site) -> None:
     )
     jinja.filters["prose"] = words.prose
     jinja.tests["has"] = operator.contains
+    jinja.tests["placeholder"] = lambda value: isinstance(value, Placeholder)
     for name in jinja.list_templates():
         jinja.get_template(name)
 

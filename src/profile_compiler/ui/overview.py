@@ -1,13 +1,19 @@
 """One agent as the pages list it."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 from operator import attrgetter
 
 from profile_compiler.compile.inputs import Document
+from profile_compiler.diagnostics import errors_in
 from profile_compiler.project.checking import Check
 from profile_compiler.project.project import Project
+from profile_compiler.sources.layout import SHARED
 from profile_compiler.ui.cards import Card, card_of
+
+_NO_PROFILE = re.compile(r"(\.sops|\.test|/_agent)\.ya?ml$|\.(md|txt|json)$")
 
 
 class Overview:
@@ -45,6 +51,16 @@ class Overview:
     @cached_property
     def companies(self) -> set[str]:
         return {each.company for each in self.documents.values() if each.company}
+
+    @cached_property
+    def unread(self) -> list[str]:
+        """The files that hold a profile of this agent, or were meant to, and could not be read whole."""
+        folders = f"profiles/{self.agent}/", f"profiles/{SHARED}/"
+        faulty = errors_in([*self.project.reader.problems, *self.index.problems])
+        paths = {each.place.file for each in faulty if each.place.file.startswith(folders)}
+        documents = chain(self.documents.values(), self.project.common.shared.values())
+        whole = {each.path for each in documents if not each.lost} if paths else set()
+        return sorted(path for path in paths - whole if not _NO_PROFILE.search(path))
 
     @cached_property
     def tags(self) -> set[str]:

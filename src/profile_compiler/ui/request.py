@@ -105,6 +105,15 @@ def kept_environment() -> str | None:
     return env if sources and env in sources.project.environments[1:] else None
 
 
+def is_switched_off(company: str | None) -> bool:
+    """By its name or its id."""
+    sources: Snapshot | None = g.get("snapshot")
+    if not (sources and company):
+        return False
+    common = sources.project.common
+    return common.is_switched_off(common.companies.name_of(company))
+
+
 def paged(items: Sequence[T], size: int) -> Page[T]:
     last = max(1, -(-len(items) // size))
     number = min(max(request.args.get("page", 1, int), 1), last)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from datetime import date
 from time import time
 from typing import Any
@@ -128,18 +128,13 @@ def full_name(document: Document) -> str:
     return f"{own} ({owner})" if owner and owner.casefold() not in own.casefold() else own
 
 
-def replaced(origins: Iterable[Origin]) -> list[tuple[str, Document | None, bool]]:
-    """What a value overrides, whose that was, and whether it was for this environment only; each once."""
-    told = (
-        (
-            each.source.noun if each.source else short(each.value, 40),
-            each.node.document if each.node else None,
-            is_in_environment(each.place),
-        )
-        for each in origins
-        if each.action != "unset"
-    )
-    return list(dict.fromkeys(told))
+def replaced(origins: Iterable[Origin]) -> list[tuple[str, Origin]]:
+    """What a value overrides, and whose that was; each once."""
+    told: dict[Hashable, tuple[str, Origin]] = {}
+    for each in (each for each in origins if each.action != "unset"):
+        old = each.source.noun if each.source else short(each.value, 40)
+        told.setdefault((old, each.node, each.patch, is_in_environment(each.place)), (old, each))
+    return list(told.values())
 
 
 def pairs(names: Iterable[str]) -> list[tuple[str, str]]:

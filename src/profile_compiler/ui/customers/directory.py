@@ -34,6 +34,13 @@ class Directory:
             Customer(name, entry.id, entry.labels, entry.active) if entry else Customer(name, None, {}, True)
         )
 
+    def meant_by(self, written: str) -> list[str]:
+        """The one that has this name or id; or else all whose name or id holds it, in any case."""
+        if name := self.companies.find(written):
+            return [name]
+        part = written.casefold()
+        return [each.name for each in self.customers if part in f"{each.name} {each.id or ''}".casefold()]
+
     @cached_property
     def customers(self) -> list[Customer]:
         return list(map(self.customer, sorted(self.companies.names, key=str.casefold)))

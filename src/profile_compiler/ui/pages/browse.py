@@ -51,7 +51,10 @@ def profiles() -> Response:
         env=env,
         page=page,
         own_values=_own_values(overview, page.items, env) if overview else {},
-        companies=sorted({company for each in overviews for company in each.companies}),
+        companies=[each.name for each in sources.directory.customers],
+        customers=_customers_meant(),
+        id_of=sources.directory.companies.id_of,
+        unread=sorted({path for each in overviews for path in each.unread}),
         tags=sorted({tag for each in overviews for tag in each.tags}),
         menu_limit=MENU_LIMIT,
         is_filtered=any(map(asked, ("q", "company", "tag", "parent", "special"))),
@@ -64,15 +67,23 @@ def _matching(overview: Overview) -> list[Card]:
     if parent := asked("parent"):
         children = set(overview.index.children.get(asked_document(overview, parent), ()))
         found = [each for each in found if each.document in children]
-    if company := asked("company").casefold():
-        found = [each for each in found if (each.document.company or "").casefold() == company]
+    if written := asked("company"):
+        names = set(snapshot().directory.meant_by(written))
+        found = [each for each in found if each.document.company in names]
     if tag := asked("tag").casefold():
         found = [each for each in found if tag in map(str.casefold, each.document.file.tags)]
     if env := asked("special"):
         found = [each for each in found if env in words.environments_of(each.document)]
     for word in asked("q").casefold().split()[:20]:
-        found = [each for each in found if word in each.search_text]
+        owner = snapshot().directory.companies.find(word) or ""
+        found = [each for each in found if word in each.search_text or each.document.company == owner]
     return found
+
+
+def _customers_meant() -> list[str]:
+    """Most get their values by their labels, and have no profile for the list to find."""
+    written = asked("company") or asked("q")
+    return snapshot().directory.meant_by(written) if written else []
 
 
 def _own_values(

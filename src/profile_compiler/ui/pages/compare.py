@@ -1,107 +1,90 @@
-"""Parameters against profiles, or against the environments of one profile."""
+"""What runs are served, side by side: of several profiles and customers, or of one in each environment."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
 
 from flask import request
 from werkzeug.wrappers import Response
 
-from profile_compiler.compile.model import ParamPath, Resolved
-from profile_compiler.compile.paths import ABSENT, value_at
-from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.compile.source_kinds import (
-    Source,
-)
-from profile_compiler.explain import leaves
-from profile_compiler.redaction import Redaction
+from profile_compiler.compare import Column, Wanted, columns_of, rows_of
+from profile_compiler.compile.inputs import Document
+from profile_compiler.diagnostics import Diagnostic, Failure, InvalidSources
+from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.pages.browse import MENU_LIMIT
-from profile_compiler.ui.request import (
-    asked,
-    asked_document,
-    asked_environment,
-    asked_overview,
-    paged,
-    render,
-    site,
-)
-from profile_loader._shared import canonical
+from profile_compiler.ui.request import asked, asked_environment, asked_overview, paged, render, snapshot
 
 _COLUMNS = 6
+# Each takes a run of the loader. This many keep the page quick.
+_MOST = 50
 
 
-class Cell(NamedTuple):
-    value: Any
-    source: Source | None
-    # From the first column.
-    differs: bool
+class Subject(NamedTuple):
+    """A profile, or else what a customer gets without asking."""
 
+    document: Document | None = None
+    company: str | None = None
 
-class Row(NamedTuple):
-    path: ParamPath
-    cells: list[Cell]
-
-    @property
-    def differs(self) -> bool:
-        return any(cell.differs for cell in self.cells)
+    def wanted(self, env: str | None) -> Wanted:
+        return Wanted(self.document.slug if self.document else None, self.company, env)
 
 
 def show() -> Response:
-    overview, env = asked_overview(), asked_environment()
-    by_environment = asked("by") == "environment"
-    served = [document for document in overview.listed if not document.is_abstract]
-    chosen = [asked_document(overview, slug) for slug in dict.fromkeys(request.args.getlist("slug")) if slug]
-    if by_environment:
-        chosen = (chosen or served)[:1]
-    elif len(chosen) == 1:  # One profile is held against all the others.
-        served = [document for document in served if document is not chosen[0]]
-    first = chosen[:1]
-    page = paged(chosen[1:] if by_environment or len(chosen) > 1 else served, _COLUMNS - len(first))
-    documents = [*first, *page.items]
-    project = overview.subset(documents)
-    agent = project.agent(overview.agent)
-    envs = project.environments if by_environment else [env]
-    columns = [agent.profiles[each][document.slug] for each in envs for document in documents if agent.schema]
-    rows = _rows(columns, agent.schema, project.redaction(overview.agent)) if agent.schema else []
-    offered = [] if site().exported else list(dict.fromkeys([*chosen, *overview.listed[:MENU_LIMIT]]))
+    overview, env, by_environment = asked_overview(), asked_environment(), asked("by") == "environment"
+    chosen, unknown = _chosen(overview)
+    candidates = _candidates(overview, chosen)[: 1 if by_environment else None]
+    envs = overview.project.environments if by_environment else [env]
+    subjects = {each.wanted(name): each for each in candidates[:_MOST] for name in envs}
+    found = columns_of(overview.project, overview.agent, list(subjects))
+    columns = [(subjects[key], each) for key, each in found.items() if isinstance(each, Column)]
+    page = paged(range(1, len(columns)), len(envs) if by_environment else _COLUMNS - 1)
     return render(
         "compare.html",
         agent=overview.agent,
         env=env,
-        schema=agent.schema,
+        overview=overview,
         by_environment=by_environment,
         chosen=chosen,
-        offered=offered,
-        is_all_offered=len(overview.listed) <= MENU_LIMIT,
-        page=page,
+        unknown=unknown,
+        candidates=candidates,
+        most=_MOST,
+        menu_limit=MENU_LIMIT,
+        companies=snapshot().directory.companies.names,
         columns=columns,
-        rows=[row for row in rows if row.differs or not asked("differences")],
-        differing=sum(row.differs for row in rows),
-        total=len(rows),
-        diagnostics=[
-            each
-            for each in project.diagnose([*project.common_problems, *agent.problems])
-            if each.severity == "error"
-        ],
+        shown=[0, *page.items] if columns else [],
+        page=page,
+        rows=rows_of([column for _, column in columns]),
+        left_out={subjects[key]: each for key, each in found.items() if isinstance(each, Failure)},
+        diagnostics=list(_errors(found)),
     )
 
 
-def _rows(columns: Sequence[Resolved], schema: Schema, redaction: Redaction) -> list[Row]:
-    shown = list(map(redaction.profile, columns))
-    paths = {path for each in shown for path in (*leaves(each.params), *((name,) for name in each.sources))}
-    rank = {name: index for index, name in enumerate(schema.parameters)}
-    rows = []
-    for path in sorted(paths, key=lambda path: (rank.get(path[0], len(rank)), path)):
-        identities = [_identity(*_held(column, path)) for column in columns]
-        differences = (identity != identities[0] for identity in identities)
-        rows.append(Row(path, [Cell(*_held(each, path), next(differences)) for each in shown]))
-    return rows
+def _chosen(overview: Overview) -> tuple[list[Subject], list[str]]:
+    """And a sentence for each name that is nobody's."""
+    companies = snapshot().directory.companies
+    documents = {slug: overview.index.find(slug) for slug in _asked_all("slug")}
+    names = {written: companies.find(written) for written in _asked_all("company")}
+    chosen = [Subject(each) for each in documents.values() if each]
+    chosen += [Subject(company=each) for each in names.values() if each]
+    unknown = [f"There is no profile `{slug}`." for slug, each in documents.items() if not each]
+    unknown += [_no_customer(written, companies.closest) for written, each in names.items() if not each]
+    return list(dict.fromkeys(chosen)), unknown
 
 
-def _held(profile: Resolved, path: ParamPath) -> tuple[Any, Source | None]:
-    return value_at(profile.params, path), profile.sources.get(path[0])
+def _asked_all(name: str) -> list[str]:
+    return list(filter(None, map(str.strip, request.args.getlist(name))))
 
 
-def _identity(value: Any, source: Source | None) -> object:
-    if source is not None:
-        return source.kind, source.identity
-    return None if value is ABSENT else canonical(value)
+def _no_customer(written: str, closest: Callable[[str], str | None]) -> str:
+    guess = closest(written)
+    return f"There is no customer `{written}`." + (f" Did you mean `{guess}`?" if guess else "")
+
+
+def _candidates(overview: Overview, chosen: list[Subject]) -> list[Subject]:
+    """One that is chosen alone is held against all the profiles."""
+    served = (Subject(each) for each in overview.listed if not each.is_abstract)
+    return chosen if len(chosen) > 1 else list(dict.fromkeys([*chosen, *served]))
+
+
+def _errors(found: Mapping[Wanted, Column | Failure]) -> Iterator[Diagnostic]:
+    failures = (each for each in found.values() if isinstance(each, InvalidSources))
+    yield from {(it.file, it.line, it.code): it for each in failures for it in each.diagnostics}.values()

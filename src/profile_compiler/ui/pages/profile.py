@@ -15,6 +15,8 @@ from profile_compiler.ui import lineage_picture
 from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.pages.history import recent
 from profile_compiler.ui.request import asked_document, asked_environment, asked_overview, render, site
+from profile_compiler.ui.rollouts import terms
+from profile_compiler.ui.run_now import run_now
 
 
 def show() -> Response:
@@ -36,12 +38,14 @@ def show() -> Response:
     if profile is None or overview.schema is None:
         return render("profile.html", **context, version=None)
     is_served = not document.is_abstract and all(each.severity != "error" for each in diagnostics)
-    redaction = project.redaction(overview.agent)
-    stories = value_stories(profile, overview.schema, redaction)
+    redaction, now = project.redaction(overview.agent), run_now(project, overview.agent, profile)
+    stories = value_stories(profile, overview.schema, redaction, now.patches)
     given = Counter(story.origin.node for story in stories if story.origin.action != "unset")
     return render(
         "profile.html",
         **context,
+        now=now,
+        terms=terms,
         stories=stories,
         without_value=_without_value(profile, overview.schema, {story.path[0] for story in stories}),
         layers=layer_stories(profile),
