@@ -17,7 +17,7 @@ from profile_compiler.compile.secret_signs import may_be_secret, sign_in, sounds
 from profile_compiler.compile.source_kinds import ExpressionSource, FunctionSource, Source
 from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import KeyPath
-from profile_compiler.sources.layout import INTEGRATIONS
+from profile_compiler.sources.layout import CASES_ENDINGS, INTEGRATIONS
 from profile_compiler.sources.positions import Positions, Span
 from profile_compiler.traversal import entries_of
 from profile_loader import Run
@@ -193,7 +193,7 @@ class Quoting:
         if not _IS_SOURCE.fullmatch(file):
             return {}
         # A test case's `integrations` are stand-ins for fields, most of which are secret.
-        also = {"integrations"} if file.endswith((".test.yaml", ".test.yml")) else set()
+        also = {"integrations"} if file.endswith(CASES_ENDINGS) else set()
         also |= {"default", "examples"} if file.startswith("schemas/") and self._unknown_agents else set()
         return self._positions(file).columns_under(lambda key: key in also or self.is_secrets_key(key))
 
@@ -219,10 +219,8 @@ class Quoting:
 
     def hides_value(self, file: str, span: Span) -> bool:
         """Whether a message must leave out the value that is written there."""
-        columns = self._suspects(file).get(span.line, ())
-        return bool(_IS_RECORD.fullmatch(file) or sign_in(span.text)) or any(
-            span.column in at for at in columns
-        )
+        is_suspect = any(span.column in columns for columns in self._suspects(file).get(span.line, ()))
+        return is_suspect or bool(_IS_RECORD.fullmatch(file) or sign_in(span.text))
 
     def hides_key(self, file: str, span: Span, key: str) -> bool:
         """Whether an unknown key may be a piece of a secret, as after a comma in `{apiKey: a,b}`."""

@@ -15,8 +15,7 @@ class LayerNames:
     def __init__(self, agent: CompiledAgent) -> None:
         # By kind and name, with an experiment's arms.
         self._known: dict[str, dict[str, set[str | None]]] = {"overlay": {}, "experiment": {}}
-        profiles = (each for by_slug in agent.profiles.values() for each in by_slug.values())
-        for node in {node for profile in profiles for node in profile.authors}:
+        for node in {node for profile in agent.every_profile() for node in profile.authors}:
             for layer in filter(None, node.layers.values()):
                 self._known[layer.kind].setdefault(layer.name, {None, CONTROL}).update(layer.sections)
 

@@ -47,6 +47,14 @@ class CompiledAgent:
         """The profiles that go into the bundle: none of a company that is switched off."""
         return [each for each in self.concrete(env) if not self.common.is_switched_off(each.document.company)]
 
+    def active(self, env: str | None) -> list[Resolved]:
+        """Those of `shipped` that are switched on. They may have expired."""
+        return [each for each in self.shipped(env) if each.document.file.active]
+
+    def every_profile(self) -> Iterator[Resolved]:
+        """Each once for each environment."""
+        return (profile for by_slug in self.profiles.values() for profile in by_slug.values())
+
 
 def compile_agent(
     common: Common, sources: AgentSources, now: float, everyone: Mapping[str, Document] | None = None
@@ -75,8 +83,8 @@ def compile_agent(
         last = AgentOverlays(preparer.prepare(own) if own and own.file.overlays else None)
         passes = [_compile_environment(agent, schema, runs, nodes, last, env) for env in common.environments]
         agent.problems += last.faults(nodes, sees_all=everyone is None and not common.only_company)
-        served = (each for env in common.environments for each in agent.shipped(env))
-        agent.problems += check_named_companies((p for p in served if p.document.file.active), common)
+        served = (each for env in common.environments for each in agent.active(env))
+        agent.problems += check_named_companies(served, common)
         agent.problems += _idle_faults(idle_everywhere(passes), sources)
     return agent
 

@@ -74,7 +74,7 @@ class _Emitter:
     def __init__(self, agent: CompiledAgent, schema: Schema, env: str | None) -> None:
         self._agent, self._schema, self._env = agent, schema, env
         self._schema_facts = Marks(schema).version_facts()
-        self._pool = Pool(keeps_order=agent.common.settings.key_order == "written")
+        self._pool = Pool(keeps_order=agent.common.settings.keeps_order)
         self._layers: dict[str, str] = {}
         self._secret_files: dict[str, str] = {}
         self._uses = Uses()

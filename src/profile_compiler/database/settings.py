@@ -59,7 +59,7 @@ def _field_of(lookup: dict[str, Any]) -> tuple[str, str]:
 
 def _secret_fields(project: Project) -> Iterator[tuple[str, str]]:
     for agent in map(project.agent, project.agent_names):
-        for profile in (profile for profiles in agent.profiles.values() for profile in profiles.values()):
+        for profile in agent.every_profile():
             for name, source in profile.sources.items():
                 if isinstance(source, IntegrationSource) and agent.schema and agent.schema.secret(name):
                     yield source.lookup

@@ -119,7 +119,7 @@ def _known(agent: CompiledAgent) -> Iterator[str]:
     yield from agent.common.companies.names
     yield from filter(None, (document.company for document in agent.sources.documents.values()))
     if not agent.common.companies.are_listed:
-        profiles = (profile for by_slug in agent.profiles.values() for profile in by_slug.values())
-        targets = dict.fromkeys(layer.audience.target for profile in profiles for layer in profile.layers)
+        layers = (layer for profile in agent.every_profile() for layer in profile.layers)
+        targets = dict.fromkeys(layer.audience.target for layer in layers)
         tests = (test for target in targets for test in target.tests() if test.fact == "company")
         yield from (str(name) for test in tests for name in test.values)

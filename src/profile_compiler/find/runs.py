@@ -23,8 +23,7 @@ class PossibleRun(NamedTuple):
 
 def possible_runs(agent: CompiledAgent, reach: Reach, name: str, now: float) -> Iterator[PossibleRun]:
     """Now or later, as far as the parameter goes."""
-    active = (each for each in agent.shipped(reach.env) if each.document.file.active)
-    served = [each for each in active if not each.document.has_expired(now)]
+    served = [each for each in agent.active(reach.env) if not each.document.has_expired(now)]
     with_default = {each.document.company for each in served if is_scopes_default(each.document)} - {None}
     for layers, profiles in _by_layers(served, name, now).items():
         yield from _of_owners([each for each in profiles if each.document.company], layers, reach, now)

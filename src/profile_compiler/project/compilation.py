@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from profile_compiler.compile.bundle import Piece, bundle_of, emit
-from profile_compiler.diagnostics import Diagnostic, Problem
+from profile_compiler.diagnostics import Diagnostic, Problem, errors_in
 from profile_compiler.project.project import Project
 from profile_compiler.project.shares import Share, joined_problems, shares_of, whole
 from profile_compiler.project.workers import collector_paused, core_count, map_agents
@@ -36,7 +36,7 @@ class Compilation(NamedTuple):
     agents: list[AgentOutput]
 
     def fails(self, *, strict: bool = False) -> bool:
-        return any(strict or diagnostic.severity == "error" for diagnostic in self.diagnostics)
+        return bool(self.diagnostics if strict else errors_in(self.diagnostics))
 
 
 def file_count(project: Project, names: Sequence[str]) -> int:
@@ -63,13 +63,9 @@ def compile_all(
     with collector_paused():
         is_one_of_many = len(names) == 1 < len(project.agent_names)
         problems = project.common_problems_of(names[0]) if is_one_of_many else list(project.common_problems)
-        outputs = list(_Job(project, () if _has_errors(problems) else bundle_envs, advance).outputs(names))
+        outputs = list(_Job(project, () if errors_in(problems) else bundle_envs, advance).outputs(names))
         problems += (problem for output in outputs for problem in output.problems)
         return Compilation(project.diagnose(problems), outputs)
-
-
-def _has_errors(problems: list[Problem]) -> bool:
-    return any(problem.severity == "error" for problem in problems)
 
 
 @dataclass(frozen=True)
@@ -103,7 +99,7 @@ class _Job:
         agent = self.project.compile(share, on_file=lambda: advance(1))
         own = {*share.own, *(slug for slug, each in agent.sources.documents.items() if each.copy_of)}
         advance(len(share.own))
-        pieces = {env: emit(agent, env, own) for env in (() if _has_errors(agent.problems) else self.envs)}
+        pieces = {env: emit(agent, env, own) for env in (() if errors_in(agent.problems) else self.envs)}
         advance(len(share.own))
         count = sum(not each.is_abstract for slug, each in agent.sources.documents.items() if slug in own)
         return _ShareOutput(agent.problems, count, pieces)
@@ -115,7 +111,7 @@ class _Job:
         problems = joined_problems([each.problems for each in results], folder.agent_file)
         bundles = {
             env: bundle_of(self.project.common, name, env, [each.pieces[env] for each in results])
-            for env in (() if _has_errors(problems) else self.envs)
+            for env in (() if errors_in(problems) else self.envs)
         }
         return AgentOutput(name, problems, sum(each.profile_count for each in results), bundles)
 

@@ -9,6 +9,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Node
 from profile_compiler.diagnostics import Place
+from profile_compiler.traversal import grouped
 
 # By the places of their live layers.
 Holders = dict[frozenset[Place], list[Document]]
@@ -45,11 +46,8 @@ def _layers_of(node: Node) -> Iterable[Layer]:
 
 
 def _holders(agent: CompiledAgent, env: str | None) -> Holders:
-    alike: dict[tuple[Layer, ...], list[Document]] = {}
-    for profile in agent.shipped(env):
-        if profile.document.file.active:
-            alike.setdefault(profile.layers, []).append(profile.document)
     holders: Holders = {}
-    for layers, documents in alike.items():
-        holders.setdefault(frozenset(layer.place for layer in layers), []).extend(documents)
+    for layers, profiles in grouped(agent.active(env), lambda profile: profile.layers).items():
+        places = frozenset(layer.place for layer in layers)
+        holders.setdefault(places, []).extend(profile.document for profile in profiles)
     return holders

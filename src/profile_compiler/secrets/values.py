@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
+from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.checks.run_time_values import Certainty, with_stand_ins, with_value
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.integrations import field_in, records_for
@@ -46,18 +47,20 @@ class ValueChecker:
         self._uses: dict[tuple[str, str], list[Use]] = defaultdict(list)
         for name in project.agent_names if agents is None else agents:
             agent = project.agent(name)
-            policies = list(policies_of(project.common, name))
-            profiles = (profile for by_slug in agent.profiles.values() for profile in by_slug.values())
-            for profile in profiles:
-                for source in profile.sources.values():
-                    if agent.schema and agent.schema.secret(source.name):
-                        for entry in self._entries_behind(source, profile):
-                            rules = self._rules(profile, policies, entry[0])
-                            self._uses[entry].append(Use(agent.schema, source.name, profile, rules))
-            self._add_overridden(agent.schema, agent.sources.documents.values())
+            if agent.schema:
+                self._add_uses(agent, agent.schema)
+                self._add_overridden(agent.schema, agent.sources.documents.values())
         self._shared_files = {
             file.path for document in project.common.shared.values() for file in document.secrets.values()
         }
+
+    def _add_uses(self, agent: CompiledAgent, schema: Schema) -> None:
+        policies = list(policies_of(self._project.common, agent.name))
+        for profile in agent.every_profile():
+            for source in (each for each in profile.sources.values() if schema.secret(each.name)):
+                for entry in self._entries_behind(source, profile):
+                    rules = self._rules(profile, policies, entry[0])
+                    self._uses[entry].append(Use(schema, source.name, profile, rules))
 
     def _rules(self, profile: Resolved, policies: list[Policy], path: str) -> tuple[Rule, ...]:
         if profile.document.is_abstract:
@@ -74,11 +77,11 @@ class ValueChecker:
                 if field and field.secrets_file:
                     yield field.secrets_file.path, source.field
 
-    def _add_overridden(self, schema: Schema | None, documents: Iterable[Document]) -> None:
+    def _add_overridden(self, schema: Schema, documents: Iterable[Document]) -> None:
         """An entry that every environment replaces must still fit its schema."""
         for file in (file for document in documents for file in document.secrets.values()):
             for name in file.entries:
-                if schema and schema.secret(name):
+                if schema.secret(name):
                     self._uses.setdefault((file.path, name), [Use(schema, name, None)])
 
     def check(self, path: str, entries: Mapping[str, str]) -> list[Problem]:

@@ -1,7 +1,6 @@
 """The settings that .sops.yaml may have, and their shapes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from profile_compiler.diagnostics import Place, Problem, closest
@@ -68,11 +67,7 @@ def ignored_in(section: Section, value: Any, place: Place) -> Iterator[Problem]:
         guess = closest("path_regex" if name == "filename_regex" else name, known)
         at = place.key_of(name)
         problem = at.error("invalid-sops-config.unknown-setting", what=what, known=known, guess=guess)
-        yield problem if guess else as_warning(problem)
-
-
-def as_warning(problem: Problem) -> Problem:
-    return replace(problem, severity="warning")
+        yield problem if guess else problem.as_warning()
 
 
 def items_of(parent: dict[str, Any], name: str, place: Place) -> list[tuple[Any, Place]]:

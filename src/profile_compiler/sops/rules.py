@@ -10,7 +10,7 @@ from profile_compiler.diagnostics import Place, Problem, Refusal, errors_in
 from profile_compiler.sops.keys import PARTIAL_SETTINGS, KeySet, is_partial
 from profile_compiler.sops.path_patterns import PathPattern
 from profile_compiler.sops.rule_keys import read_rule_keys, read_threshold
-from profile_compiler.sops.rule_settings import FILE, as_warning, ignored_in, ignored_in_rule, items_of
+from profile_compiler.sops.rule_settings import FILE, ignored_in, ignored_in_rule, items_of
 from profile_compiler.sources.documents import read_text
 from profile_compiler.sources.layout import SECRETS_ENDINGS
 from profile_compiler.sources.text import position_of
@@ -76,7 +76,7 @@ class SopsRules:
         flaws = [flaw for rule in self._rules for flaw in rule.flaws]
         paths = sorted(filter(_is_secrets_file, tree.files)) if flaws or self._for_windows else []
         unfit = {rule.unfit for rule in map(self.rule_for, paths) if rule}
-        yield from (as_warning(flaw) for flaw in flaws if flaw not in unfit)
+        yield from (flaw.as_warning() for flaw in flaws if flaw not in unfit)
         ambiguous = {rule.place: path for path in paths if (rule := self._rule_that_windows_changes(path))}
         for place, path in ambiguous.items():
             yield place.child("path_regex").warning("invalid-sops-config.windows-only", path=path)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from profile_compiler.diagnostics import Failure, OutsideError, Refusal
 from profile_compiler.sources.git_calls import Git
 from profile_compiler.sources.tree import LISTED_FOLDERS, ROOT_FILES, is_source, link_problem, size_problem
+from profile_compiler.traversal import grouped
 
 _SOURCE_EXTENSIONS = (".yaml", ".yml", ".json")
 
@@ -101,11 +102,8 @@ class GitTree:
 
     @cached_property
     def _batches(self) -> Mapping[str, list[str]]:
-        batches: dict[str, list[str]] = {}
-        for path in self.entries:
-            if path.endswith(_SOURCE_EXTENSIONS) and is_source(path):
-                batches.setdefault(_batch_of(path), []).append(path)
-        return batches
+        sources = (path for path in self.entries if path.endswith(_SOURCE_EXTENSIONS) and is_source(path))
+        return grouped(sources, _batch_of)
 
     @cached_property
     def _everything(self) -> Mapping[str, Entry]:

@@ -18,7 +18,8 @@ _NO_DEFAULT = 'A run may get no profile. Its reason is then "none", and it has o
 
 def data_type(agent: CompiledAgent) -> Record:
     assert agent.schema, "a valid agent has a schema"
-    served = [_served(agent, env) for env in agent.common.environments]
+    # Expired profiles count, so that the clock changes nothing.
+    served = [agent.active(env) for env in agent.common.environments]
     profiles = [profile for each in served for profile in each]
     written = written_values(profiles)
     whole = SchemaReader(agent.schema).parameters(sorted({str(path[0]) for path, _ in written}))
@@ -38,11 +39,6 @@ def _description(agent: CompiledAgent, whole: Record, served: list[list[Resolved
     notes = [whole.description or agent.sources.file.description]
     notes += [] if all(map(_has_lasting_default, served)) else [_NO_DEFAULT]
     return "\n\n".join(filter(None, notes))
-
-
-def _served(agent: CompiledAgent, env: str | None) -> list[Resolved]:
-    """Expired profiles count, so that the clock changes nothing."""
-    return [profile for profile in agent.shipped(env) if profile.document.file.active]
 
 
 def _has_lasting_default(profiles: list[Resolved]) -> bool:

@@ -1,7 +1,6 @@
 """A schema's defaults: those that are invalid, and those that are never applied."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import filterfalse
 from typing import Any
 
@@ -27,8 +26,7 @@ def _invalid(schema: Schema) -> Iterator[Problem]:
         if fault.stands_alone and parameter and parameter.default_place and fault.path[0] in schema.defaults:
             place = parameter.default_place.child(*fault.path[1:])._replace(key=fault.is_about_key)
             advised = fault._replace(advice=fault.advice or Phrase("advice.unused-default"))
-            problem = advised.problem(place, fault.keyword.key_of().note("note.required"))
-            yield replace(problem, severity="warning")
+            yield advised.problem(place, fault.keyword.key_of().note("note.required")).as_warning()
 
 
 def _lacks_parameter(error: Any) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from profile_compiler.compile.model import Resolved
+from profile_compiler.compile.schema.keywords import types_allowed
 from profile_compiler.compile.schema.parameters import Declarations
 from profile_compiler.compile.source_kinds import (
     ExpressionSource,
@@ -98,38 +99,35 @@ class Expressions:
     def _compile_faults(self, text: str, target: str | None) -> Iterator[Problem]:
         from profile_loader._shared import compile_expression
 
+        parameters = {name: {"types": self._schema.types_of(name)} for name in reads(text)}
         try:
-            program = compile_expression(
-                text, {name: {"types": self._schema.types_of(name)} for name in reads(text)}
-            )
+            result = compile_expression(text, parameters).return_type().name().partition("<")[0]
         except RuntimeError as error:
             yield _translate(text, str(error))
             return
-        result = program.return_type().name().partition("<")[0]
-        given, wanted = (
-            _RESULT_TYPES.get(result),
-            ["boolean"] if target is None else self._schema.types_of(target),
-        )
-        if (
-            result == "DYN"
-            or (given == "integer" and "number" in wanted)
-            or (given and given in (wanted or [given]))
-        ):
-            return
-        cast = (
-            "int"
-            if (given, wanted) == ("number", ["integer"])
-            else "string"
-            if "string" in (wanted or ["string"])
-            else None
-        )
-        yield _at().error(
-            "invalid-expression.result",
-            result=Phrase("expression.type", types=given and [given], name=result.lower()),
-            target=target or "when",
-            wanted=wanted or None,
-            cast=None if given in ("array", "object", "null") else cast,
-        )
+        given = _RESULT_TYPES.get(result)
+        wanted = ["boolean"] if target is None else self._schema.types_of(target)
+        if result != "DYN" and not _fits(given, wanted):
+            yield _at().error(
+                "invalid-expression.result",
+                result=Phrase("expression.type", types=given and [given], name=result.lower()),
+                target=target or "when",
+                wanted=wanted or None,
+                cast=_cast(given, wanted),
+            )
+
+
+def _fits(given: str | None, wanted: list[str]) -> bool:
+    """With none wanted, any type of JSON does."""
+    return given is not None and (not wanted or given in types_allowed(wanted))
+
+
+def _cast(given: str | None, wanted: list[str]) -> str | None:
+    """The function that would make it fit."""
+    if (given, wanted) == ("number", ["integer"]):
+        return "int"
+    takes_text = not wanted or "string" in wanted
+    return "string" if takes_text and given not in ("array", "object", "null") else None
 
 
 def without_text(text: str) -> str:

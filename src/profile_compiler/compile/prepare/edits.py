@@ -82,9 +82,8 @@ def _can_hold_a_value(context: Context, path: ParamPath, place: Place) -> bool:
 
 def _files(context: Context, written: dict[str, str], holder: Place, env: str | None) -> Iterator[SetFile]:
     for path, place, named in _entries(context, written, holder, env):
-        if (file := context.document.files.get(named)) and _sets_no_secret(
-            context, path, file.value, place, env
-        ):
+        file = context.document.files.get(named)
+        if file and _sets_no_secret(context, path, file.value, place, env):
             context.problems += _file_faults(context, file, path, place)
             yield SetFile(path, place, file, context.shape)
         else:

@@ -125,7 +125,9 @@ def _has(stack: Stack, path: KeyPath) -> _Has:
     if source := stack.values.sources.get(name):
         return _Has.SOMETIMES if source.may_give_nothing else _Has.ALWAYS
     answers = {_holds(values.params, path) for values in stack.alternatives({name})}
-    return _Has.SOMETIMES if len(answers) > 1 else _Has.ALWAYS if True in answers else _Has.NEVER
+    if len(answers) > 1:
+        return _Has.SOMETIMES
+    return _Has.ALWAYS if True in answers else _Has.NEVER
 
 
 def _holds(values: dict[str, Any], path: KeyPath) -> bool:
@@ -138,8 +140,7 @@ def _holds(values: dict[str, Any], path: KeyPath) -> bool:
 
 def trial(template: Template, agent: CompiledAgent) -> Iterator[Problem]:
     """Fills the prompt in for one profile, to find a template that would run away for all of them."""
-    profiles = (p for by_slug in agent.profiles.values() for p in by_slug.values())
-    profile = next((p for p in profiles if not p.document.is_abstract), None)
+    profile = next((each for each in agent.every_profile() if not each.document.is_abstract), None)
     data: dict[str, Any] = {name: Placeholder(f"<{name}>") for name in template.reads}
     try:
         template.render(data | profile.params if profile else data)

@@ -8,6 +8,8 @@ from typing import Any
 
 from jinja2 import Undefined
 
+from profile_compiler.traversal import grouped
+
 _ORDER = {"lt": operator.lt, "lteq": operator.le, "gt": operator.gt, "gteq": operator.ge}
 
 
@@ -122,20 +124,13 @@ def _list(value: Any) -> list[Any]:
     return [{"key": k, "value": v} for k, v in value.items()] if isinstance(value, dict) else list(value)
 
 
-def _groupby(items: Any, key: str) -> dict[str, list[Any]]:
-    groups: dict[str, list[Any]] = {}
-    for item in items:
-        groups.setdefault(text_of(item[key]), []).append(item)
-    return groups
-
-
 FILTERS: dict[str, Callable[..., Any]] = {
     "capitalize": lambda value: _text(value).capitalize(),
     "default": lambda value, other=None, if_false=False: (
         other if isinstance(value, Undefined) or if_false and not is_true(value) else value
     ),
     "dump": _dump,
-    "groupby": _groupby,
+    "groupby": lambda items, key: grouped(items, lambda item: text_of(item[key])),
     "indent": _indent,
     "join": _join,
     "length": lambda value: len(value or ""),
