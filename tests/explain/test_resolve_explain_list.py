@@ -117,3 +117,16 @@ def test_list_shows_agents_and_profiles_by_priority(example):
         "companies/globex/default",
         "base",
     ]
+
+
+@pytest.mark.parametrize("edit", ["append: {tools.allowed: [sql]}", "remove: {tools.allowed: [web]}"])
+def test_resolve_names_who_last_edited_a_list_inside_a_map(repo, edit):
+    repo.write(
+        {
+            "schemas/a.schema.yaml": "properties: {tools: {}}",
+            "profiles/a/base.yaml": "params: {tools: {allowed: [web]}}",
+            "profiles/a/child.yaml": f"extends: base\n{edit}",
+        }
+    )
+    rows = [line.split()[:2] for line in repo.ok("resolve", "a", "child").splitlines()]
+    assert ["tools", "child"] in rows

@@ -192,6 +192,8 @@ class ListEdit(_AtPath):
         return params if value_at(params, self.path) is ABSENT else lay_step(params, self.stored)
 
     def effect_at(self, path: KeyPath) -> Effect | None:
+        if len(path) < len(self.path) and self.path[: len(path)] == path:
+            return Effect(self.action, self.place, nested(self.path[len(path) :], self.items))
         return Effect(self.action, self.place, self.items) if self._rest(path) == () else None
 
     def held_items(self, below: Below) -> Iterator[Any]:
@@ -236,11 +238,6 @@ class Append(ListEdit):
             olds = twins.get(item_identity(item, self.key), []).copy
             paths = self.shape.at(self.path).items.left_behind(item, olds) if isinstance(item, dict) else ()
             yield tuple(sorted(set(paths)))
-
-    def effect_at(self, path: KeyPath) -> Effect | None:
-        if len(path) < len(self.path) and self.path[: len(path)] == path:
-            return Effect("append", self.place, nested(self.path[len(path) :], self.items))
-        return super(Append, self).effect_at(path)
 
 
 class SetParams(NamedTuple):
