@@ -108,3 +108,45 @@ def test_every_commit_that_changes_a_companys_runs_is_in_its_history(repo, seed)
     named = {each["subject"] for each in commits if any(change["companies"] for change in each["changes"])}
     assert named - {"0"} == differing
     assert commits[0]["version"] == repo.load("bot", "prod").resolve(company="c0").record["version"]
+
+
+def company_story(repo, *arguments):
+    found = repo.json("log", "support", *arguments)
+    changes = {
+        each["subject"]: [change["summary"] for change in each["changes"]] for each in found["commits"]
+    }
+    return found["profile"], changes
+
+
+def test_a_customer_without_a_file_has_a_history(team):
+    edit(team, SETTINGS, "  acme:", "  hooli: {id: 7004, labels: {plan: pro}}\n  acme:")
+    team.commit("Onboard")
+    edit(team, SETTINGS, "{plan: starter}", "{plan: enterprise}")
+    team.commit("Move another")
+    edit(team, SETTINGS, "7004, labels: {plan: pro}", "7004, labels: {plan: enterprise}")
+    team.commit("Move")
+    profile, changes = company_story(team, "--company", "7004")
+    assert (profile, list(changes)) == ("base", ["Move", "Onboard", "Start"])
+    assert changes["Onboard"] == ["company hooli is added"]
+    assert changes["Move"][:2] == [
+        'company hooli, labels.plan: "pro" → "enterprise"',
+        'model: "small" → "large"',
+    ]
+    assert company_story(team, "base", "--company", "hooli") == (profile, changes)
+
+
+def test_without_a_profile_it_is_the_callers_default(team):
+    assert company_story(team, "--company", "globex")[0] == GLOBEX
+    assert company_story(team)[0] == "base"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--company", "glbex"], "did you mean `globex`?"),
+        ([GLOBEX, "--company", "acme"], "not a profile that `acme` can get"),
+    ],
+)
+def test_a_company_that_does_not_fit_is_refused(team, arguments, message):
+    result = team.run("log", "support", *arguments)
+    assert result.exit_code == 1 and message in result.output

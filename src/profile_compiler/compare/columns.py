@@ -87,7 +87,7 @@ def wanted_columns(
 ) -> list[Wanted]:
     """Each profile, for each company, in each environment."""
     for company in companies:
-        _check_known(project, company)
+        project.common.companies.known_name(company)
     if not (profiles or companies or len(envs) > 1):
         profiles = _for_everyone(project, agent)
     is_alone = len(profiles) <= 1 and len(companies) <= 1
@@ -102,14 +102,6 @@ def wanted_columns(
 
 def _each(names: Sequence[str]) -> list[str | None]:
     return [*dict.fromkeys(names)] or [None]
-
-
-def _check_known(project: Project, company: str) -> None:
-    known = project.common.companies
-    if known.find(company) is None and (known.are_listed or known.case_twin(company)):
-        guess = known.case_twin(company) or known.closest(company)
-        hint = f"; did you mean `{guess}`?" if guess else ""
-        raise RequestError(f"there is no company `{company}`{hint}")
 
 
 def _for_everyone(project: Project, agent: str) -> list[str]:

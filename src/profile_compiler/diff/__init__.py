@@ -2,7 +2,7 @@
 
 from profile_compiler.diff.agent_diff import compare_callers, compare_profiles
 from profile_compiler.diff.before_after import Sides
-from profile_compiler.diff.callers import Callers
+from profile_compiler.diff.callers import Callers, default_of, defaults_among
 from profile_compiler.diff.comparison import base_errors, compare
 from profile_compiler.diff.findings import Finding, Findings
 from profile_compiler.diff.json_form import change_json
@@ -60,6 +60,8 @@ __all__ = [
     "compare_callers",
     "compare_profiles",
     "default_mark",
+    "default_of",
+    "defaults_among",
     "detail_lines",
     "errors_phrase",
     "headline_phrase",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from time import time
 from typing import NamedTuple
 
 from profile_compiler.compile.agent import CompiledAgent
@@ -26,6 +27,8 @@ from profile_compiler.diff import (
     compare_callers,
     compare_profiles,
     default_mark,
+    default_of,
+    defaults_among,
     policy_findings,
     settings_paths,
 )
@@ -68,6 +71,8 @@ class History:
     # Newest first.
     entries: tuple[HistoryEntry, ...]
     is_shallow: bool
+    # The one that was asked for.
+    company: str | None = None
 
 
 class _State(NamedTuple):
@@ -76,6 +81,8 @@ class _State(NamedTuple):
     # None when the environment is not declared.
     profile: Resolved | None
     errors: tuple[BaseError, ...]
+    # The profile's own, or the one that was asked for.
+    company: str | None
 
     @property
     def version(self) -> str | None:
@@ -86,21 +93,37 @@ class _State(NamedTuple):
 def history(
     root: Path,
     agent: str,
-    profile: str,
+    profile: str | None,
     *,
+    company: str | None = None,
     env: str | None = None,
     revision: str = "HEAD",
     limit: int | None = None,
 ) -> History:
-    histories = Histories(root, agent, revision)
+    """With `company`, as its callers get the profile. Without `profile`, of the default."""
+    if company is not None or profile is None:
+        company, profile = _as_called(Project(GitTree(root, revision)), agent, company, profile)
+    histories = Histories(root, agent, revision, company=company)
     if not histories.has(profile):
         try:
             name, profile = _by_any_name(root, histories.tip, agent, profile)
-            histories = histories if name == agent else Histories(root, name, histories.tip)
+            histories = histories if name == agent else Histories(root, name, histories.tip, company=company)
         except RequestError as error:
             if not histories.ever_had(profile):
                 raise RequestError(f"{error}\n`log` reads commits, not the working tree") from None
     return histories.of(profile, env, limit)
+
+
+def _as_called(
+    project: Project, agent: str, company: str | None, profile: str | None
+) -> tuple[str | None, str]:
+    name = None if company is None else project.common.companies.known_name(company)
+    if profile is not None:
+        return name, profile
+    defaults = defaults_among(project.index(project.agent_named(agent)).defaults_for(name or ""), time())
+    if default := default_of(defaults, (name, None)):
+        return name, default.slug
+    raise RequestError(f"`{agent}` has no default for this caller; name a profile")
 
 
 def _by_any_name(root: Path, tip: str, agent: str, request: str) -> tuple[str, str]:
@@ -114,10 +137,16 @@ class Histories:
     """Those of one agent's profiles. Without `redaction`, the working tree's holds."""
 
     def __init__(
-        self, root: Path, agent: str, revision: str = "HEAD", redaction: Redaction | None = None
+        self,
+        root: Path,
+        agent: str,
+        revision: str = "HEAD",
+        redaction: Redaction | None = None,
+        *,
+        company: str | None = None,
     ) -> None:
         git = Git(root)
-        self.agent = agent
+        self.agent, self._company = agent, company
         self.tip = git.commit(revision)
         self._is_shallow = git.is_shallow()
         self._redaction = redaction or Project(WorkingTree(root)).redaction(agent)
@@ -130,7 +159,7 @@ class Histories:
         if not self._folders.issuperset(folders):
             self._folders.update(folders)
             self._commits = Commits(self._git, self.tip, _paths_of(self._folders))
-        self._slicers = {name: Slicer(self._commits, name) for name in self._agents}
+        self._slicers = {name: Slicer(self._commits, name, self._company) for name in self._agents}
 
     def _slices(self, slug: str) -> dict[str, Slice | None]:
         """`files` may name one in another agent's folder, which is known only once the profile is read."""
@@ -164,9 +193,13 @@ class Histories:
                     f"`{slug}` is only a parent; name a profile that extends it, or use `git log`"
                 )
             raise RequestError(f"no commit has a profile `{slug}` of `{self.agent}`")
+        if self._company not in (None, newest.company):
+            raise RequestError(f"`{newest.slug}` is not a profile that `{self._company}` can get")
         env = _project(newest).pick_environment(env)
         entries = _Reader(self._commits, slices, env, self._redaction).entries()
-        return History(self.agent, newest.slug, env, tuple(islice(entries, limit)), self._is_shallow)
+        return History(
+            self.agent, newest.slug, env, tuple(islice(entries, limit)), self._is_shallow, self._company
+        )
 
 
 def _paths_of(folders: set[str]) -> list[str]:
@@ -247,7 +280,7 @@ class _Reader:
         env = self._env if self._env in project.environments else None
         if self._env is None:
             env = project.environments[0]
-        return _State(project, agent, agent.profiles.get(env, {}).get(files.slug), errors)
+        return _State(project, agent, agent.profiles.get(env, {}).get(files.slug), errors, files.company)
 
     def _last_good(self, commit: str | None) -> _State | None:
         while commit is not None and (files := self._slices[commit]) is not None:
@@ -290,28 +323,29 @@ class _Reader:
         findings = Findings([envs[1]])
         matches = [_match(was, now)]
         pairs = compare_profiles(sides, matches, [envs], findings, is_alone=True)
-        if now and now.document.company:
-            callers = Callers(sides, matches, only=[now.document.company])
+        if now and either.company:
+            callers = Callers(sides, matches, only=[either.company])
             compare_callers(
                 sides, callers, [envs], pairs, findings, settings_paths(before, after), is_alone=True
             )
         if was and now:
-            for finding in _about_its_place(sides, was, now, before, after):
+            for finding in _about_its_place(sides, was, now, before, after, either.company):
                 findings.add_everywhere(finding)
         return findings.changes(before, after)
 
 
 def _about_its_place(
-    sides: Sides, was: Resolved, now: Resolved, before: Project, after: Project
+    sides: Sides, was: Resolved, now: Resolved, before: Project, after: Project, company: str | None
 ) -> Iterator[Finding]:
     """Its agent's name, whether it is a default, its company's entry, and the policies that bind it."""
     if sides.old.name != sides.new.name:
         names = Value.of(sides.old.name), Value.of(sides.new.name)
         yield Finding("profile", "changed", now.slug, "agent", *names)
     yield from default_mark(was.document, now.document)
-    if company := now.document.company:
-        entry = company_findings(before, after, company)
-        yield from (finding for finding in entry if finding.action not in ("added", "removed"))
+    if company:
+        # A company's own profile comes and goes with its entry.
+        told = ("added", "removed") if now.document.company else ()
+        yield from (each for each in company_findings(before, after, company) if each.action not in told)
     yield from policy_findings(before, after, sides.redaction, only=[company] if company else [])
 
 

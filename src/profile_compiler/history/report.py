@@ -15,6 +15,7 @@ SHALLOW = f"this is a shallow clone, so the history may start too late; {DEEPEN}
 
 def as_text(history: History) -> str:
     title = style(printable(f"{history.profile} of {history.agent}"), bold=True)
+    title += printable(f", for {history.company}") if history.company else ""
     title += printable(f", in {history.env}") if history.env else ""
     return "\n\n".join([title, *("\n".join(_lines(entry)) for entry in history.entries)])
 
@@ -40,6 +41,7 @@ def as_json(history: History) -> dict[str, Any]:
     return {
         "agent": history.agent,
         "profile": history.profile,
+        "company": history.company,
         "env": history.env,
         "shallow": history.is_shallow,
         "commits": [

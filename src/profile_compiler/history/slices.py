@@ -59,10 +59,10 @@ class Slice:
 
 
 class Slicer:
-    """Each version of a file is parsed once."""
+    """Each version of a file is parsed once. `company` is the caller's, in a profile that is no company's."""
 
-    def __init__(self, commits: Commits, agent: str) -> None:
-        self._commits, self._agent = commits, agent
+    def __init__(self, commits: Commits, agent: str, company: str | None = None) -> None:
+        self._commits, self._agent, self._company = commits, agent, company
         self._folder = f"profiles/{agent}/"
         self._documents: dict[tuple[str, Entry], Document] = {}
         self._refs: dict[Entry, set[str]] = {}
@@ -150,7 +150,7 @@ class Slicer:
         settings_entries = dict(listing.family(SETTINGS_FILES[0]))
         authors = [*lineage, *self._agents_own(listing)]
         settings = self._narrowed(settings_entries, authors)
-        company = own.company and _folder_name(own.company, settings)
+        company = _folder_name(own.company, settings) if own.company else self._company
         paths = [*files_needed(self._agent, lineage, company), *self._sign_of_the_agent(listing, lineage)]
         entries = dict(item for path in paths for item in self._family(listing, path).items())
         named = [path for document in authors for path in named_files(document)]
@@ -190,7 +190,7 @@ class Slicer:
         if len(entries) != 1:
             return None
         ((path, entry),) = entries.items()
-        owners = frozenset(each.company for each in authors if each.company)
+        owners = frozenset(filter(None, (self._company, *(each.company for each in authors))))
         named = frozenset[str]().union(*map(self._companies_named, authors))
         if (key := (entry, owners, named)) not in self._settings:
             self._settings[key] = narrowed_settings(self._only(path, entry), path, owners, named)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from unicodedata import normalize
 
-from profile_compiler.diagnostics import Guesser
+from profile_compiler.diagnostics import Guesser, RequestError
 from profile_compiler.sources.models import Company
 from profile_loader._shared import fold, identity, targets
 
@@ -30,6 +30,14 @@ class Companies:
     def name_of(self, written: str) -> str:
         """Also for a company that has neither an entry nor a folder."""
         return self.find(written) or company_key(written)
+
+    def known_name(self, written: str) -> str:
+        """Raises RequestError for what is certainly none of them."""
+        if self.find(written) is None and (self.are_listed or self.case_twin(written)):
+            guess = self.case_twin(written) or self.closest(written)
+            hint = f"; did you mean `{guess}`?" if guess else ""
+            raise RequestError(f"there is no company `{written}`{hint}")
+        return self.name_of(written)
 
     def id_of(self, name: str) -> str:
         """What a database calls it."""
