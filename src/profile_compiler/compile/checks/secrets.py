@@ -43,6 +43,13 @@ def _check_parameter(section: Section, name: str, schema: Schema) -> Iterable[Pr
             return ()
 
 
+def check_condition(texts: Iterable[object], place: Place) -> Iterator[Problem]:
+    """A `when`, or the values of a `for`, ship as they are written."""
+    signs = filter(None, (sign_in(text) for text in texts if isinstance(text, str)))
+    if sign := next(signs, None):
+        yield place.warning("looks-secret.condition", sign=_SIGNS[sign])
+
+
 def check_schema(schema: Schema) -> Iterator[Problem]:
     for name, parameter in schema.parameters.items():
         if name in schema.defaults and parameter.default_place:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from profile_compiler.compile.checks.secrets import check_condition
 from profile_compiler.compile.checks.time_zones import check_time_zones
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.prepare.audiences import percent, prepare_audience
@@ -40,6 +41,7 @@ def _check_condition(context: Context, when: str, place: Place) -> Iterator[Prob
     else:
         yield from context.keys.check_expression(when, place)
         yield from check_time_zones(when, place)
+        yield from check_condition([when], place)
     declared = context.common.settings.environments
     for env in _COMPARED_ENVIRONMENT.findall(when[:1000]):
         if env not in declared and not context.is_in_pack:
