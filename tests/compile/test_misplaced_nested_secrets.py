@@ -27,3 +27,10 @@ def test_in_another_it_is_a_warning_and_hidden(repo):
 def test_the_schema_can_say_that_it_is_plain(repo, other):
     assert with_params(repo, {"other": {"dsn": "shown"}}, other=other).codes() == []
     assert "shown" in repo.ok("resolve", "bot")
+
+
+@pytest.mark.parametrize("params", [{"db": {"dsn": None}}, {"key": None}])
+def test_null_has_not_leaked(repo, params):
+    (found,) = with_params(repo, params, key={"x-secret": True}).diagnostics()
+    assert (found["code"], "`unset`" in found["hint"]) == ("plaintext-secret", True)
+    assert "leaked" not in found["hint"]

@@ -112,7 +112,7 @@ class Inheritance:
         if not isinstance(step, SetParams):
             return self._settled_edit(step, stack, node, is_own)
         if is_own and not node.document.slug.startswith(PACKS):
-            self.problems += idle_empty_maps(step, stack.values)
+            self.problems += idle_empty_maps(step, stack, node.excused)
         may_switch = step.shape and step.shape.has_choices
         return list(step.settled(partial(stack.alternatives, step.names))) if may_switch else [step]
 

@@ -1,9 +1,10 @@
 """Whether a step fits what it is laid on."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from profile_compiler.compile.paths import ABSENT, ParamPath, non_map_above, value_at
+from profile_compiler.compile.stack import Stack
 from profile_compiler.compile.steps import Below, ListEdit, Remove, SetFile, SetParams, Step, Unset, Values
 from profile_compiler.diagnostics import Problem, UserValue, closest
 from profile_loader._shared import item_identity, type_name
@@ -53,15 +54,18 @@ def _no_such_item(step: Remove, index: int, held: list[str]) -> Problem:
     )
 
 
-def idle_empty_maps(step: SetParams, values: Values) -> Iterator[Problem]:
-    for path in _emptied(step.params, values.params):
-        yield step.place.child("params", *path).warning("empty-map.changes-nothing", path=path)
+def idle_empty_maps(step: SetParams, stack: Stack, excused: Collection[str]) -> Iterator[Problem]:
+    """An `excused` parameter may have been emptied by the compiler, which leaves out a faulty key."""
+    for path in _empty_maps(step.params):
+        held = (value_at(values.params, path) for values in stack.alternatives(path[:1]))
+        if path[0] not in excused and any(type(each) is dict and each for each in held):
+            yield step.place.child("params", *path).warning("empty-map.changes-nothing", path=path)
 
 
-def _emptied(patch: dict[str, Any], below: dict[str, Any]) -> Iterator[ParamPath]:
+def _empty_maps(patch: dict[str, Any]) -> Iterator[ParamPath]:
     for key, value in patch.items():
-        if type(value) is dict and type(held := below.get(key)) is dict and held:
-            yield from ((key, *path) for path in _emptied(value, held)) if value else [(key,)]
+        if type(value) is dict:
+            yield from ((key, *path) for path in _empty_maps(value)) if value else [(key,)]
 
 
 def unset_sources(unset: tuple[Unset, ...], before: Values, after: Values) -> Iterator[Problem]:

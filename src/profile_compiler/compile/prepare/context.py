@@ -87,6 +87,11 @@ class Context:
         self.problems.append(self._plaintext(name, place, env))
         self.excused.add(name)
 
+    def report_null_secret(self, name: str, place: Place) -> None:
+        """Nothing has leaked, so it is told apart."""
+        self.problems.append(place.error("plaintext-secret.null", name=name))
+        self.excused.add(name)
+
     def _plaintext(self, name: str, place: Place, env: str | None) -> Problem:
         if self.document.slug == AGENT_SLUG:
             return place.error("plaintext-secret.agents-overlay", subject=(name,))

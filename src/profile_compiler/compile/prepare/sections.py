@@ -6,7 +6,7 @@ from typing import Any
 
 from profile_compiler.compile.checks.items import item_faults
 from profile_compiler.compile.checks.nested_secrets import secrets_written
-from profile_compiler.compile.paths import ParamPath, without
+from profile_compiler.compile.paths import ParamPath, value_at, without
 from profile_compiler.compile.prepare.context import Context
 from profile_compiler.compile.prepare.edits import edits_of_sources, known_path, with_edits
 from profile_compiler.compile.prepare.sources import prepare_sources
@@ -46,7 +46,10 @@ def _params(context: Context, params: dict[str, Any], section: Place, env: str |
         return schema.with_integers(params)
     kept = {}
     for name, value in params.items():
-        if name in schema.secret_names or context.spot_of(name):
+        is_secret = name in schema.secret_names or context.spot_of(name)
+        if is_secret and value is None:
+            context.report_null_secret(name, section.child("params", name))
+        elif is_secret:
             context.report_plaintext(name, section.child("params", name), env)
         elif context.is_known(name, section.key_of("params", name)):
             kept[name] = value
@@ -58,7 +61,11 @@ def _without_nested_secrets(
 ) -> dict[str, Any]:
     for name in sorted(context.secret_holders & params.keys()):
         for path in secrets_written((name,), params[name], context.schemas):
-            context.report_nested_plaintext(path, section.child("params", *path), env)
+            if value_at(params, path) is None:
+                context.report_null_secret(".".join(path), section.child("params", *path))
+                context.excused.add(name)
+            else:
+                context.report_nested_plaintext(path, section.child("params", *path), env)
             params = without(params, path)
     return params
 
