@@ -1,4 +1,4 @@
-"""The Usage pages, for companies on plans that each have a profile and some runs."""
+"""The Usage and Try pages, for companies on plans that each have a profile and some runs."""
 
 import json
 from collections.abc import Iterator
@@ -23,6 +23,8 @@ _PAGES = {
     "download": "usage?by=company&download=csv",
     "by plan": "usage?label=plan",
     "a rollout": "usage?overlay=overlay3",
+    "a run to try": f"try?agent={AGENT}&company={names(1)[0]}",
+    "a run of a misspelt company": f"try?agent={AGENT}&company={names(1)[0]}x",
 }
 
 
@@ -50,7 +52,7 @@ def rows(setting: Setting) -> Iterator[Row]:
             firsts.append(fetch(url, page))
             unchanged, edited = page_seconds(setting, url, page, profile)
             detail = f"{duration(unchanged)}, {duration(edited)} after an edit"
-            measure = f"`ui` Usage, {len(companies):,} companies: {name}"
+            measure = f"`ui` Usage and Try, {len(companies):,} companies: {name}"
             yield Row(measure, 1000 * max(unchanged, edited), "ms", must=300, detail=detail)
     runs = len(companies) * _RUNS_A_COMPANY
     yield Row(f"`ui` Usage: the slowest first page, which reads {runs:,} runs", max(firsts), "s")

@@ -39,7 +39,8 @@ class Result:
         self._agent, self._redaction, self.run = agent, project.redaction(agent.name), run
         self.profile = run.profile and agent.profiles[run.record["env"]][run.profile.slug]
         self.documents, self.verdicts = agent.sources.documents, run_verdicts(agent, run)
-        self.values, self.secrets = list(self._values()), secret_names(run)
+        self.values = list(self._values())
+        self.secrets = {name: self._giver(origin_in_run(agent, run, (name,))) for name in secret_names(run)}
         self.prompts = [
             Prompt(path, text, wording.message(problem) if problem else None)
             for path, text, problem in rendered(project, agent, run)
