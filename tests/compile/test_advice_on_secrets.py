@@ -37,3 +37,12 @@ def test_a_template_that_reads_a_nested_secret_is_told_so(read):
         {"profiles/a/base.yaml": {"params": {"crm": {"url": "x"}, "prompt": f"{{{{ {read} }}}}"}}}
     )
     assert (fault.problem.kind, fault.problem.fields["name"]) == ("prompt-variable.secret", "crm.token")
+
+
+def test_a_key_in_a_prompt_file_is_found_at_its_line_and_not_shown():
+    key = "sk-" + "Made-Up-0" * 3
+    [fault] = found(
+        {"profiles/a/base.yaml": "files: {prompt: p.md}", "profiles/a/p.md": f"Hi.\n\nUse {key}.\n"}
+    )
+    assert [(each.file, each.line) for each in fault.related] == [("profiles/a/p.md", 3)]
+    assert "a parameter of its own" in fault.hint and key not in repr(fault)

@@ -56,6 +56,11 @@ def sign_in(text: str) -> str | None:
     return found.lastgroup if found else None
 
 
+def line_of_sign(text: str) -> int:
+    found = _ANY_SIGN.search(text)
+    return text.count("\n", 0, found.start() if found else 0) + 1
+
+
 def is_harmless(values: dict[str, Any], secret_names: Set[str]) -> bool:
     """Nearly all values are. This tells so in a fraction of the time that it takes to find a sign."""
     texts: list[str] = []

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from profile_compiler.compile.schema.parameters import Schema, may_leak
-from profile_compiler.compile.secret_signs import is_credential, is_harmless, sign_in
+from profile_compiler.compile.schema.templates import template_flags
+from profile_compiler.compile.secret_signs import is_credential, is_harmless, line_of_sign, sign_in
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.source_kinds import ExpressionSource, FunctionSource
 from profile_compiler.diagnostics import KeyPath, Phrase, Place, Problem
@@ -66,10 +67,14 @@ def check_value(
     """`value` is written at `place`. The schema does not describe a function's arguments."""
     for path, sign in _suspects(start, value, schema, is_described):
         at, name = place.child(*path[len(start) :]), str(path[0])
+        if sign and not at.path:
+            at = at._replace(at=(line_of_sign(value), 1))  # A whole file of text.
         if sign is None:
             yield at.error("plaintext-secret.nested", name=path[-1], holder=name)
         elif schema.parts.is_called_plain(path):
             continue
+        elif name in template_flags(schema):
+            yield at.warning("looks-secret.template", name=name, sign=_SIGNS[sign])
         elif len(path) > 1:
             yield at.warning("looks-secret.nested", name=name, path=path, sign=_SIGNS[sign])
         else:
