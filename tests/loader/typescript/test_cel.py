@@ -61,9 +61,7 @@ def differences(node, expressions):
 def test_random_expressions_give_the_same_value(node, seed):
     random = Random(seed)
     expressions = list(filter(compiles, {random_expression(random): None for _ in range(400)}))
-    # A missing key inside the key of a map is an error in TypeScript, and makes a condition false in Python.
-    found = differences(node, expressions)
-    assert [each for each in found if each[1:] != ("[false]", FAILS) or "{" not in each[0]] == []
+    assert differences(node, expressions) == []
     assert sum(in_python(each) != FAILS for each in expressions) > 75
 
 
@@ -82,10 +80,26 @@ def test_random_expressions_give_the_same_value(node, seed):
         "{'a': null} == {'b': null}",
         "[null] == [null]",
         "has(params.odd.__proto__)",
+        " {context.lost: 1} == {}",
+        "size({1u: 1, 1u: 2})",
+        "0X1F",
+        "[r'\\d', '//', '`a`', '''a\r\nb\rc''', r'''\r\n'''] // It's the end.",
+        "[{'a-b': 1}.`a-b`, has(context.`x.y/z`), context.`n`]",
+        "[dyn(9007199254740993) == 9007199254740992.0, dyn(9007199254740993u) != 9007199254740992.0]",
+        "dyn({'a': [9007199254740993]}) in [{'a': [9007199254740992.0]}]",
+        *(f"string(timestamp('{text}'))" for text in ("2031-3-3T9:0:0Z", "2031-06-30T23:59:60.5Z")),
+        *(f"now.getHours('{zone}')" for zone in ("PST", "IST", "CET", "us/pacific", "Asia/Kolkata")),
     ],
 )
 def test_rare_expressions(node, expression):
     assert compiles(expression) and differences(node, [expression]) == []
+
+
+@pytest.mark.parametrize("gap", ["", " ", "\r\n", "\f", " // It's `a\r\"b\n"])
+def test_space_and_comments_can_stand_between_any_tokens(node, gap):
+    tokens = "[ ! ! true , - - params . n , 1 - - 2 , 'a' . size ( ) , { 'a' : 1 , } [ 'a' ] in [ 1 ] ] "
+    expression = tokens.replace(" ", gap)
+    assert in_python(expression) == in_node(node, expression) == "[[true, 7, 3, 1, true]]"
 
 
 def test_the_keys_of_a_result_are_sorted_in_every_process(node):

@@ -6,6 +6,7 @@ import {
   type CelInput,
   type CelResult,
   CelScalar,
+  type CelValue,
   isCelUint,
   listType,
   mapType,
@@ -15,6 +16,8 @@ import {
 
 import type { Path } from "../../stored.js";
 import { CONVERSIONS } from "./conversions.js";
+import { EQUALITY } from "./equality.js";
+import { fieldAsWritten, respelt } from "./spelling.js";
 import { TIMES } from "./times.js";
 
 type Expr = NonNullable<ReturnType<typeof parse>["expr"]>;
@@ -34,8 +37,23 @@ const MEMBERS = [
   ),
 ];
 
-// To the library, a key whose value is null is not `in` its map, and 1.0 can be a key.
-const KEYS = [BOOL, INT, STRING, UINT].map((type) => celFunc("@key", [type], DYN, (key) => key));
+// The library's own literal hides why a key failed, and takes 1.0 for a key, or 1u twice.
+const LITERAL = celFunc("@map", [LIST], MAP, (parts) => {
+  const keys = [...parts].filter((_, index) => index % 2 === 0).map(checkedKey);
+  const distinct = new Set(
+    keys.map((key) => (isCelUint(key) ? `uint ${key.value}` : `${typeof key} ${key}`)),
+  );
+  if (distinct.size < keys.length) throw new Error("a map has the same key twice");
+  return new Map(keys.map((key, index) => [key, parts.get(2 * index + 1) as CelValue]));
+});
+
+function checkedKey(key: CelValue) {
+  if (typeof key === "string" || typeof key === "bigint" || typeof key === "boolean" || isCelUint(key))
+    return key;
+  throw new Error("a map's key must be text, an integer or a boolean");
+}
+
+// To the library, a key whose value is null is not `in` its map.
 const IN = [BOOL, DOUBLE, INT, STRING, UINT].map((type) =>
   celFunc("@in", [type, MAP], BOOL, (key, map) => map.get(key) !== undefined),
 );
@@ -59,7 +77,7 @@ function indexOf(given: unknown): number {
   throw new Error("a list's index must be an integer");
 }
 
-const ENVIRONMENT = celEnv({ funcs: [...CONVERSIONS, ...TIMES, ...MEMBERS, ...KEYS, ...IN] });
+const ENVIRONMENT = celEnv({ funcs: [...CONVERSIONS, ...TIMES, ...EQUALITY, ...MEMBERS, LITERAL, ...IN] });
 
 export class Program {
   /** Each mention of a variable: its name, and the keys that are written after it. */
@@ -67,7 +85,7 @@ export class Program {
   readonly run: (variables: Record<string, CelInput>) => CelResult;
 
   constructor(source: string) {
-    const parsed = parse(source);
+    const parsed = parse(respelt(source));
     const root = parsed.expr;
     rewrite(root);
     this.mentions = mentionsIn(root);
@@ -93,7 +111,7 @@ function partsOf({ exprKind: kind }: Expr): Expr[] {
   }
 }
 
-/** Members and keys become calls of the functions above, and `matches(a, b)` the method that the library has. */
+/** Members and maps become calls of the functions above, and `matches(a, b)` the method that the library has. */
 function rewrite(expr: Expr): void {
   const kind = expr.exprKind;
   if (isTypeName(expr)) return;
@@ -102,18 +120,22 @@ function rewrite(expr: Expr): void {
     const { operand, field, testOnly } = kind.value;
     expr.exprKind = callOf(testOnly ? "@has" : "@member", [
       operand as Expr,
-      parse(JSON.stringify(field)).expr,
+      parse(JSON.stringify(fieldAsWritten(field))).expr,
     ]);
   } else if (kind.case === "callExpr" && kind.value.function === "_[_]") {
     kind.value.function = "@member";
   } else if (kind.case === "callExpr" && kind.value.function === "matches") {
     kind.value.target ??= kind.value.args.shift();
-  } else if (kind.case === "structExpr") {
-    for (const { keyKind } of kind.value.entries) {
-      if (keyKind.case === "mapKey")
-        keyKind.value = { ...keyKind.value, exprKind: callOf("@key", [keyKind.value]) };
-    }
+  } else if (kind.case === "structExpr" && !kind.value.messageName) {
+    expr.exprKind = callOf("@map", [{ ...expr, exprKind: listOf(partsOf(expr)) }]);
   }
+}
+
+function listOf(elements: Expr[]): Expr["exprKind"] {
+  return {
+    case: "listExpr",
+    value: { $typeName: "cel.expr.Expr.CreateList", elements, optionalIndices: [] },
+  };
 }
 
 function callOf(name: string, args: Expr[]): Expr["exprKind"] {

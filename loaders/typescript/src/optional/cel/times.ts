@@ -13,7 +13,7 @@ import { split, toSeconds } from "../../time.js";
 const { INT, STRING } = CelScalar;
 const TIMESTAMP = objectType(TimestampSchema);
 const DAY_MS = 86_400_000;
-const RFC_3339 = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d*))?(Z|[+-]\d\d(?::?\d\d)?)$/;
+const RFC_3339 = /^(\d{1,4})(-\d\d?-\d\d?T\d\d?:\d\d?:\d\d?)(?:\.(\d*))?(Z|[+-]\d\d(?::?\d\d)?)$/;
 const OFFSET = /^([+-]?)(\d+):(\d+)(?::(\d+))?$/;
 
 export function timestampAt(instant: number): Timestamp {
@@ -22,7 +22,10 @@ export function timestampAt(instant: number): Timestamp {
 }
 
 function parseTimestamp(text: string): Timestamp {
-  const [, clock, fraction = "", zone] = RFC_3339.exec(text.trim().toUpperCase()) ?? [];
+  const [, year = "", rest = "", fraction = "", zone] = RFC_3339.exec(text.trim().toUpperCase()) ?? [];
+  const clock = year.padStart(4, "0") + rest.replace(/(?<!\d)\d(?!\d)/g, "0$&");
+  const isLeapSecond = clock.endsWith(":60");
+  if (isLeapSecond) return timestampAt(toSeconds(`${clock.slice(0, -2)}59${zone}`) + 1);
   const seconds = BigInt(toSeconds(`${clock}${zone}`));
   return create(TimestampSchema, { seconds, nanos: Number(fraction.padEnd(9, "0").slice(0, 9)) });
 }
@@ -47,9 +50,13 @@ function nanosecondsOf([, number = "", unit = "s"]: RegExpMatchArray): bigint {
   return (BigInt(whole + fraction) * BigInt(found(NANOSECONDS[unit]))) / 10n ** BigInt(fraction.length);
 }
 
+// Names that Intl has and the tz database has not, such as IST, which could be any of three zones.
+const NO_ZONE =
+  /^(?!(?:[CEMW]ET|[EHM]ST|GMT|PRC|RO[CK]|UCT|UTC)$)\w{3}$|(?:^|\/)[a-z]|^SystemV\/|^US\/Pacific-New$|^Canada\/East-/;
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 function formatIn(timeZone: string): Intl.DateTimeFormat {
+  if (NO_ZONE.test(timeZone)) throw new RangeError();
   const format =
     formats.get(timeZone) ?? new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
   const name = format.resolvedOptions().timeZone;
