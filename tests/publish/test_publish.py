@@ -161,6 +161,14 @@ def test_a_commit_that_is_or_may_be_older_than_the_live_one_needs_force(repo, fo
     assert served(folder) == (3, 1)
 
 
+@pytest.mark.parametrize("address", ["s3:/bucket/profiles", "S3:bucket"])
+def test_a_mistyped_bucket_does_not_become_a_folder(repo, address):
+    commit_number(repo, 1)
+    result = repo.run("publish", address, "--env", "prod")
+    assert result.exit_code != 0 and "an address starts with its scheme" in result.output
+    assert list(repo.root.rglob("manifest.json")) == []
+
+
 def test_a_companys_channel_is_its_own(repo, folder):
     publish_number(repo, folder, 1, "--company", "acme")
     assert served(folder, company="acme") == (1, 1)

@@ -52,7 +52,7 @@ def load(
         raise DataError("reload_every must be a number of seconds, 0 or more")
     supplies, path = Supplies(integrations, functions, secrets), os.fsdecode(path)
     source: BundleFile | Follower
-    if "://" in path or os.path.isdir(path) or (trust, cache, headers) != (None, None, None):
+    if _is_channel(path) or (trust, cache, headers) != (None, None, None):
         source = _optional.channel.Follower(path, (agent, env, company), trust, cache, headers)
     else:
         # Links are not resolved: Kubernetes updates a ConfigMap by swapping one.
@@ -63,6 +63,10 @@ def load(
     profiles: Profiles[Data] = Profiles(source.bundle, supplies, on_event)
     profiles._follow(source, reload_every)
     return profiles
+
+
+def _is_channel(path: str) -> bool:
+    return "://" in path or os.path.isdir(path) or ("?" in path and not os.path.exists(path))
 
 
 class Profiles(Generic[Data]):

@@ -5,7 +5,7 @@ import type { JsonLinesLog, LogEvent } from "./optional/log.js";
 import type { IntegrationTable } from "./optional/table.js";
 import type { Run } from "./run.js";
 import type { ChannelOptions, Logger, Wanted } from "./source.js";
-import { isMap, kindOf } from "./values.js";
+import { type Data, isMap, kindOf } from "./values.js";
 
 /** The type of `run.data` when the application names none. */
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- As with JSON.parse, only the caller knows.
@@ -91,6 +91,42 @@ const OPTIONS = {
   available: OF_A_CALLER,
   resolve: [...OF_A_CALLER, "data", "prefer", "context", "fallback", "unit", "parent"],
 };
+
+type Kind = readonly [words: string, fits: (value: unknown) => boolean];
+
+const hasMethod = (value: unknown, name: string) => typeof (Object(value) as Data)[name] === "function";
+const TEXT: Kind = ["a string", (value) => typeof value === "string"];
+// Not `isMap`, since `process.env` and a module will do. A Map or a Headers would seem empty.
+const BY_NAME: Kind = [
+  "a plain object",
+  (value) => typeof value === "object" && !(Symbol.iterator in Object(value)),
+];
+const functionOr = (words: string, method: string): Kind => [
+  `a function or ${words}`,
+  (value) => typeof value === "function" || hasMethod(value, method),
+];
+
+const KINDS: Record<string, Kind> = {
+  agent: TEXT,
+  env: TEXT,
+  company: TEXT,
+  cache: TEXT,
+  headers: BY_NAME,
+  functions: BY_NAME,
+  secrets: BY_NAME,
+  integrations: functionOr("an IntegrationTable", "lookUp"),
+  onEvent: functionOr("a JsonLinesLog", "write"),
+  logger: ["an object with a method `error`", (value) => hasMethod(value, "error")],
+};
+
+/** Or an option of the wrong kind would be ignored, or would fail only once something else has. */
+export function checkLoadOptions(options: LoadOptions): void {
+  checkOptions("load", options);
+  for (const [name, [words, fits]] of Object.entries(KINDS)) {
+    const value = (options as Data)[name];
+    if (value != null && !fits(value)) throw new DataError(`${name} must be ${words}, not ${kindOf(value)}`);
+  }
+}
 
 /** A misspelt `company` or `trust` must not pass for an absent one. */
 export function checkOptions(method: keyof typeof OPTIONS, options: unknown): void {

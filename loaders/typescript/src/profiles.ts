@@ -1,6 +1,6 @@
 /** The object that an application holds. Start at `resolve`: caller, select, assemble, run. */
 
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 import { assemble } from "./assemble.js";
@@ -14,6 +14,7 @@ import { type OutcomeRecord, outcome, type Sink, sinkOf } from "./optional/log.j
 import {
   type AnyData,
   type CallerOptions,
+  checkLoadOptions,
   checkOptions,
   type Id,
   type LoadOptions,
@@ -42,8 +43,9 @@ export async function load<T extends object = AnyData>(
   source: string | URL,
   options: LoadOptions = {},
 ): Promise<Profiles<T>> {
-  checkOptions("load", options);
-  const { reloadEvery, onEvent, logger = console } = options;
+  checkLoadOptions(options);
+  const { reloadEvery, onEvent } = options;
+  const logger = options.logger ?? console;
   if (reloadEvery != null && !(typeof reloadEvery === "number" && reloadEvery >= 0)) {
     throw new DataError("reloadEvery must be a number of seconds, 0 or more");
   }
@@ -60,7 +62,8 @@ function addressOf(source: string | URL): string {
 
 function open(address: string, options: LoadOptions & { logger: Logger }): Source | Promise<Source> {
   const { trust, cache, headers } = options;
-  const isChannel = address.includes("://") || isFolder(address) || (trust ?? cache ?? headers) != null;
+  const isAddress = address.includes("://") || (address.includes("?") && !existsSync(address));
+  const isChannel = isAddress || isFolder(address) || (trust ?? cache ?? headers) != null;
   return isChannel ? optional.channel().follow(address, options) : new BundleFile(address, options);
 }
 

@@ -105,3 +105,22 @@ for (const [message, spoil] of FAULTS) {
     assert.deepEqual([await served(profiles), profiles.reloadError], [1, null]);
   });
 }
+
+test("an option of the wrong kind is refused, and not shown", async () => {
+  const token = { authorization: "made-up" };
+  const wrong = {
+    headers: new Headers(token),
+    secrets: new Map(Object.entries(token)),
+    functions: "made-up",
+    integrations: token,
+    onEvent: "made-up.jsonl",
+    logger: token,
+    cache: new URL("file:///made-up"),
+    company: 9,
+  };
+  for (const [name, value] of Object.entries(wrong)) {
+    const message = new RegExp(`^${name} must be (?!.*made-up)`);
+    await assert.rejects(load("none.json", { [name]: value }), { name: "DataError", message });
+  }
+  await assert.rejects(load("none.json", { secrets: process.env }), { name: "BundleError" });
+});

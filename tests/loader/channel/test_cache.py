@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 import profile_loader
-from helpers.channels import eventually, fleet_of, publish_number
+from helpers.channels import eventually, fleet_of, new_key, publish_number
 from helpers.node_loader import NodeProfiles
 from profile_loader import BundleError
 
@@ -92,6 +92,41 @@ def test_the_cache_is_trusted_no_more_than_the_store(load, repo, web, start, cac
         start()
 
 
+def test_a_process_that_missed_a_rotation_spoils_no_cache(load, repo, web, publish, start, cache, tmp_path):
+    new = new_key(tmp_path / "new.pem")
+    publish(1)
+    behind = start()
+    publish_number(repo, web.folder, 2, "--sign", new.file)
+    ahead = load(f"{web.url}/prod", trust=[new.public], cache=cache)
+    for profiles in (behind, ahead, behind):
+        assert not profiles.refresh() and "cache" not in str(profiles.status.error)
+    take_down(web)
+    assert load(f"{web.url}/prod", trust=[new.public], cache=cache).status.serial == 2
+    assert start().status.serial == 1
+
+
+def test_a_change_of_trust_keeps_the_newest_release(load, repo, web, publish, start, signing_key, cache):
+    both = [new_key(repo.root.parent / "new.pem").public, signing_key.public]
+    publish(1)
+    load(f"{web.url}/prod", trust=both, cache=cache)
+    publish(2)
+    start()
+    take_down(web)
+    assert load(f"{web.url}/prod", trust=both, cache=cache).status.serial == 2
+    assert len({path.read_bytes() for path in cache.iterdir()}) == 1
+
+
+def test_companies_behind_one_address_keep_their_own_caches(load, repo, web, cache):
+    """A gateway may choose the channel by a header or by the query."""
+    for number, company in enumerate(("acme", "globex")):
+        shutil.rmtree(web.folder / "prod", ignore_errors=True)
+        publish_number(repo, web.folder, number, "--company", company)
+        assert load(f"{web.url}/prod", company=company, cache=cache).status.error is None
+    take_down(web)
+    for number, company in enumerate(("acme", "globex")):
+        assert load(f"{web.url}/prod", company=company, cache=cache).resolve().data["n"] == number
+
+
 def test_a_cache_that_cannot_be_written_holds_no_release_back(publish, start, cache):
     """A file in the folder's place stops root too, which permissions would not."""
     cache.parent.write_text("in the way")
@@ -129,14 +164,17 @@ def test_a_full_cache_keeps_the_release_that_it_had(publish, start, cache):
     assert {path: path.read_bytes() for path in cache.iterdir()} != before
 
 
-def test_both_loaders_share_one_cache(node, web, publish, cache):
-    publish(1)
+@pytest.mark.parametrize("is_particular", [False, True])
+def test_both_loaders_share_one_cache(node, repo, web, signing_key, cache, tmp_path, is_particular):
+    publish_number(repo, web.folder, 1, "--sign", signing_key.file, "--company", "acme")
+    trust = [signing_key.public, new_key(tmp_path / "new.pem").public, signing_key.public]
+    options = {"agent": "a"} | ({"company": "acme", "trust": trust} if is_particular else {})
     address, loads = f"{web.url}/prod/?sig=1", (profile_loader.load, node.load)
     for name, load in zip("ab", loads, strict=True):
-        load(address, agent="a", cache=cache / name)
+        load(address, cache=cache / name, **options)
     (one,), (other,) = (cache / "a").iterdir(), (cache / "b").iterdir()
     assert (one.name, one.read_bytes()) == (other.name, other.read_bytes())
     assert stat.S_IMODE(other.stat().st_mode) == 0o600
     take_down(web)
     for name, load in zip("ba", loads, strict=True):
-        assert load(address, agent="a", cache=cache / name).status.serial == 1
+        assert load(address, cache=cache / name, **options).status.serial == 1

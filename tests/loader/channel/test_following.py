@@ -187,11 +187,39 @@ def test_wrong_arguments_are_refused_without_being_shown(load, repo, web, signin
         (address.replace("//", "//user:made-up@"), {}, "holds a login"),
         (web.folder / "prod", {"headers": HEADERS}, "only for a channel at an HTTP address"),
         (repo.root / "dist/prod/a.json", {"trust": [signing_key.public]}, "is a plain file"),
+        ((repo.root / "dist/prod/a.json").as_uri(), {}, "is a plain file; load it by its path"),
     ):
         with pytest.raises(DataError, match=cause) as raised:
             load(source, **options)
         assert "made-up" not in str(raised.value) and private.splitlines()[1] not in str(raised.value)
     assert web.requests == []
+
+
+@pytest.mark.parametrize("start", ["http:/", "", "//"])
+@pytest.mark.parametrize("options", [{}, {"cache": "cache"}])
+def test_a_mistyped_address_is_not_shown_as_a_path(load, web, start, options):
+    with pytest.raises(BundleError, match="an address starts with its scheme") as raised:
+        load(web.url.replace("http://", start) + "/prod?sig=made-up", **options)
+    assert "made-up" not in str(raised.value)
+
+
+def test_an_address_without_its_environment_gets_a_hint(load, repo, web):
+    publish_number(repo, web.folder, 1)
+    with pytest.raises(BundleError, match="is missing .a channel is DEST/ENV"):
+        load(web.url, env="prod")
+
+
+def test_a_trusted_key_can_have_any_line_ends(load, repo, web, signing_key):
+    publish_number(repo, web.folder, 1, "--sign", signing_key.file)
+    for end in ("\r\n", "\r", " ", "\n  ", ""):
+        assert (
+            load(f"{web.url}/prod", trust="\ufeff" + signing_key.public.replace("\n", end)).status.serial == 1
+        )
+
+
+def test_space_around_an_address_is_dropped(load, repo, web):
+    publish_number(repo, web.folder, 1)
+    assert load(f" {web.url}/prod\n", headers=None).status.serial == 1
 
 
 def test_folders_and_http_need_no_library(repo, web, signing_key, monkeypatch):

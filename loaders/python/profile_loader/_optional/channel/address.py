@@ -18,6 +18,8 @@ from .web import WebStore
 
 Kind = Literal["folder", "web", "bucket"]
 _ENDPOINT_PREFIXES = {"s3": "AWS_", "gs": "GOOGLE_", "az": "AZURE_"}
+# As a path, it would be published to a local folder, and an error would show the token in its query.
+_MISTYPED_URL = r"(?i)^(https?|s3|gs|az):|\?[\w-]+="
 
 
 class Address(NamedTuple):
@@ -28,12 +30,19 @@ class Address(NamedTuple):
     @classmethod
     def parse(cls, text: str, start: str = "") -> Address:
         """A relative folder is from `start`."""
-        if not re.match(r"[A-Za-z][\w+.-]+://", text):
-            return cls("folder", os.path.abspath(os.path.join(start, text)))
+        if not re.match(r"\s*[A-Za-z][\w+.-]+://", text):
+            return cls._of_path(text, start)
         try:
             return cls._of_url(text)
         except ValueError:
             raise DataError("the channel's address is not a valid URL") from None
+
+    @classmethod
+    def _of_path(cls, text: str, start: str) -> Address:
+        path = os.path.abspath(os.path.join(start, text))
+        if re.search(_MISTYPED_URL, text) and not os.path.exists(path):
+            raise BundleError("there is no such path; an address starts with its scheme, as in https://")
+        return cls("folder", path)
 
     @classmethod
     def _of_url(cls, text: str) -> Address:

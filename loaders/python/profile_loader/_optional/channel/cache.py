@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -14,11 +15,28 @@ from ..reload import signature_of
 _ABANDONED_AFTER_SECONDS = 3600
 
 
+def file_name(channel: str, agent: str | None, company: str | None, keys: Iterable[bytes]) -> str:
+    """Processes that would refuse each other's releases must not overwrite them."""
+    whose = os.fsencode(f"{channel}\n{agent or ''}" + (f"\n{company}" if company else ""))
+    trust = b"".join(sorted(set(keys)))
+    return f"{_short_hash(whose)}.{_short_hash(trust)}.release" if trust else f"{_short_hash(whose)}.release"
+
+
+def _short_hash(content: bytes) -> str:
+    return sha256(content).hexdigest()[:32]
+
+
 class Cache:
-    def __init__(self, folder: str | os.PathLike[str], channel: str, agent: str | None) -> None:
-        name = sha256(os.fsencode(f"{channel}\n{agent or ''}")).hexdigest()[:32]
-        self._path = Path(folder).absolute() / f"{name}.release"
+    def __init__(self, path: Path) -> None:
+        self._path = path.absolute()
         self._known: tuple[int, ...] | None = None
+
+    def neighbours(self) -> list[Cache]:
+        """Those of processes that differ only in the keys that they trust."""
+        with suppress(OSError):
+            paths = sorted(self._path.parent.glob(f"{self._path.name.partition('.')[0]}*.release"))
+            return [Cache(path) for path in paths if path != self._path]
+        return []
 
     def __str__(self) -> str:
         return f"the cache {self._path}"

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from logging import getLogger
+from pathlib import Path
 from threading import Lock
 from time import monotonic, time
 from typing import TYPE_CHECKING
@@ -13,7 +15,7 @@ from ..._bundle import NEVER, Bundle
 from ..._errors import BundleError, DataError
 from .acceptance import Served, Wanted, check_follows, unpack
 from .address import Address
-from .cache import Cache
+from .cache import Cache, file_name
 from .envelope import trusted_keys
 from .manifest import MANIFEST, MAX_MANIFEST_BYTES, Manifest
 from .polling import Poller
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from .envelope import Pem
 
 _logger = getLogger("profile_loader")
+_BY_ITS_PATH = "load it by its path, without trust, cache or headers, which are for a channel"
+_WHERE = " (a channel is DEST/ENV, as `publish` prints it)"
 
 
 class Follower:
@@ -35,15 +39,15 @@ class Follower:
     ) -> None:
         """`wanted` is the agent, the environment and the company."""
         self._address = Address.parse(source)
-        if self._address.kind == "folder" and os.path.isfile(source):
-            raise DataError(f"trust, cache and headers are for a channel, and {source} is a plain file")
+        if self._address.kind == "folder" and os.path.isfile(self._address.location):
+            raise DataError(f"{self._address} is a plain file; {_BY_ITS_PATH}")
         if trust is None and self._address.is_exposed:
             raise BundleError(f"{self._address} is read over plain HTTP; use HTTPS, or pass trust=")
         self._wanted = Wanted(
             *wanted, None if trust is None else trusted_keys(trust), self._address.last_part
         )
         self._store = self._address.open(headers)
-        self._cache = None if cache is None else Cache(cache, str(self._address), self._wanted.agent)
+        self._cache = None if cache is None else Cache(Path(cache, self._cache_name()))
         self._served: Served | None = None
         self._etag: str | None = None
         self._poller: Poller | None = None
@@ -55,21 +59,32 @@ class Follower:
         self.due = NEVER
         self.bundle = self._first_bundle()
 
+    def _cache_name(self) -> str:
+        keys = (key.public_bytes_raw() for key in self._wanted.trust or ())
+        return file_name(str(self._address), self._wanted.agent, self._wanted.company, keys)
+
     def _first_bundle(self) -> Bundle:
-        cache_fault = self._start_from_cache()
+        cache_fault = self._start_from(self._cache) if self._cache else ""
         self._look()
         if self._served is None:
             self._store.close()
-            raise BundleError(f"cannot read the bundle {self.error}{cache_fault}")
+            hint = _WHERE if str(self.error).endswith(f"{MANIFEST} is missing") else ""
+            raise BundleError(f"cannot read the bundle {self.error}{hint}{cache_fault}")
         return self._served.bundle
 
-    def _start_from_cache(self) -> str:
-        try:
-            if self._cache and (cached := self._read_cache(self._cache)):
-                self._served = unpack(*cached)
-        except BundleError as error:
-            return f"; and {self._cache} is of no use: {error}"
-        return f"; and {self._cache} does not exist yet" if self._cache else ""
+    def _start_from(self, own: Cache) -> str:
+        """Gives what to say of the cache, should the store fail too."""
+        neighbours = own.neighbours()
+        faults = [(each, _fault_of(partial(self._take_if_newer, each))) for each in (own, *neighbours)]
+        if neighbours:
+            own.forget()  # It may be behind them.
+        useless = (f"; and {each} is of no use: {fault}" for each, fault in faults if fault)
+        return next(useless, f"; and {own} does not exist yet")
+
+    def _take_if_newer(self, cache: Cache) -> None:
+        cached = self._read_cache(cache)
+        if cached and (self._served is None or cached[0].release.serial > self._served.release.serial):
+            self._served = unpack(*cached)
 
     def start(self, serve: Callable[[Bundle], None], interval: float | None) -> None:
         self._serve = serve

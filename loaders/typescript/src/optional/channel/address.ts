@@ -1,10 +1,11 @@
 /** Which kind of store an address means. */
 
+import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { unescape } from "node:querystring";
 import { fileURLToPath } from "node:url";
 
-import { DataError } from "../../errors.js";
+import { BundleError, DataError } from "../../errors.js";
 import type { ChannelOptions } from "../../source.js";
 import { bucketEndpoint, inBucket } from "./bucket.js";
 import { Folder, isExposed, type Store } from "./store.js";
@@ -14,6 +15,9 @@ const OTHER_CLOUDS = new Map([
   ["gs:", "read it as s3://, with an HMAC key and AWS_ENDPOINT_URL=https://storage.googleapis.com"],
   ["az:", "read it by its https:// address, with a SAS token as the query"],
 ]);
+
+// As a path, an error would show the token in its query.
+const MISTYPED_URL = /^(?:https?|s3|gs|az):|\?[\w-]+=/i;
 
 export interface Address {
   /** Without the query, which can be a token. It names the cache, so it is written as Python writes it. */
@@ -26,7 +30,7 @@ export interface Address {
 }
 
 export function parseAddress(text: string): Address {
-  if (!/^[A-Za-z][\w+.-]+:\/\//.test(text)) return folder(text);
+  if (!/^\s*[A-Za-z][\w+.-]+:\/\//.test(text)) return folder(text);
   const name = text
     .trim()
     .replace(/\/*(?:[?#].*)?$/s, "")
@@ -36,7 +40,11 @@ export function parseAddress(text: string): Address {
   checkScheme(url);
   const common = { name, lastPart: unescape(basename(url.pathname)), isFolder: false };
   if (url.protocol !== "s3:") {
-    return { ...common, isExposed: isExposed(url), open: (headers) => new WebStore(below(url), headers) };
+    return {
+      ...common,
+      isExposed: isExposed(url),
+      open: (headers) => new WebStore(below(url), headers ?? {}),
+    };
   }
   const endpoint = bucketEndpoint();
   const open = withoutHeaders(() => new WebStore(inBucket(new URL(name))));
@@ -44,6 +52,9 @@ export function parseAddress(text: string): Address {
 }
 
 function folder(path: string): Address {
+  if (MISTYPED_URL.test(path) && !existsSync(path)) {
+    throw new BundleError("there is no such path; an address starts with its scheme, as in https://");
+  }
   const name = resolve(path);
   const open = withoutHeaders(() => new Folder(name));
   return { name, lastPart: basename(name), isFolder: true, isExposed: false, open };
@@ -65,8 +76,9 @@ function checkScheme({ protocol, hostname, port }: URL): void {
 }
 
 function withoutHeaders(open: () => Store): Address["open"] {
-  return (headers = {}) => {
-    if (Object.keys(headers).length) throw new DataError("headers are only for a channel at an HTTP address");
+  return (headers) => {
+    if (Object.keys(headers ?? {}).length)
+      throw new DataError("headers are only for a channel at an HTTP address");
     return open();
   };
 }

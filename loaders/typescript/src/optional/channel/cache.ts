@@ -1,15 +1,31 @@
 /** The last good release on disk. It is one file, so a manifest never lies beside another's bundle. */
 
-import { randomBytes } from "node:crypto";
+import { type KeyObject, randomBytes } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 
 import { BundleError } from "../../errors.js";
 import { sight } from "../../file.js";
+import type { Wanted } from "../../source.js";
 import { sha256Of } from "./manifest.js";
 import { causeOf, codeOf } from "./store.js";
 
 const ABANDONED_AFTER_MILLISECONDS = 3_600_000;
+
+/** Processes that would refuse each other's releases must not overwrite them. */
+export function fileName(channel: string, { agent, company }: Wanted, keys: readonly KeyObject[]): string {
+  const whose = shortHash(`${channel}\n${agent ?? ""}${company ? `\n${company}` : ""}`);
+  const trust = Buffer.from([...new Set(keys.map(rawHex))].sort().join(""), "hex");
+  return trust.length > 0 ? `${whose}.${shortHash(trust)}.release` : `${whose}.release`;
+}
+
+function shortHash(content: Buffer | string): string {
+  return sha256Of(content).slice(0, 32);
+}
+
+function rawHex(key: KeyObject): string {
+  return Buffer.from(key.export({ format: "jwk" }).x ?? "", "base64url").toString("hex");
+}
 
 export class Cache {
   readonly name: string;
@@ -18,11 +34,20 @@ export class Cache {
   private readonly path: string;
   private known: string | undefined;
 
-  constructor(folder: string, channel: string, agent: string | undefined) {
-    this.folder = resolve(folder);
-    this.stem = sha256Of(`${channel}\n${agent ?? ""}`).slice(0, 32);
-    this.path = join(this.folder, `${this.stem}.release`);
+  constructor(path: string) {
+    this.path = resolve(path);
+    this.folder = dirname(this.path);
+    this.stem = basename(this.path, ".release");
     this.name = `the cache ${this.path}`;
+  }
+
+  /** Those of processes that differ only in the keys that they trust. */
+  async neighbours(): Promise<Cache[]> {
+    const whose = this.stem.replace(/\..*/, "");
+    const paths = (await readdir(this.folder).catch(() => []))
+      .filter((name) => name.startsWith(whose) && name.endsWith(".release"))
+      .map((name) => join(this.folder, name));
+    return paths.sort().flatMap((path) => (path === this.path ? [] : [new Cache(path)]));
   }
 
   /** Since this process last read it. */

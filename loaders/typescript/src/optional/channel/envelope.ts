@@ -71,10 +71,10 @@ function pemBlocks(text: string): string[] {
   return text.slice(Math.max(text.indexOf("-----BEGIN"), 0)).split(/(?=-----BEGIN)/);
 }
 
-/** Node would also take a private key, which has no place in an application. */
+/** Node's own reader would take a private key, and refuse a key whose line ends a variable has lost. */
 function publicKey(block: string): KeyObject {
-  const key = createPublicKey(block);
-  if (!block.startsWith("-----BEGIN PUBLIC KEY") || key.asymmetricKeyType !== "ed25519")
-    throw new TypeError();
+  const [, body = ""] = /^-----BEGIN PUBLIC KEY-----([\w+/=\s]+)-----END PUBLIC KEY-----/.exec(block) ?? [];
+  const key = createPublicKey({ key: Buffer.from(body, "base64"), format: "der", type: "spki" });
+  if (key.asymmetricKeyType !== "ed25519") throw new TypeError();
   return key;
 }

@@ -1,13 +1,14 @@
 /** Following a channel: the newest release that passes every check is served, whatever else happens. */
 
 import { statSync } from "node:fs";
+import { join } from "node:path";
 
 import type { Bundle } from "../../bundle.js";
 import { BundleError, DataError } from "../../errors.js";
 import type { ChannelOptions, Logger, Source, Wanted } from "../../source.js";
 import { Acceptance, checkFollows, type Choice, type Served, under, unpack } from "./acceptance.js";
 import { type Address, parseAddress } from "./address.js";
-import { Cache } from "./cache.js";
+import { Cache, fileName } from "./cache.js";
 import { toLine, trustedKeys } from "./envelope.js";
 import { MANIFEST, MAX_MANIFEST_BYTES } from "./manifest.js";
 import { awaited, poll } from "./polling.js";
@@ -15,10 +16,13 @@ import type { Store } from "./store.js";
 
 type Options = Wanted & ChannelOptions & { reloadEvery?: number | undefined; logger: Logger };
 
+const BY_ITS_PATH = "load it by its path, without trust, cache or headers, which are for a channel";
+const WHERE = " (a channel is DEST/ENV, as `publish` prints it)";
+
 export async function follow(source: string, options: Options): Promise<Source> {
   const address = parseAddress(source);
   if (address.isFolder && isFile(address.name)) {
-    throw new DataError(`trust, cache and headers are for a channel, and ${source} is a plain file`);
+    throw new DataError(`${address.name} is a plain file; ${BY_ITS_PATH}`);
   }
   if (options.trust == null && address.isExposed) {
     throw new BundleError(`${address.name} is read over plain HTTP; use HTTPS, or pass \`trust\``);
@@ -55,7 +59,8 @@ class Follower implements Source {
     this.name = address.name;
     this.acceptance = new Acceptance({ agent, env, company }, keys, address.lastPart);
     this.store = address.open(headers);
-    this.cache = cache == null ? undefined : new Cache(cache, address.name, agent);
+    this.cache =
+      cache == null ? undefined : new Cache(join(cache, fileName(this.name, { agent, company }, keys ?? [])));
     this.logger = logger;
   }
 
@@ -66,7 +71,10 @@ class Follower implements Source {
   async start(interval: number | undefined): Promise<void> {
     const cacheFault = this.cache ? await this.startFrom(this.cache) : "";
     await awaited(this.lookInTurn());
-    if (!this.served) throw new BundleError(`cannot read the bundle ${this.error?.message}${cacheFault}`);
+    if (!this.served) {
+      const hint = this.error?.message.endsWith(`${MANIFEST} is missing`) ? WHERE : "";
+      throw new BundleError(`cannot read the bundle ${this.error?.message}${hint}${cacheFault}`);
+    }
     if (interval != null) this.stopPolling = poll(() => this.lookInTurn(), interval);
   }
 
@@ -81,12 +89,22 @@ class Follower implements Source {
   }
 
   /** Gives what to say of the cache, should the store fail too. */
-  private async startFrom(cache: Cache): Promise<string> {
-    const fault = await faultOf(async () => {
-      const cached = await this.readCache(cache);
-      this.served = cached && (await unpack(...cached));
-    });
-    return `; and ${cache.name} ${fault ? `is of no use: ${fault}` : "does not exist yet"}`;
+  private async startFrom(own: Cache): Promise<string> {
+    const neighbours = await own.neighbours();
+    const faults: string[] = [];
+    for (const cache of [own, ...neighbours]) {
+      const fault = await faultOf(() => this.takeIfNewer(cache));
+      if (fault) faults.push(`; and ${cache.name} is of no use: ${fault}`);
+    }
+    if (neighbours.length > 0) own.forget(); // It may be behind them.
+    return faults[0] ?? `; and ${own.name} does not exist yet`;
+  }
+
+  private async takeIfNewer(cache: Cache): Promise<void> {
+    const cached = await this.readCache(cache);
+    if (cached && cached[0].manifest.release.serial > (this.served?.manifest.release.serial ?? 0)) {
+      this.served = await unpack(...cached);
+    }
   }
 
   /** One look at a time. All who ask during one share the next, so none gets an answer from before it asked. */
