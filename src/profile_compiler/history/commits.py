@@ -2,12 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
+from hashlib import sha256
 from typing import NamedTuple
 
+from profile_compiler.diagnostics import Refusal
 from profile_compiler.project.dependencies import family_of
 from profile_compiler.sources.git import Entry, content_of, list_entries, submodule_tree
 from profile_compiler.sources.git_calls import Git
+from profile_compiler.sources.tree import Tree
 
 # By path: the file in the parent and in the child. None where it is absent.
 Step = Mapping[str, tuple[Entry | None, Entry | None]]
@@ -63,6 +67,7 @@ class Commits:
                 ids = (entry.id for entry in entries if entry and not entry.is_submodule)
                 self._versions.setdefault(path, set()).update(ids)
         self._blobs: dict[str, bytes | None] = {}
+        self._working: tuple[Tree, Listing] | None = None
         self._in_submodule = cache(self._read_submodule)
 
     def _list(self, tip: str) -> Iterator[Commit]:
@@ -92,6 +97,24 @@ class Commits:
 
     def at_tip(self) -> Listing:
         return Listing(self._tip)
+
+    def in_working_tree(self, tree: Tree) -> Listing:
+        """The tip must be HEAD. Git is asked once for each `tree`."""
+        if self._working is None or self._working[0] is not tree:
+            listing = self.at_tip()
+            prefix = os.fsdecode(self._git.run("rev-parse", "--show-prefix")).removesuffix("\n")
+            paths = {path.removeprefix(prefix) for path in self._git.uncommitted(self._paths)}
+            listing.update((path, self._held(tree, path)) for path in paths - listing.submodules.keys())
+            self._working = tree, listing
+        return self._working[1]
+
+    def _held(self, tree: Tree, path: str) -> Entry | None:
+        """For content that git does not have."""
+        with suppress(Refusal):
+            if (content := tree.read(path)) is not None:
+                self._blobs[name := f"uncommitted {sha256(content).hexdigest()}"] = content
+                return Entry("100644", name)
+        return None
 
     def every_path(self) -> list[str]:
         """The files of all the commits."""

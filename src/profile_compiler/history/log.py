@@ -8,8 +8,6 @@ from pathlib import Path
 from time import time
 from typing import NamedTuple
 
-from profile_compiler.compile.agent import CompiledAgent
-from profile_compiler.compile.bundle import version_of
 from profile_compiler.compile.company_defaults import slugs_served
 from profile_compiler.compile.model import Resolved
 from profile_compiler.diagnostics import RequestError
@@ -32,15 +30,17 @@ from profile_compiler.diff import (
     policy_findings,
     settings_paths,
 )
+from profile_compiler.history.authors import Authors
 from profile_compiler.history.commits import Commit, Commits, Step
 from profile_compiler.history.slices import Slice, Slicer
+from profile_compiler.history.states import State
 from profile_compiler.project.locate import Locator
 from profile_compiler.project.project import Project, find_profile
 from profile_compiler.redaction import Redaction
 from profile_compiler.sources.git import GitTree
 from profile_compiler.sources.git_calls import Git
 from profile_compiler.sources.layout import AGENT_SCHEMA, INTEGRATIONS, PACKS, SHARED
-from profile_compiler.sources.tree import PROMPTS, SETTINGS_FILES, EditedTree, WorkingTree
+from profile_compiler.sources.tree import PROMPTS, SETTINGS_FILES, EditedTree, Tree, WorkingTree
 
 # A profile's values do not depend on .sops.yaml, so it is not read.
 _ABOUT_KEYS = "recipient-drift"
@@ -61,6 +61,16 @@ class HistoryEntry:
     changes: tuple[Change, ...]
     # When there are some, the commit is passed over: its changes show in the next one that compiles.
     errors: tuple[BaseError, ...] = ()
+    # What its author changed, even if it does not compile; not what a merge brought or a mend let through.
+    made: tuple[Change, ...] = ()
+    is_merge: bool = False
+
+
+class Uncommitted(NamedTuple):
+    """How the working tree differs from the last commit that compiles. With errors, that is not known."""
+
+    changes: tuple[Change, ...]
+    has_errors: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,21 +83,6 @@ class History:
     is_shallow: bool
     # The one that was asked for.
     company: str | None = None
-
-
-class _State(NamedTuple):
-    project: Project
-    agent: CompiledAgent
-    # None when the environment is not declared.
-    profile: Resolved | None
-    errors: tuple[BaseError, ...]
-    # The profile's own, or the one that was asked for.
-    company: str | None
-
-    @property
-    def version(self) -> str | None:
-        is_served = self.profile is not None and not self.profile.document.is_abstract
-        return version_of(self.agent, self.profile) if self.profile and is_served else None
 
 
 def history(
@@ -201,6 +196,13 @@ class Histories:
             self.agent, newest.slug, env, tuple(islice(entries, limit)), self._is_shallow, self._company
         )
 
+    def uncommitted(self, slug: str, env: str | None, tree: Tree) -> Uncommitted | None:
+        """None if the working `tree` gives the profile what the tip does. Ask for its history first."""
+        files = self._slicers[self.agent].slice(self._commits.in_working_tree(tree), slug)
+        if files == self._slicers[self.agent].slice(self._commits.at_tip(), slug):
+            return None
+        return _Reader(self._commits, self._slices(slug), env, self._redaction).uncommitted(files)
+
 
 def _paths_of(folders: set[str]) -> list[str]:
     names = (name for name in sorted(folders) if name.isprintable() and "/" not in name and name.strip("."))
@@ -269,8 +271,21 @@ class _Reader:
         # The secrets grow on the way back in time: what is marked today was a secret before it was marked.
         self._redaction = redaction
         self._state = lru_cache(maxsize=64)(self._compile)
+        self._authors = Authors(self._commits, self._state_at, self._changes)
 
-    def _compile(self, files: Slice) -> _State:
+    def _state_at(self, commit: str) -> State | None:
+        files = self._slices[commit]
+        return self._state(files) if files else None
+
+    def uncommitted(self, files: Slice | None) -> Uncommitted | None:
+        old, new = self._last_good(next(iter(self._commits), None)), self._state(files) if files else None
+        if new and new.errors:
+            return Uncommitted((), has_errors=True)
+        changes = self._changes(old, new)
+        is_same = not changes and (old and old.version) == (new and new.version)
+        return None if is_same else Uncommitted(changes, has_errors=False)
+
+    def _compile(self, files: Slice) -> State:
         project = _project(files)
         agent = project.resolved(files.agent, only_company=files.company or "")
         self._redaction = self._redaction.with_earlier(agent.schema)
@@ -280,9 +295,9 @@ class _Reader:
         env = self._env if self._env in project.environments else None
         if self._env is None:
             env = project.environments[0]
-        return _State(project, agent, agent.profiles.get(env, {}).get(files.slug), errors, files.company)
+        return State(files, project, agent, agent.profiles.get(env, {}).get(files.slug), errors)
 
-    def _last_good(self, commit: str | None) -> _State | None:
+    def _last_good(self, commit: str | None) -> State | None:
         while commit is not None and (files := self._slices[commit]) is not None:
             if not (state := self._state(files)).errors:
                 return state
@@ -296,11 +311,11 @@ class _Reader:
                 yield entry
 
     def _entry(self, commit: Commit) -> HistoryEntry | None:
-        files = self._slices[commit.id]
         facts = commit.id, commit.author, commit.date, commit.subject
-        new = self._state(files) if files else None
-        if files and new and new.errors:
-            return HistoryEntry(*facts, files.agent, files.slug, None, (), new.errors)
+        new, is_merge = self._state_at(commit.id), len(commit.parents) > 1
+        if new and new.errors:
+            made = self._authors.made_by(commit)
+            return HistoryEntry(*facts, new.files.agent, new.files.slug, None, (), new.errors, made, is_merge)
         olds = [self._last_good(parent) for parent in commit.parents] or [None]
         version = new.version if new else None
         found = [self._changes(old, new) for old in olds]
@@ -310,9 +325,10 @@ class _Reader:
         ):
             return None
         names = next((s.agent.name, s.profile.slug) for s in (new, *olds) if s and s.profile)
-        return HistoryEntry(*facts, *names, version, found[0])
+        self._authors.credit(commit, olds[0], new, found[0])
+        return HistoryEntry(*facts, *names, version, found[0], (), self._authors.made_by(commit), is_merge)
 
-    def _changes(self, old: _State | None, new: _State | None) -> tuple[Change, ...]:
+    def _changes(self, old: State | None, new: State | None) -> tuple[Change, ...]:
         was, now = old.profile if old else None, new.profile if new else None
         if (either := new or old) is None or (was is None and now is None):
             return ()

@@ -1,5 +1,6 @@
 """The commits that changed what a profile gives."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from flask import request
@@ -8,21 +9,31 @@ from werkzeug.wrappers import Response
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import OutsideError, RequestError
-from profile_compiler.history import Histories, HistoryEntry
+from profile_compiler.diff import Change
+from profile_compiler.history import Histories, HistoryEntry, Uncommitted
 from profile_compiler.redaction import Redaction
 from profile_compiler.sources.git_calls import Git
 from profile_compiler.ui.form.changes import Described, describe
 from profile_compiler.ui.overview import Overview
-from profile_compiler.ui.request import asked, asked_document, asked_environment, asked_overview, render, site
+from profile_compiler.ui.request import (
+    asked,
+    asked_document,
+    asked_environment,
+    asked_overview,
+    render,
+    site,
+    snapshot,
+)
 
 _AT_FIRST, _AT_A_TIME = 5, 25
 
 
 class Told(NamedTuple):
-    entries: list[tuple[HistoryEntry, list[Described]]]
-    # How many to ask for next, if there are more.
-    more: int | None
     note: str | None
+    entries: Sequence[tuple[HistoryEntry, list[Described]]] = ()
+    # How many to ask for next, if there are more.
+    more: int | None = None
+    uncommitted: tuple[Uncommitted, list[Described]] | None = None
 
 
 def _histories(agent: str, schema: Schema) -> Histories:
@@ -37,24 +48,31 @@ def _histories(agent: str, schema: Schema) -> Histories:
     return known[1]
 
 
-def recent(overview: Overview, document: Document, env: str | None, count: int = _AT_A_TIME) -> Told:
+def recent(overview: Overview, document: Document, env: str | None, count: int | None = None) -> Told:
+    """Without a count, all of it."""
     if document.is_shared and not document.copy_of:
-        return Told([], None, "Its changes show in the history of each profile that builds on it.")
+        return Told("Its changes show in the history of each profile that builds on it.")
     if overview.schema is None:
-        return Told([], None, "It is not shown until the schema can be read, which says what is secret.")
+        return Told("It is not shown until the schema can be read, which says what is secret.")
     try:
-        found = _histories(overview.agent, overview.schema).of(document.slug, env, count + 1)
+        return _told(_histories(overview.agent, overview.schema), overview, document.slug, env, count)
     except RequestError:
-        return Told([], None, "No history yet. It starts once this profile is committed to git.")
+        return Told("Not committed yet. Its history starts once it is committed to git.")
     except OutsideError:
-        return Told([], None, "History comes from git, which cannot read this folder's commits.")
-    entries = [
-        (entry, [describe(change, overview, with_reach=False) for change in entry.changes])
-        for entry in found.entries[:count]
-    ]
-    more = count + _AT_A_TIME if len(found.entries) > count else None
+        return Told("History comes from git, which cannot read this folder's commits.")
+
+
+def _told(histories: Histories, overview: Overview, slug: str, env: str | None, count: int | None) -> Told:
+    def in_words(changes: Sequence[Change]) -> list[Described]:
+        return [describe(change, overview, with_reach=False) for change in changes]
+
+    found = histories.of(slug, env, count and count + 1)
+    entries = [(entry, in_words(entry.made)) for entry in found.entries[:count]]
+    more = count + _AT_A_TIME if count and len(found.entries) > count else None
     note = "This copy of the repository lacks its earlier commits." if found.is_shallow and not more else None
-    return Told(entries, more, note if entries else "No commit has changed it yet.")
+    edits = histories.uncommitted(slug, env, snapshot().tree)
+    uncommitted = (edits, in_words(edits.changes)) if edits else None
+    return Told(note if entries else "No commit has changed it yet.", entries, more, uncommitted)
 
 
 def show() -> Response:
