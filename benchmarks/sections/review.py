@@ -33,7 +33,6 @@ def _diff_after(
     agents = json.loads(setting.compiler(root, "diff", "HEAD", "--format", "json").run().output)["agents"]
     reached = sum(max(len(agent["profiles"]), len(agent["companies"])) for agent in agents)
     require(reached > 0, f"`diff` saw no change in {path}")
-    diff.run()
     build.run()
     diffs, builds = setting.race(diff, build, rounds=0.6)
     (root / path).write_bytes(original)

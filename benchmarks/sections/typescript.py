@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.fleet import Fleet
@@ -32,7 +33,9 @@ def _start(setting: Setting, bundle: Path, fleet: Fleet) -> Row:
         f"TypeScript: start to first value, {fleet.total:,} profiles, ÷ a process that only parses the file"
     )
     ours_seconds, floor_seconds = setting.race(ours, floor, rounds=6)
-    return ratio(measure, ours_seconds, floor_seconds, 1.5)
+    row = ratio(measure, ours_seconds, floor_seconds, 1.5)
+    version = setting.command(setting.scratch, "node", "--version").run().output.strip()
+    return replace(row, detail=f"{row.detail}, Node {version}")
 
 
 def _resolving(setting: Setting, bundle: Path) -> Row:

@@ -47,6 +47,11 @@ def test_every_section_runs_at_a_small_size():
     assert len(on_page) > 20 and on_page - {without_sizes(row[0].strip()) for row in rows} == set()
 
 
+def test_the_page_has_each_row_once():
+    measures = measures_on(PAGE.read_text())
+    assert len(measures) == len(set(measures)) > 20
+
+
 def without_sizes(measure):
     return re.sub(r"\d[\d,]*", "N", measure)
 
