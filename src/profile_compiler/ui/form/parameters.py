@@ -1,7 +1,7 @@
 """The fields for a section's values, made from its agent's schema."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -37,6 +37,8 @@ class ParameterFields:
     below: Resolved
     # The profile in each environment, if the section holds in all of them.
     others: Mapping[str, Resolved]
+    # For a shared file's section for one agent: those of its common part, which has the file's secrets.
+    common: "ParameterFields | None" = None
 
     @classmethod
     def of(
@@ -50,6 +52,9 @@ class ParameterFields:
         own = node.parts[-1].sections.get(env) or Section(Place(node.document.path))
         below = redaction.profile(resolve_below(node, schema.defaults, env))
         others = {} if env else {name: resolved(name) for name in environments}
+        if len(node.parts) > 1 and node.document.secrets:
+            common = cls.of(replace(node, parts=node.parts[:1]), schema, env, environments, redaction)
+            return cls(schema, own, resolved(env), below, others, common)
         return cls(schema, own, resolved(env), below, others)
 
     def fields(self) -> list[Field]:
@@ -75,10 +80,16 @@ class ParameterFields:
         return {name: flag.syntax for name, flag in template_flags(self.schema).items()}
 
     def field(self, name: str) -> Field:
+        if self.common and self._is_files_secret(name):
+            return self.common.field(name)
         parameter = self.schema.parameters.get(name) or self.schema.secret(name) or Parameter(name)
         made = self._parameter_field(parameter)
         made.is_required, made.syntax = parameter.is_required, self._syntaxes.get(name)
         return made
+
+    def _is_files_secret(self, name: str) -> bool:
+        is_stored = any(name in each.entries for each in self.now.document.secrets.values())
+        return is_stored and name not in self.own.sources and (name,) not in self._replaced
 
     def _parameter_field(self, parameter: Parameter) -> Field:
         """Where branches differ on a parameter, its control takes what any of them allows."""
