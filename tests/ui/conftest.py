@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from helpers.pages import launch_chromium
+from helpers.pages import launch_chromium, serving
 
 
 @pytest.fixture(scope="module")
@@ -25,3 +25,22 @@ def page(browser):
     yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def other(browser):
+    """A second person's browser."""
+    with browser.new_context() as context:
+        yield context.new_page()
+
+
+@pytest.fixture
+def tenants(repo, age_key):
+    repo.ok("init", "--template", "multi-tenant")
+    return repo.allow(age_key.public)
+
+
+@pytest.fixture
+def site(tenants):
+    with serving(tenants) as address:
+        yield address

@@ -1,4 +1,4 @@
-"""Editing in Chromium, through to what the loader serves. `other` is a second person's browser."""
+"""Editing in Chromium, through to what the loader serves."""
 
 import json
 import re
@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from helpers.browsing import box, fill, is_saved, paste, press, save, says
 from helpers.nested_agent import CRM, TOKEN, with_nested_agent
 from helpers.pages import files_of, serving, small_repository
 
@@ -36,47 +37,6 @@ def bot(repo, age_key):
 def address(bot):
     with serving(bot) as address:
         yield address
-
-
-@pytest.fixture
-def other(browser):
-    with browser.new_context() as context:
-        yield context.new_page()
-
-
-def box(page, label):
-    return page.get_by_role("textbox", name=label, exact=True)
-
-
-def fill(page, texts):
-    for label, text in texts.items():
-        box(page, label).fill(text)
-
-
-def paste(page, label, text):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
-    box(page, label).press("ControlOrMeta+a")
-    box(page, label).press("ControlOrMeta+v")
-
-
-def press(page, title):
-    with page.expect_navigation():
-        page.get_by_role("button", name=title, exact=True).click()
-
-
-def says(page, label, text):
-    expect(box(page, label)).to_have_accessible_description(re.compile(re.escape(text)))
-
-
-def is_saved(page):
-    expect(page.get_by_role("status")).to_contain_text(re.compile("Saved|is saved"))
-
-
-def save(page):
-    press(page, "Review changes")
-    press(page, "Save")
-    is_saved(page)
 
 
 def served(repo, env="prod", profile="child"):

@@ -221,6 +221,7 @@ def test_a_key_is_set_and_removed(team, age_key):
     assert page.row("API key") == "API key Secret, stored encrypted Its own value"
     assert team.load("support", "prod").resolve(company="globex").secret("apiKey") == "sk-globex"
     assert not any(b"sk-globex" in each for each in files_of(team.root).values())
+    assert "Remove it, in every environment for API key" in own_values(team).text
     assert "API key" not in own_values(team).save({"reset.param-apiKey": "on"}).text
 
 
@@ -250,3 +251,17 @@ def test_a_broken_agent_hides_no_other(team):
     )
     assert "Its files have problems" in page.text
     assert page.row("Model") == "Model large Its plan: Enterprise"
+
+
+def test_a_customer_is_given_less_than_its_plan(team):
+    form = own_values(team, "acme")
+    assert "tick “Keep it”" in form.notes("param-tools")
+    form.save({"pin.param-tools": "on", "pin.param-model": "on"})
+    assert (data(team, "acme")["tools"], data(team, "acme")["model"]) == (["search"], "small")
+
+
+def test_values_that_cannot_be_released_are_not_shown_as_served(team):
+    page = WebClient(team.write({OWN: "{default: true, params: {model: 5}}"})).get(
+        "customer", company="globex"
+    )
+    assert "Its files have problems" in page.text

@@ -294,3 +294,24 @@ def test_a_shared_overlay_is_one_row_and_is_folded_in_for_every_agent(team):
 def test_an_end_needs_a_choice(team):
     page = visit(team.write(base_with(overlays={"w": WARM})), "rollout-end", "w").submit()
     assert (page.status, "Choose how it ends." in page.text) == (422, True)
+
+
+def test_a_new_plan_is_started_where_the_others_are_and_holds_in_every_agent(tenants):
+    visitor = WebClient(tenants)
+    visitor.get("customer-edit", company="stark").save({"detail-labels-plan": "team"})
+    places = visitor.get("rollout-start", agent="support").main.all("option")
+    [path] = [each.attributes["value"] for each in places if each.text.startswith("Plans, in every agent")]
+    typed = {"detail-name": "Team", "detail-share": "100", "detail-for-labels-plan": ['"team"']}
+    visit(tenants, "rollout-add", file=path).save(typed | {"param-model": '"medium"'})
+    models = {key: data["model"] for key, data in served(tenants, "triage", ["stark", "wonka"]).items()}
+    assert (models["prod", "stark"], models["prod", "wonka"]) == ("medium", "small")
+
+
+def test_a_fold_says_which_plans_it_overrides(tenants):
+    tenants.write(
+        {BASE: tenants.read(BASE) + "overlays: {less: {for: {company: wonka}, params: {refundLimit: 5}}}"}
+    )
+    assert (
+        "Pro no longer changes Refund limit Reaches 2 customers: globex, hooli"
+        in end(tenants, "less", "fold").text
+    )

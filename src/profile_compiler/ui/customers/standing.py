@@ -71,6 +71,7 @@ def note_layers(
         layers = [words.spaced(each.patch.layer.name) for each in given.origins if each.patch]
         if layers and (field := by_path.get(given.path)):
             field.aside = f"With {' and '.join(layers)}, it now gets: {words.short(given.value)}."
+            field.aside += "" if field.is_own else " To give it only what is shown here, tick “Keep it”."
 
 
 def reason_for(origin: Origin) -> Reason:

@@ -22,16 +22,19 @@ _STEPS = {
 }
 _COMING_AND_GOING = {
     ("overlay", "added"): "The rollout {} is added",
-    ("overlay", "removed"): "The overlay {} no longer applies",
+    ("overlay", "removed"): "The rollout {} no longer applies",
     ("experiment", "added"): "The experiment {} is added",
     ("experiment", "removed"): "The experiment {} ends",
 }
 
 
-def layer_title(change: Change) -> str | None:
-    """For one that comes or goes whole."""
+def layer_title(change: Change, schema: Schema | None) -> str | None:
+    """For one that comes or goes whole, and for a rollout that leaves a setting alone from now on."""
+    name, (key, *path) = words.spaced(change.subject), change.aspect.split(".")
+    if (change.kind, key, change.after) == ("overlay", "params", None):
+        return f"{name} no longer changes {words.label(schema, tuple(path))}"
     title = None if change.aspect else _COMING_AND_GOING.get((change.kind, change.action))
-    return title and title.format(words.spaced(change.subject))
+    return title and title.format(name)
 
 
 def part_label(change: Change, schema: Schema | None) -> str | None:

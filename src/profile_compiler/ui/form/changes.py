@@ -98,7 +98,7 @@ def describe(change: Change, overview: Overview, *, with_reach: bool = True) -> 
         if change.kind == "value"
         else part_label(change, overview.schema)
     )
-    is_value = is_plain and label is not None
+    is_value = is_plain and label is not None and not layer_title(change, overview.schema)
     return Described(
         label if label and is_value else _title(change, overview),
         (_data(change.before), _data(change.after)) if is_value and not lines else None,
@@ -106,8 +106,13 @@ def describe(change: Change, overview: Overview, *, with_reach: bool = True) -> 
         list(_remarks(change, overview, with_reach)),
         lines,
         change.is_risky,
-        is_value or (change.kind == "default" and bool(change.companies)),
+        is_value or _is_about_its_lines(change),
     )
+
+
+def _is_about_its_lines(change: Change) -> bool:
+    is_new_layer = change.kind in _LAYERS and change.action == "added"
+    return is_new_layer or (change.kind == "default" and bool(change.companies))
 
 
 def _plain_forms(change: Change) -> tuple[str, ...]:
@@ -124,7 +129,7 @@ def _label(subject: str, schema: Schema | None) -> str:
 
 
 def _title(change: Change, overview: Overview) -> str:
-    if title := layer_title(change):
+    if title := layer_title(change, overview.schema):
         return title
     if change.kind == "prompt":
         return f"The prompt `{change.subject}` reads differently"
@@ -155,7 +160,9 @@ def _names(slugs: Sequence[str], overview: Overview) -> str:
 
 
 def _remarks(change: Change, overview: Overview, with_reach: bool) -> Iterator[str]:
-    if with_reach and change.profiles and change.kind != "profile" and not change.is_by_labels:
+    # A layer is in more profiles than it reaches, and a customer's profile would be read as the customer.
+    is_by_companies = change.is_by_labels or (change.kind in _LAYERS and change.companies)
+    if with_reach and change.profiles and change.kind != "profile" and not is_by_companies:
         yield f"Affects {_names(change.profiles, overview)}"
     yield from _companies(change) if with_reach and change.kind != "company" else ()
     if blocked := [each.profile for each in change.blocked]:

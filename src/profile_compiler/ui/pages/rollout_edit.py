@@ -6,6 +6,7 @@ from functools import partial
 from flask import abort, request
 from werkzeug.wrappers import Response
 
+from profile_compiler.compile.inputs import Document
 from profile_compiler.ui import words
 from profile_compiler.ui.customers.own_values import default_of
 from profile_compiler.ui.form.fields import Field
@@ -40,8 +41,17 @@ def _places(overview: Overview) -> Iterator[tuple[str, str]]:
     own = (each for each in overview.listed if not each.is_shared)
     for each in sorted(own, key=lambda each: (each is not default, -len(children.get(each, ())))):
         yield each.path, words.full_name(each) + (", and all that build on it" if each in children else "")
-        if each is default and overview.sources.path:
-            yield overview.sources.path, "Every profile, and over customers' own values too, as in an outage"
+        if each is default:
+            yield from _wider_places(overview, each)
+
+
+def _wider_places(overview: Overview, default: Document) -> Iterator[tuple[str, str]]:
+    """The shared files above it, where plans are written, and the agent's own file."""
+    for each in overview.index.with_ancestors([default]):
+        if each.is_shared and Home(overview.project, overview.agent, each).is_writable:
+            yield each.path, f"{words.name(each)}, in every agent that builds on it"
+    if overview.sources.path:
+        yield overview.sources.path, "Every profile, and over customers' own values too, as in an outage"
 
 
 def add() -> Response:
