@@ -149,7 +149,10 @@ def test_computed_values_and_what_feeds_them(bot):
     assert [change["feeds"] for change in changes(bot)] == [["monthly"]]
     bot.commit()
     edit(bot, BASE, "params.budget / 12.0", "{function: spread, args: {over: 12}}")
-    assert summaries(bot) == ["computed monthly: params.budget / 12.0 → spread(over=12)"]
+    assert summaries(bot) == [
+        "runs now need the function spread",
+        "computed monthly: params.budget / 12.0 → spread(over=12)",
+    ]
 
 
 def test_overlays(bot):
