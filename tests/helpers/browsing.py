@@ -31,7 +31,7 @@ def says(page, label, text):
 
 
 def is_saved(page):
-    expect(page.get_by_role("status")).to_contain_text(re.compile("Saved|is saved"))
+    expect(page.get_by_role("status").first).to_contain_text(re.compile("Saved|is saved"))
 
 
 def save(page):
