@@ -27,6 +27,7 @@ SECTIONS = (
     "review",
     "stats",
     "ui",
+    "customers",
     "usage",
 )
 

@@ -16,7 +16,8 @@ from benchmarks.setting import Setting
 
 @contextmanager
 def serving(setting: Setting, root: Path) -> Iterator[str]:
-    command = [str(COMPILER), "ui", "--no-browser", "--port", "0", "--logs", "runs.jsonl"]
+    command = [str(COMPILER), "ui", "--no-browser", "--port", "0"]
+    command += ["--logs", "runs.jsonl"] if (root / "runs.jsonl").exists() else []
     with (
         (root / "errors.txt").open("w") as errors,
         subprocess.Popen(
@@ -37,6 +38,7 @@ def serving(setting: Setting, root: Path) -> Iterator[str]:
 
 
 def fetch(url: str, page: str) -> float:
+    """A page that is not ready asks to be fetched again, and that counts too."""
     address = urlsplit(url)
     start = time.perf_counter()
     with closing(HTTPConnection(address.netloc, timeout=120)) as connection:
@@ -44,7 +46,8 @@ def fetch(url: str, page: str) -> float:
         response = connection.getresponse()
         response.read()
     require(response.status == 200, f"the page `{page}` answered {response.status}")
-    return time.perf_counter() - start
+    seconds = time.perf_counter() - start
+    return seconds + (fetch(url, page) if response.getheader("Refresh") else 0)
 
 
 def page_seconds(setting: Setting, url: str, page: str, profile: Path) -> tuple[float, float]:
