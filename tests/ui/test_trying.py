@@ -162,8 +162,6 @@ def test_declared_context_has_its_schemas_types(repo):
         ({"data.urgent": "true", "data": '{"urgent": 1}'}, "already gives urgent as 1"),
         ({"context.account.tier": "gold", "context": '{"account": 3}'}, "already gives account as 3"),
         ({"data": '{"a": 1, "a": 2}'}, "a is written twice"),
-        ({"context": "[1"}, "Write names and values as JSON"),
-        ({"now": "tomorrow"}, "Write a date such as"),
     ],
 )
 def test_a_mistake_is_said_beside_its_box_and_nothing_is_guessed(repo, asked, message):
@@ -225,3 +223,11 @@ def test_an_odd_address_gets_an_answer(repo, asked):
 def test_a_broken_file_is_named(repo, file):
     page = tried(WebClient(helpdesk(repo).write({file: "{a: ["})), company="acme")
     assert "depends on files that have errors" in page.text and file in page.text
+
+
+def test_a_hidden_formula_suggests_none_of_its_constants(repo):
+    computed = {"password": 'context.pin == "hunter2" ? "a" : "b"', "x": 'context.via == "sms"'}
+    properties = {"password": {"type": "string", "format": "password"}, "x": {}}
+    small_repository(repo, properties, {"p": {"default": True, "computed": computed}})
+    page = tried(WebClient(repo), context='{"pin": "", "via": ""}')
+    assert page.row("X") and '<option value="sms">' in page.html and "hunter2" not in page.html

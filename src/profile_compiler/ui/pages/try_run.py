@@ -28,7 +28,7 @@ def show() -> Response:
     names = Names(overview, companies, asked("company"), asked("user"), asked("profile"))
     project = overview.subset(names.candidates()).for_company(companies.find(asked("company")))
     agent = project.agent(overview.agent)
-    questions = agent.schema and Questions(agent, agent.schema, env)
+    questions = agent.schema and Questions(agent, agent.schema, env, project.redaction(agent.name))
     passed, supplied = (questions.passed(request.args), questions.supplied()) if questions else ([], {})
     call = Call(request.args, passed, supplied)
     outcome = {} if call.errors else _outcome(project, agent, env, call)

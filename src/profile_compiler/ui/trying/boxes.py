@@ -61,9 +61,7 @@ class Box:
     def kind(self, form: Mapping[str, str]) -> str:
         """The one that is chosen; at first, that of its examples."""
         likely = [_kind_of(type_name(each)) for each in self.examples[:1]]
-        return (
-            next(each for each in [form.get(f"as.{self.name}"), *likely, *KINDS] if each in self.kinds) or ""
-        )
+        return next(each for each in [form.get(f"as.{self.name}", ""), *likely, *KINDS] if each in self.kinds)
 
     @property
     def suggestions(self) -> list[str]:

@@ -10,6 +10,7 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.source_kinds import FunctionSource, IntegrationSource
 from profile_compiler.compile.targeting.context_keys import context_keys, context_reads
 from profile_compiler.diagnostics import Place
+from profile_compiler.redaction import Redaction
 from profile_compiler.ui import words
 from profile_compiler.ui.trying.boxes import Box, path_in
 
@@ -19,8 +20,9 @@ _MAP_DEPTH = 3
 
 
 class Questions:
-    def __init__(self, agent: CompiledAgent, schema: Schema, env: str | None) -> None:
+    def __init__(self, agent: CompiledAgent, schema: Schema, env: str | None, redaction: Redaction) -> None:
         self._agent, self._schema, self._profiles = agent, schema, agent.concrete(env)
+        self._redaction = redaction
 
     def passed(self, form: Mapping[str, str]) -> list[Box]:
         """Also those that were filled in for another profile, or in the address."""
@@ -58,7 +60,8 @@ class Questions:
     def _context(self) -> list[Box]:
         declared = {box.path: box for box in self._declared_context()}
         read: dict[ParamPath, list[Any]] = {}
-        for path, constants in (each for profile in self._profiles for each in context_reads(profile)):
+        shown = map(self._redaction.profile, self._profiles)  # Constants are suggested.
+        for path, constants in (each for profile in shown for each in context_reads(profile)):
             read.setdefault(path, []).extend(constants)
         boxes = {path: declared.get(path) or _context_box(path) for path in [*declared, *sorted(read)]}
         holders = {path[:length] for path in boxes for length in range(1, len(path))}
