@@ -37,7 +37,7 @@ class Prompt(NamedTuple):
 class Result:
     def __init__(self, project: Project, agent: CompiledAgent, run: Run) -> None:
         self._agent, self._redaction, self.run = agent, project.redaction(agent.name), run
-        self.profile = run.profile and agent.profiles[run.record["env"]][run.profile.slug]
+        self.profile = agent.profiles[run.record["env"]][run.profile.slug] if run.profile else None
         self.documents, self.verdicts = agent.sources.documents, run_verdicts(agent, run)
         self.values = list(self._values())
         self.secrets = {name: self._giver(origin_in_run(agent, run, (name,))) for name in secret_names(run)}
