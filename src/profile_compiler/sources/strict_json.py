@@ -79,14 +79,16 @@ def walk(
     if len(path) >= max_depth:
         raise TooDeep(max_depth)
     for step, item in entries_of(value):
-        _check_scalar(step, inf, (*path, step))
-        yield from walk(item, max_depth, max_integer, (*path, step))
+        inner = (*path, step)
+        _check_scalar(step, inf, inner)
+        yield from walk(item, max_depth, max_integer, inner)
 
 
 def _check_scalar(value: Any, max_integer: float, path: KeyPath) -> None:
-    if isinstance(value, str) and _SURROGATE.search(value):
-        raise Unreadable(Phrase("unreadable.half-character"), Phrase("advice.cut-short"), path)
-    if isinstance(value, int | float) and not abs(value) < (max_integer if isinstance(value, int) else inf):
+    if isinstance(value, str):
+        if not value.isascii() and _SURROGATE.search(value):
+            raise Unreadable(Phrase("unreadable.half-character"), Phrase("advice.cut-short"), path)
+    elif isinstance(value, int | float) and not abs(value) < (max_integer if isinstance(value, int) else inf):
         raise Unreadable(Phrase("unreadable.not-finite"), path=path)
 
 

@@ -20,7 +20,7 @@ def check_defaults(schema: Schema) -> Iterator[Problem]:
 
 def _invalid(schema: Schema) -> Iterator[Problem]:
     """Warnings. A profile that is served such a default gets the same as an error."""
-    errors = filterfalse(_lacks_parameter, schema.validator.iter_errors(schema.defaults))
+    errors = filterfalse(lacks_parameter, schema.validator.iter_errors(schema.defaults))
     for fault in explain(schema.links, schema.root, schema.defaults, errors):
         parameter = schema.parameters.get(str(fault.path[0])) if fault.path else None
         if fault.stands_alone and parameter and parameter.default_place and fault.path[0] in schema.defaults:
@@ -29,7 +29,7 @@ def _invalid(schema: Schema) -> Iterator[Problem]:
             yield advised.problem(place, fault.keyword.key_of().note("note.required")).as_warning()
 
 
-def _lacks_parameter(error: Any) -> bool:
+def lacks_parameter(error: Any) -> bool:
     return not error.instance_path and kind_of(error) == "Required"
 
 

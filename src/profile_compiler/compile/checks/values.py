@@ -1,8 +1,9 @@
 """Validating resolved profiles against the agent's schema and their rules."""
 
 from collections.abc import Hashable, Iterator
+from itertools import filterfalse
 
-from profile_compiler.compile.checks.defaults import with_default_advice
+from profile_compiler.compile.checks.defaults import lacks_parameter, with_default_advice
 from profile_compiler.compile.checks.rules import check_rules, rule_ties
 from profile_compiler.compile.checks.run_time_values import Certainty, with_stand_ins
 from profile_compiler.compile.layers import Patch
@@ -48,6 +49,8 @@ def check_run(profile: Resolved, patches: tuple[Patch, ...], schema: Schema, val
     problems: list[Problem] = []
     if not schema.validator.is_valid(instance):
         errors = schema.validator.iter_errors(instance)
+        if not _is_complete(profile):  # A descendant may set it, and explaining is slow.
+            errors = filterfalse(lacks_parameter, errors)
         is_certain = Certainty(schema, instance, unknown).is_certain if unknown else bool
         problems += _problems(
             profile, patches, schema, explain(schema.links, schema.root, instance, errors, is_certain)

@@ -84,8 +84,8 @@ def _only_declared_by(old: list[_Branch], new: list[_Branch], value: dict[str, A
 
 def choices_at(links: SchemaLinks, node: Place, common: Sequence[Place]) -> list[Choice]:
     """`common` are the subschemas that apply whichever branch does."""
-    choices = []
-    for keyword in _KEYWORDS:
+    choices, schema = [], links.keywords(node)
+    for keyword in (each for each in _KEYWORDS if each in schema):
         leaves = [leaf for branch in links.under([node], [keyword]) for leaf in _leaves(links, branch)]
         if len(leaves) > 1:
             choices.append(Choice([_Branch(links, [*leaf, *common]) for leaf in leaves], keyword == "oneOf"))

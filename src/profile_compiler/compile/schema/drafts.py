@@ -47,6 +47,8 @@ CHECKING_KEYWORDS = frozenset(_KEYWORD_SINCE)
 
 def draft_named(address: Any) -> str | None:
     """An address that names no draft, as many Helm charts have, means the latest."""
+    if address is None:
+        return None
     rest = _bare(str(address))
     named = (draft for draft, known in _ADDRESSES.items() if _bare(known) == rest)
     return LATEST if rest == "json-schema.org/schema" else next(named, None)
@@ -61,6 +63,8 @@ def address_of(draft: str) -> str:
 
 
 def ignored_keywords(schema: dict[str, Any], draft: str) -> list[str]:
+    if draft == LATEST and "additionalItems" not in schema:
+        return []
     checking = [keyword for keyword in schema if keyword in _KEYWORD_SINCE]
     return checking if _ref_stands_alone(schema, draft) else [k for k in checking if _lacks(draft, k, schema)]
 

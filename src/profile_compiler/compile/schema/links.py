@@ -26,7 +26,7 @@ from profile_compiler.compile.schema.patterns import (
     respell,
     respelt_keys,
 )
-from profile_compiler.diagnostics import Place, Problem, Refusal, closest, errors_in
+from profile_compiler.diagnostics import KeyPath, Place, Problem, Refusal, closest, errors_in
 from profile_compiler.traversal import reach
 from profile_loader._shared import clone
 
@@ -79,7 +79,7 @@ class SchemaLinks:
         self._schemas: set[Place] = set()
         self._linked: set[Place] = set()
         self._with_patterns: dict[str, set[Place]] = {}
-        self._drafts: dict[Place, str] = {}
+        self._drafts: dict[str, dict[KeyPath, str]] = {}
         self._expansions: dict[Place, int] = {}
         self._validators: dict[Place, Any] = {}
 
@@ -95,8 +95,9 @@ class SchemaLinks:
 
     def draft(self, node: Place) -> str:
         """The nearest that is named: a bundled schema keeps its own."""
-        around = (Place(node.file, node.path[:end]) for end in range(len(node.path), -1, -1))
-        return next((self._drafts[each] for each in around if each in self._drafts), LATEST)
+        named = self._drafts.get(node.file, {})
+        around = (node.path[:end] for end in range(len(node.path), -1, -1))
+        return next((named[path] for path in around if path in named), LATEST)
 
     def heeded(self, node: Place) -> dict[str, Any]:
         """The keywords, less those that its draft ignores."""
@@ -224,7 +225,8 @@ class SchemaLinks:
         for node in self.closure([Place(file)], _ONE | _LISTS | _MAPS):
             self._schemas.add(node)
             if draft := draft_named(self.keywords(node).get("$schema")):
-                self._drafts[node], self.keywords(node)["$schema"] = draft, address_of(draft)
+                self._drafts.setdefault(file, {})[node.path] = draft
+                self.keywords(node)["$schema"] = address_of(draft)
             self._take_names(node)
 
     def _take_names(self, node: Place) -> None:
