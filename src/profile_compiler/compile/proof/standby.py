@@ -8,6 +8,7 @@ from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.proof.check import RunCheck
 from profile_compiler.compile.proof.companies import Population
+from profile_compiler.compile.proof.late_steps import as_written
 from profile_compiler.compile.proof.prover import Prover
 from profile_compiler.compile.stack import Always, Stack
 from profile_compiler.diagnostics import Phrase, Problem
@@ -24,13 +25,20 @@ class StandbyProver:
         self._raised_layer, self._raised_layers = cache(_raised), cache(self._raise_all)
 
     def prove(self, profile: Resolved) -> list[Problem]:
-        found, layers = self._prover.prove(profile), profile.stack.layers
-        if not layers or self._raised_layers(layers) is None:
+        found = self._prover.prove(profile)
+        if not self._has_standby(profile):
             return found
         known = {(each.kind, each.place) for each in found}
         later = self._prover.prove(replace(profile, stack=self._raised_stack(profile.stack)))
         new = (each for each in later if (each.kind, each.place) not in known and each.code != "unproven")
         return [*found, *map(_once_raised, new)]
+
+    def _has_standby(self, profile: Resolved) -> bool:
+        """As written, many heirs have the same layers, so that answer is known already."""
+        layers = profile.stack.layers
+        return bool(
+            layers and self._raised_layers(as_written(profile).layers) and self._raised_layers(layers)
+        )
 
     def _raise_all(self, layers: _Layers) -> _Layers | None:
         raised = tuple(map(self._raised_layer, layers))
