@@ -49,6 +49,11 @@ class Snapshot:
         """Takes at least one step. True once everything has been checked."""
         return self.is_checked or all(monotonic() < deadline for _ in self.check())
 
+    @property
+    def is_known_to_be_valid(self) -> bool:
+        """Checks nothing that is still to be checked."""
+        return self.is_checked and all(each.severity != "error" for each in self.diagnostics)
+
     @cached_property
     def directory(self) -> Directory:
         return Directory(self.project)

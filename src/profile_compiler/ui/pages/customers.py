@@ -57,7 +57,7 @@ def show() -> Response:
     project, customer, env = snapshot().project, asked_customer(), asked_environment()
     names = project.agent_names if customer.is_active else []
     page = paged(names, len(names) + 1 if site().exported else _AGENTS)
-    checks = not _is_known_to_be_valid()
+    checks = not (is_checked_soon(snapshot()) and snapshot().is_known_to_be_valid)
     return render(
         "customer.html",
         env=env,
@@ -69,7 +69,3 @@ def show() -> Response:
         part_in=part_in,
         address_of=address_of,
     )
-
-
-def _is_known_to_be_valid() -> bool:
-    return is_checked_soon(snapshot()) and all(each.severity != "error" for each in snapshot().diagnostics)

@@ -27,6 +27,7 @@ def show() -> Response:
     overview, env, companies = asked_overview(), asked_environment(), snapshot().directory.companies
     names = Names(overview, companies, asked("company"), asked("user"), asked("profile"))
     project = overview.subset(names.candidates()).for_company(companies.find(asked("company")))
+    project = project.unchecked() if snapshot().is_known_to_be_valid else project
     agent = project.agent(overview.agent)
     questions = agent.schema and Questions(agent, agent.schema, env, project.redaction(agent.name))
     passed, supplied = (questions.passed(request.args), questions.supplied()) if questions else ([], {})
