@@ -175,12 +175,7 @@ def test_an_editor_accepts_what_the_compiler_does(repo):
     profile = {"params": {"kind": "b", "b": "{{x}}"}}
     assert codes(repo, {"oneOf": kinds}, profile) == []
     repo.run("editor")
-    (written,) = (
-        path
-        for path in repo.root.rglob("*.json")
-        if '"kind"' in path.read_text() and "a" in path.name.split(".") and path.parent.name != "schemas"
-    )
-    editor = Draft7Validator(json.loads(written.read_text()))
+    editor = Draft7Validator(json.loads(repo.read(".vscode/profile-compiler/a.profile.json")))
     assert editor.is_valid(profile)
     assert not editor.is_valid({"params": {"c": 1}})
 

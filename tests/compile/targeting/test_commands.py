@@ -88,6 +88,6 @@ def test_the_profiles_page_says_whom_a_layer_is_for(repo):
     last = {"profiles/support/_agent.yaml": {"overlays": {"last": {"share": 5, "params": {"model": "s"}}}}}
     text = WebClient(with_plans(repo, LAYERS | last)).get("profile", agent="support", slug="base").text
     assert [
-        part for part in ("company in [acme, initech]", "share of 5%", "Drawn by company") if part not in text
+        part for part in ("is acme or initech", "5% of users", "100% of customers") if part not in text
     ] == []
     assert "Always" not in text
