@@ -159,9 +159,11 @@ def test_the_other_kinds_of_file(repo, name, accepted, refused):
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_a_templates_profiles_pass(repo, template):
     repo.ok("init", "--template", template)
-    (agent,) = repo.root.glob("profiles/[a-z]*")
-    profiles = [path for path in agent.rglob("[a-z]*.yaml") if "." not in path.stem]
-    assert profiles and refused_by_editor(repo, f"{agent.name}.profile", profiles) == set()
+    agents = list(repo.root.glob("profiles/[a-z]*"))
+    assert agents
+    for agent in agents:
+        profiles = [path for path in agent.rglob("[a-z]*.yaml") if "." not in path.stem]
+        assert profiles and refused_by_editor(repo, f"{agent.name}.profile", profiles) == set()
 
 
 def test_hover_text_comes_from_the_schema_and_the_models(repo):
