@@ -19,6 +19,7 @@ _PAGES = {
     "profile": "profile?agent={agent}&slug={slug}",
     "history": "history?agent={agent}&slug={slug}",
     "compare": "compare?agent={agent}",
+    "compare a customer": "compare?agent={agent}&company={company}&slug={slug}",
     "try": "try?agent={agent}&profile={slug}&company={company}",
     "edit": "edit?agent={agent}&slug={slug}",
     "new": "new?agent={agent}",

@@ -52,8 +52,10 @@ def test_the_summary_counts_every_page(repo):
 
 
 def test_it_says_when_there_are_too_many(repo):
-    visitor = WebClient(small_repository(repo, {"x": {}}, {f"p{n}": {"params": {"x": 1}} for n in range(52)}))
-    assert "Only the first 50 of 52 are compared" in visitor.get("compare", agent="bot").text
+    visitor = WebClient(
+        small_repository(repo, {"x": {}}, {f"p{n}": {"params": {"x": 1}} for n in range(101)})
+    )
+    assert "Only the first 6 of 101 are compared" in visitor.get("compare", agent="bot").text
 
 
 def test_what_cannot_be_shown_is_named_and_spares_the_rest(plans):

@@ -80,3 +80,19 @@ def test_an_edit_that_is_not_committed_is_marked(repo, folder):
     assert "The files have errors" in visitor.get("history", agent="bot", slug="child").text
     bot.write({BASE: "params: {x: 1}"}).commit("Share")
     assert list(entries(visitor)) == ["Share", "Start"]
+
+
+def test_only_the_profiles_that_an_edit_reaches_are_marked(example):
+    example.commit("Start")
+    visitor, europe = WebClient(example), "profiles/marketing/europe.yaml"
+    profiles = [("marketing", "europe"), ("marketing", "north-america"), ("sales", "companies/acme/default")]
+    profiles += [("support", "companies/acme/default")]
+
+    def marked():
+        pages = {each: visitor.get("history", agent=each[0], slug=each[1]) for each in profiles}
+        return [each for each, page in pages.items() if page.main.all("li", "uncommitted")]
+
+    example.write({europe: example.read(europe).replace("\n", "\r\n").encode()})
+    assert marked() == []
+    example.write({"profiles/support/system.md": "Be brief."})
+    assert marked() == profiles[3:]

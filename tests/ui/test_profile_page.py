@@ -53,9 +53,13 @@ def test_a_list_names_who_gave_each_item(repo):
     assert "without web, taken out by this profile" in row
 
 
-def test_a_file_and_a_nested_secret(example):
+def test_files_records_and_a_nested_secret(example):
     page = WebClient(example).get("profile", agent="support", slug="companies/acme/default")
-    assert "Written in" in page.row("System prompt")
+    assert "Written in system.md" in page.row("System prompt")
+    keys = example.load("support", "dev").resolve(company="acme").data["answerSchema"]["properties"]
+    places = [page.text.index(f"properties › {key} ›") for key in keys]
+    assert places == sorted(places) and list(keys) != sorted(keys)
+    assert "name: find_order" in page.row("Tools")
     assert "Secret, stored encrypted" in page.row("MCP servers › orders › Headers › Authorization")
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from profile_compiler.diagnostics import Refusal
 from profile_compiler.project.dependencies import family_of
 from profile_compiler.sources.git import Entry, content_of, list_entries, submodule_tree
 from profile_compiler.sources.git_calls import Git
-from profile_compiler.sources.tree import Tree
+from profile_compiler.sources.tree import SETTINGS_FILES, Tree
 
 # By path: the file in the parent and in the child. None where it is absent.
 Step = Mapping[str, tuple[Entry | None, Entry | None]]
@@ -52,6 +51,33 @@ class Listing:
         return self._base.family(path) if self._base else {}
 
 
+class _WorkingListing(Listing):
+    """Reads only the files asked for, as `git status` would not. New content goes into `blobs`."""
+
+    def __init__(self, tip: Listing, tree: Tree, blobs: dict[str, bytes | None]) -> None:
+        super().__init__(tip)
+        self._tree, self._blobs = tree, blobs
+
+    def family(self, path: str) -> Mapping[str, Entry]:
+        name, committed = family_of(path), super().family(path)
+        near = (each for each in self._tree.files if name in each.casefold()) if name else SETTINGS_FILES
+        listed = (each for each in near if family_of(each) == name)
+        entries = {each: self._entry(each, committed.get(each)) for each in {path, *committed, *listed}}
+        return {each: entry for each, entry in sorted(entries.items()) if entry}
+
+    def _entry(self, path: str, committed: Entry | None) -> Entry | None:
+        try:
+            content = self._tree.read(path)
+        except Refusal:
+            return committed
+        if content is None:
+            return None
+        if committed and committed.holds(content):
+            return committed
+        self._blobs[name := f"uncommitted {sha256(content).hexdigest()}"] = content
+        return Entry("100644", name)
+
+
 class Commits:
     def __init__(self, git: Git, tip: str, paths: Sequence[str]) -> None:
         self._git, self._paths = git, paths
@@ -67,7 +93,6 @@ class Commits:
                 ids = (entry.id for entry in entries if entry and not entry.is_submodule)
                 self._versions.setdefault(path, set()).update(ids)
         self._blobs: dict[str, bytes | None] = {}
-        self._working: tuple[Tree, Listing] | None = None
         self._in_submodule = cache(self._read_submodule)
 
     def _list(self, tip: str) -> Iterator[Commit]:
@@ -99,22 +124,7 @@ class Commits:
         return Listing(self._tip)
 
     def in_working_tree(self, tree: Tree) -> Listing:
-        """The tip must be HEAD. Git is asked once for each `tree`."""
-        if self._working is None or self._working[0] is not tree:
-            listing = self.at_tip()
-            prefix = os.fsdecode(self._git.run("rev-parse", "--show-prefix")).removesuffix("\n")
-            paths = {path.removeprefix(prefix) for path in self._git.uncommitted(self._paths)}
-            listing.update((path, self._held(tree, path)) for path in paths - listing.submodules.keys())
-            self._working = tree, listing
-        return self._working[1]
-
-    def _held(self, tree: Tree, path: str) -> Entry | None:
-        """For content that git does not have."""
-        with suppress(Refusal):
-            if (content := tree.read(path)) is not None:
-                self._blobs[name := f"uncommitted {sha256(content).hexdigest()}"] = content
-                return Entry("100644", name)
-        return None
+        return _WorkingListing(self._tip, tree, self._blobs)
 
     def every_path(self) -> list[str]:
         """The files of all the commits."""

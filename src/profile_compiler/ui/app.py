@@ -146,6 +146,7 @@ def _equip_templates(app: Flask, site: Site) -> None:
     )
     jinja.filters["prose"] = words.prose
     jinja.tests["has"] = operator.contains
+    jinja.tests["record"] = words.is_record
     jinja.tests["placeholder"] = lambda value: isinstance(value, Placeholder)
     for name in jinja.list_templates():
         jinja.get_template(name)

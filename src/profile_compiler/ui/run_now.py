@@ -11,6 +11,8 @@ from profile_compiler.compile.paths import value_at
 from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.compile.targeting.reach import Reach
 from profile_compiler.diagnostics import InvalidSources, RequestError
+from profile_compiler.explain import leaves
+from profile_compiler.explain.values import Story
 from profile_compiler.project.census import phase_of
 from profile_compiler.project.project import Project
 from profile_loader._shared import targets
@@ -26,6 +28,12 @@ class RunNow(NamedTuple):
 
     def value(self, path: ParamPath) -> Any:
         return value_at(self.data or {}, path)
+
+    def in_order(self, stories: list[Story]) -> list[Story]:
+        """The keys of each map come as the run has them, since their order can be behaviour."""
+        names = {name: rank for rank, name in enumerate(dict.fromkeys(each.path[0] for each in stories))}
+        ranks = {path: rank for rank, path in enumerate(leaves(self.data or {}))}
+        return sorted(stories, key=lambda each: (names[each.path[0]], ranks.get(each.path, len(ranks))))
 
     def varying(self, path: ParamPath) -> list[Layer]:
         return [each for each in self.uncertain if _touches(each, path)]

@@ -92,6 +92,13 @@ def is_flat_list(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and not any(isinstance(i, dict | list) for i in value)
 
 
+def is_record(value: Any) -> bool:
+    """A small map of short values, which reads best as a line for each key."""
+    if not (isinstance(value, dict) and 0 < len(value) <= 8):
+        return False
+    return not any(isinstance(part, dict | list) or len(str(part)) > 200 for part in value.values())
+
+
 def _needs_quotes(value: str) -> bool:
     """Quotes also show a stray space, which would otherwise make a change look like none."""
     return "\n" not in value and (value != value.strip() or bool(_LIKE_ANOTHER_TYPE.fullmatch(value)))

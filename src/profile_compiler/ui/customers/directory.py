@@ -39,11 +39,15 @@ class Directory:
         if name := self.companies.find(written):
             return [name]
         part = written.casefold()
-        return [each.name for each in self.customers if part in f"{each.name} {each.id or ''}".casefold()]
+        return [name for name in self.names if part in f"{name} {self.companies.id_of(name)}".casefold()]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return sorted(self.companies.names, key=str.casefold)
 
     @cached_property
     def customers(self) -> list[Customer]:
-        return list(map(self.customer, sorted(self.companies.names, key=str.casefold)))
+        return list(map(self.customer, self.names))
 
     @cached_property
     def label_texts(self) -> list[str]:

@@ -51,7 +51,7 @@ def profiles() -> Response:
         env=env,
         page=page,
         own_values=_own_values(overview, page.items, env) if overview else {},
-        companies=[each.name for each in sources.directory.customers],
+        companies=sources.directory.names,
         customers=_customers_meant(),
         id_of=sources.directory.companies.id_of,
         unread=sorted({path for each in overviews for path in each.unread}),

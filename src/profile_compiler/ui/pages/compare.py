@@ -14,8 +14,8 @@ from profile_compiler.ui.pages.browse import MENU_LIMIT
 from profile_compiler.ui.request import asked, asked_environment, asked_overview, paged, render, snapshot
 
 _COLUMNS = 6
-# Each takes a run of the loader. This many keep the page quick.
-_MOST = 50
+# Each takes a run of the loader. Of more than this, one page is shown as a sample.
+_MOST = 100
 
 
 class Subject(NamedTuple):
@@ -33,7 +33,8 @@ def show() -> Response:
     chosen, unknown = _chosen(overview)
     candidates = _candidates(overview, chosen)[: 1 if by_environment else None]
     envs = overview.project.environments if by_environment else [env]
-    subjects = {each.wanted(name): each for each in candidates[:_MOST] for name in envs}
+    compared = candidates if len(candidates) <= _MOST else candidates[:_COLUMNS]
+    subjects = {each.wanted(name): each for each in compared for name in envs}
     found = columns_of(overview.project, overview.agent, list(subjects))
     columns = [(subjects[key], each) for key, each in found.items() if isinstance(each, Column)]
     page = paged(range(1, len(columns)), len(envs) if by_environment else _COLUMNS - 1)
@@ -46,7 +47,7 @@ def show() -> Response:
         chosen=chosen,
         unknown=unknown,
         candidates=candidates,
-        most=_MOST,
+        compared=compared,
         menu_limit=MENU_LIMIT,
         companies=snapshot().directory.companies.names,
         columns=columns,

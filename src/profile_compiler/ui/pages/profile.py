@@ -39,7 +39,7 @@ def show() -> Response:
         return render("profile.html", **context, version=None)
     is_served = not document.is_abstract and all(each.severity != "error" for each in diagnostics)
     redaction, now = project.redaction(overview.agent), run_now(project, overview.agent, profile)
-    stories = value_stories(profile, overview.schema, redaction, now.patches)
+    stories = now.in_order(value_stories(profile, overview.schema, redaction, now.patches))
     given = Counter(story.origin.node for story in stories if story.origin.action != "unset")
     return render(
         "profile.html",
