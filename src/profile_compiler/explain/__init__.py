@@ -5,6 +5,7 @@ from profile_compiler.explain.reasons import run_verdicts
 from profile_compiler.explain.runs import origin_in_run
 from profile_compiler.explain.tables import shown, where, where_as_json
 from profile_compiler.explain.values import (
+    Story,
     changes_of,
     in_schema_order,
     layer_stories,
@@ -15,6 +16,7 @@ from profile_compiler.explain.values import (
 __all__ = [
     "Given",
     "Served",
+    "Story",
     "given_values",
     "shown",
     "where",

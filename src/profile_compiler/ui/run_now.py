@@ -11,8 +11,7 @@ from profile_compiler.compile.paths import value_at
 from profile_compiler.compile.targeting.audience import in_environment
 from profile_compiler.compile.targeting.reach import Reach
 from profile_compiler.diagnostics import InvalidSources, RequestError
-from profile_compiler.explain import leaves
-from profile_compiler.explain.values import Story
+from profile_compiler.explain import Story, leaves
 from profile_compiler.project.census import phase_of
 from profile_compiler.project.project import Project
 from profile_loader._shared import targets

@@ -34,6 +34,10 @@ class Directory:
             Customer(name, entry.id, entry.labels, entry.active) if entry else Customer(name, None, {}, True)
         )
 
+    def no_such(self, written: str) -> str:
+        guess = self.companies.closest(written)
+        return f"There is no customer `{written}`." + (f" Did you mean `{guess}`?" if guess else "")
+
     def meant_by(self, written: str) -> list[str]:
         """The one that has this name or id; or else all whose name or id holds it, in any case."""
         if name := self.companies.find(written):

@@ -1,6 +1,6 @@
 """What runs are served, side by side: of several profiles and customers, or of one in each environment."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from flask import request
@@ -61,23 +61,18 @@ def show() -> Response:
 
 def _chosen(overview: Overview) -> tuple[list[Subject], list[str]]:
     """And a sentence for each name that is nobody's."""
-    companies = snapshot().directory.companies
+    directory = snapshot().directory
     documents = {slug: overview.index.find(slug) for slug in _asked_all("slug")}
-    names = {written: companies.find(written) for written in _asked_all("company")}
+    names = {written: directory.companies.find(written) for written in _asked_all("company")}
     chosen = [Subject(each) for each in documents.values() if each]
     chosen += [Subject(company=each) for each in names.values() if each]
     unknown = [f"There is no profile `{slug}`." for slug, each in documents.items() if not each]
-    unknown += [_no_customer(written, companies.closest) for written, each in names.items() if not each]
+    unknown += [directory.no_such(written) for written, each in names.items() if not each]
     return list(dict.fromkeys(chosen)), unknown
 
 
 def _asked_all(name: str) -> list[str]:
     return list(filter(None, map(str.strip, request.args.getlist(name))))
-
-
-def _no_customer(written: str, closest: Callable[[str], str | None]) -> str:
-    guess = closest(written)
-    return f"There is no customer `{written}`." + (f" Did you mean `{guess}`?" if guess else "")
 
 
 def _candidates(overview: Overview, chosen: list[Subject]) -> list[Subject]:

@@ -25,8 +25,7 @@ _AGENTS = 6
 def asked_customer() -> Customer:
     directory, written = snapshot().directory, asked("company")
     if (name := directory.companies.find(written)) is None:
-        guess = directory.companies.closest(written)
-        abort(404, f"There is no customer `{written}`." + (f" Did you mean `{guess}`?" if guess else ""))
+        abort(404, directory.no_such(written))
     return directory.customer(name)
 
 
