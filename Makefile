@@ -1,5 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
+# The tests start the compiler hundreds of times, and each start would compile its modules again.
+unexport PYTHONDONTWRITEBYTECODE
 
 TEST_TOOLS := sops age-keygen actionlint initdb cue weed npm
 TYPESCRIPT := loaders/typescript
