@@ -61,6 +61,10 @@ def write(repo, properties, profile):
     )
 
 
+def searches():
+    return [["compare", "bot", "p", "q"], *(["find", name] for name in ("settings", "url", "text", "list"))]
+
+
 def readers(*options):
     caller = ["bot", "q", "--user", "u", *options]
     return [["resolve", *caller], ["explain", *caller], ["render", *caller], ["list", "bot", *options]]
@@ -129,6 +133,53 @@ def test_a_secret_that_was_marked_later(repo, tmp_path, seed):
     assert leaks([*outputs(repo, commands), *pages(repo, tmp_path / "site")]) == []
     data = repo.json("resolve", "bot", "q", "--rev", "HEAD~2")["data"]
     assert (data["note"], data["header"], data["longer"]) == (VISIBLE, "<hidden>", "<hidden>")
+
+
+def in_every_step(secret):
+    """A token in each kind of step, in each kind of section."""
+    token = f"sk-{secret}{'0' * 20}"
+    section = {
+        "params": {"settings": {"byKey": {token: "acme"}}},
+        "files": {"text": "/prompts/text.md", "settings.file": "/prompts/file.json"},
+        "append": {"list": [token, {"apiKey": secret}]},
+    }
+    layers = {"overlays": {"o": section | {"for": {"user": "u"}}, "less": {"remove": {"list": [token]}}}}
+    layers["experiments"] = {"e": {"unit": "user", "variants": {"all": {"share": 100, **section}}}}
+    case = {"name": "fails", "expect": {"render": {"text": {"contains": [token]}}, "data": {"list": [token]}}}
+    return {
+        "profiles/bot/p.yaml": {"default": True, "extends": "_shared/all", **section, **layers},
+        "profiles/bot/_agent.yaml": {"overlays": {"last": section}},
+        "profiles/bot/all.test.yaml": [case],
+        "profiles/_shared/all.yaml": {"agents": {"bot": section}},
+        "profiles/_shared/companies/acme/default.yaml": {"default": True, **section},
+        "prompts/text.md": f"Use\n{token}\n",
+        "prompts/file.json": {"Authorization": secret},
+    }
+
+
+STEPPED = TODAY | {"text": {"x-template": "jinja"}, "list": {"type": "array", "default": []}}
+
+
+def test_a_secret_in_any_step_of_any_section(repo, tmp_path):
+    for secret in (f"{CANARY}1", f"{CANARY}2"):
+        write(repo, STEPPED, {}).write(in_every_step(secret)).commit()
+    assert set(repo.codes()) == {"looks-secret"}
+    commands = [["validate"], ["test"], ["diff", "HEAD~"], ["log", "bot", "q"], *searches()]
+    commands += readers("--company", "acme")
+    assert leaks([*outputs(repo, commands), *pages(repo, tmp_path / "site")]) == []
+    assert "settings.byKey" in repo.ok("diff", "HEAD~")
+
+
+def test_a_secret_where_a_name_belongs(repo):
+    token = f"sk-{CANARY}{'0' * 20}"
+    slips = [{"for": {key: token}} for key in ("company", "segment", "env")]
+    slips += [{"unset": [token]}, {"files": {"text": token}}, {"files": {"dsn": CANARY}}]
+    slips += [{"files": {"settings": "/prompts/broken.json"}}]
+    write(repo, STEPPED, {}).commit()
+    write(repo, STEPPED, {"overlays": {f"o{index}": slip for index, slip in enumerate(slips)}})
+    repo.write({"prompts/broken.json": f'{{"dsn":\n"{CANARY}",}}'})
+    assert {"unknown-target", "unknown-param", "missing-file", "json-syntax"} <= set(repo.codes())
+    assert leaks(outputs(repo, [["validate"], ["diff", "HEAD"]])) == []
 
 
 def marked_inside(chance, secret):

@@ -9,11 +9,12 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
+from profile_compiler.compile import secret_signs
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.derived import readers_of
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.compile.secret_signs import may_be_secret, sign_in, sounds_secret
+from profile_compiler.compile.secret_signs import may_be_secret, sign_in, sign_in_key, sounds_secret
 from profile_compiler.compile.source_kinds import ExpressionSource, FunctionSource, Source
 from profile_compiler.compile.steps import Values
 from profile_compiler.diagnostics import KeyPath
@@ -24,11 +25,14 @@ from profile_loader import Run
 from profile_loader._shared import Placeholder
 
 # In place of a marked secret, and of what may be one.
-SECRET, HIDDEN = Placeholder("<secret>"), Placeholder("<hidden>")
+SECRET, HIDDEN = Placeholder("<secret>"), secret_signs.HIDDEN
 
 _NEVER_QUOTED = re.compile(rf"\.sops\.ya?ml$|^profiles/{INTEGRATIONS}/")
 _IS_RECORD = re.compile(rf"profiles/{INTEGRATIONS}/[^.]*\.ya?ml")
-_IS_SOURCE = re.compile(r"(?:(?:profiles|schemas)/.*|profile-compiler)\.(?:ya?ml|json)", re.DOTALL)
+_IS_SOURCE = re.compile(
+    r"(?:(?:profiles|schemas)/.*|profile-compiler)\.(?:ya?ml|json)|(?:profiles|prompts)/.*\.(?i:json)",
+    re.DOTALL,
+)
 # In a comment, or as `apiKey:value` or `apiKey = value`, this is no entry, but it was meant as one.
 _LIKE_A_KEY = re.compile(r"([\w-]{1,80})(?::|\s*=(?!=))")
 
@@ -97,9 +101,15 @@ class Redaction:
         """Whether a value is hidden whole. One that is not may have hidden parts: show it `masked`."""
         if type(value) is str:
             return self.hides_path(path) or bool(sign_in(value) and not self._is_called_plain(path))
+        if self.hides_keys(path, value):
+            return True
         return self._is_hidden_whole(path) or (
             self._hides_more_than_text(path, value) and self.hides_path(path)
         )
+
+    def hides_keys(self, path: KeyPath, value: Any) -> bool:
+        """Whether it is a map with a key that looks like a secret."""
+        return isinstance(value, dict) and any(map(sign_in_key, value)) and not self._is_called_plain(path)
 
     def _is_hidden_whole(self, path: KeyPath) -> bool:
         return bool(path) and (self.hides_name(str(path[0])) or self.is_in_nested_secret(path))

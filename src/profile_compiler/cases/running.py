@@ -9,6 +9,7 @@ from profile_compiler.cases.layer_names import LayerNames
 from profile_compiler.cases.texts import text_mismatches
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.paths import ABSENT, spelt_in
+from profile_compiler.compile.secret_signs import sign_of
 from profile_compiler.diagnostics import InvalidSources, Note, Phrase, Problem
 from profile_compiler.explain import origin_in_run, run_verdicts
 from profile_compiler.project.case_files import WrittenCase, read_cases
@@ -61,7 +62,8 @@ def _mismatches(
     redaction = project.redaction(agent.name)
     yield from (_redacted(found, redaction, agent, result) for found in mismatches(expect, result))
     if expect.render:
-        yield from text_mismatches(expect.render, rendered(project, agent, result))
+        texts = text_mismatches(expect.render, rendered(project, agent, result))
+        yield from (_redacted_text(found, redaction) for found in texts)
 
 
 def _resolve(project: Project, agent: str, env: str | None, given: Given) -> Run | ProfileError:
@@ -85,6 +87,15 @@ def _redacted(mismatch: Mismatch, redaction: Redaction, agent: CompiledAgent, ru
         return HIDDEN if is_derived else redaction.masked(path, side)
 
     return mismatch._replace(expected=shown(mismatch.expected), actual=shown(mismatch.actual))
+
+
+def _redacted_text(mismatch: Mismatch, redaction: Redaction) -> Mismatch:
+    """What was filled in is redacted already, but not what the case itself says."""
+    expected, actual = (
+        redaction.masked(mismatch.path[1:2], side) if sign_of(side) else side
+        for side in (mismatch.expected, mismatch.actual)
+    )
+    return mismatch._replace(expected=expected, actual=actual)
 
 
 def _failure(

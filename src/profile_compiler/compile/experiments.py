@@ -27,6 +27,8 @@ class Experiment:
         """What must hold besides its audience, by the key that says so."""
         return {key: date for key, date in (("starts", self.starts), ("expires", self.expires)) if date}
 
+    stored_conditions = conditions
+
     def with_sections(self, sections: dict[str | None, Section]) -> "Experiment":
         return self if sections == self.sections else replace(self, sections=sections)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
+from profile_compiler.compile.secret_signs import unless_suspect
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.targeting.audience import ANYONE, Audience
 from profile_compiler.diagnostics import Place
@@ -29,6 +30,12 @@ class Overlay:
 
     @property
     def conditions(self) -> dict[str, str]:
+        """As they may be shown."""
+        stored = self.stored_conditions
+        return stored | {"when": unless_suspect(self.when)} if self.when else stored
+
+    @property
+    def stored_conditions(self) -> dict[str, str]:
         """What must hold besides its audience and its share, by the key that says so."""
         written = {"starts": self.starts, "expires": self.expires, "when": self.when}
         return {key: condition for key, condition in written.items() if condition}
@@ -43,6 +50,6 @@ class Overlay:
             "overlay": self.name,
             **self.audience.stored,
             **share,
-            **self.conditions,
+            **self.stored_conditions,
             **pack(self.section),
         }

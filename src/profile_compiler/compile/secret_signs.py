@@ -8,7 +8,11 @@ from collections.abc import Collection, Set
 from functools import lru_cache
 from typing import Any
 
-from profile_compiler.diagnostics import closest
+from profile_compiler.diagnostics import Phrase, closest
+from profile_loader._shared import Placeholder
+
+# In place of what may be a secret.
+HIDDEN = Placeholder("<hidden>")
 
 _KINDS_OF_KEY = r"(?:api|access|private|secret|signing|encryption|subscription).?key"
 _SECRET_NAME = re.compile(
@@ -33,6 +37,13 @@ _SIGNS = {
     r"|(?:gh[pousr]|github_pat|hf)_[A-Za-z0-9]{20}|glpat-[\w-]{20}|xox[abprs]-\d{5}|AIza[\w-]{35}"
     r"|eyJ[\w-]{8,}\.eyJ)",
 }
+PHRASES = {
+    "header": Phrase("secret-sign.header"),
+    "address": Phrase("secret-sign.address"),
+    "key": Phrase("secret-sign.key"),
+    "token": Phrase("secret-sign.token"),
+    "name": Phrase("secret-sign.name"),
+}
 _ANY_SIGN = re.compile("|".join(f"(?P<{sign}>{pattern})" for sign, pattern in _SIGNS.items()))
 # Every sign holds one of these. Most texts hold none, and this is many times quicker to find.
 _HINTS = re.compile(r"[@=_]|B(?:earer|asic|EGIN)|KEY|sk-|glpat|xox|AIza|eyJ|hooks")
@@ -56,6 +67,24 @@ def sign_in(text: str) -> str | None:
     return found.lastgroup if found else None
 
 
+def sign_of(value: object, key: object = None) -> str | None:
+    """Also `name`, for a text that is a credential by the key that it stands under."""
+    if not isinstance(value, str):
+        return None
+    return sign_in(value) or ("name" if isinstance(key, str) and is_credential(key, value) else None)
+
+
+def unless_suspect(value: Any, key: str | None = None) -> Any:
+    """As it may be shown, for what no schema describes: a condition, a label or a name."""
+    return HIDDEN if sign_of(value, key) else value
+
+
+@lru_cache(maxsize=4096)
+def sign_in_key(key: object) -> str | None:
+    """As in a map from each customer's API key to its name."""
+    return sign_of(key)
+
+
 def line_of_sign(text: str) -> int:
     found = _ANY_SIGN.search(text)
     return text.count("\n", 0, found.start() if found else 0) + 1
@@ -71,14 +100,18 @@ def is_harmless(values: dict[str, Any], secret_names: Set[str]) -> bool:
         elif type(value) is list:
             pending += value
         elif type(value) is dict:
-            if not secret_names.isdisjoint(value) or any(map(_names_credential, value)):
+            if not secret_names.isdisjoint(value) or any(map(_is_telling, value)):
                 return False
             pending += value.values()
     return not _HINTS.search(" ".join(texts))
 
 
+@lru_cache(maxsize=4096)
+def _is_telling(key: str) -> bool:
+    return _names_credential(key) or bool(sign_in(key))
+
+
 def is_credential(key: str, text: str) -> bool:
-    """Whether an entry of a map is one by its key."""
     return _names_credential(key) and bool(_FILLED_IN.match(text))
 
 

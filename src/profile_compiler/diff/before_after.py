@@ -136,7 +136,8 @@ class Sides:
         olds: Any = {} if old is ABSENT else old
         news: Any = {} if new is ABSENT else new
         are_maps = isinstance(olds, dict) and isinstance(news, dict) and (olds or news)
-        if are_maps and not self.redaction.is_in_nested_secret(path):
+        hides_keys = any(self.redaction.hides_keys(path, side) for side in (old, new))
+        if are_maps and not hides_keys and not self.redaction.is_in_nested_secret(path):
             for key in news | olds:
                 yield from self._leaves((*path, key), olds.get(key, ABSENT), news.get(key, ABSENT), order)
             yield from self._reordered(path, olds, news, order)

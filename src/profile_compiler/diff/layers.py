@@ -1,6 +1,6 @@
 """Changes to overlays and experiments."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import combinations, pairwise
 from typing import Any, assert_never
 
@@ -13,7 +13,7 @@ from profile_compiler.compile.paths import ABSENT, value_at
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.stack import Always
 from profile_compiler.compile.steps import Effect, ListEdit
-from profile_compiler.compile.targeting.audience import in_environment
+from profile_compiler.compile.targeting.audience import in_environment, structure
 from profile_compiler.diagnostics import Place, dotted
 from profile_compiler.diff.before_after import Pair, Sides, is_same
 from profile_compiler.diff.causes import Causes, changed_ancestry, edit_in_file, files_of
@@ -106,6 +106,13 @@ def _terms(layer: Layer) -> dict[ParamPath, Value]:
             return terms | {(variant, "share"): Value.of(share) for variant, share in layer.shares.items()}
         case _:
             assert_never(layer)
+
+
+def _unshown(layer: Layer, path: ParamPath) -> Hashable:
+    """What tells two terms apart, of which the same part is hidden."""
+    if path == ("when",):
+        return layer.stored_conditions.get("when")
+    return structure(layer.audience.target) if path == ("for",) else None
 
 
 def _term_place(layer: Layer, path: ParamPath) -> Place:
@@ -206,7 +213,8 @@ class _LayerComparison:
             whole |= {path: term for path, term in (olds | news).items() if path == ("unit",)}
             whole["share",] = _ALL
         for path in news | olds:
-            if (before := olds.get(path)) != (after := news.get(path)):
+            before, after = olds.get(path), news.get(path)
+            if before != after or _unshown(old, path) != _unshown(new, path):
                 is_gone = after is None and (old.place.file == new.place.file or len(path) > 1)
                 cause = Cause(_term_place(old if is_gone else new, path), is_gone)
                 finding = Finding(new.kind, "changed", new.name, ".".join(path), before, after, cause)

@@ -83,7 +83,7 @@ def _callers(name: str, old: _Policy, new: _Policy, only: Collection[str] | None
     was, now = old.project.common.companies, new.project.common.companies
     companies = [each for each in (now.names if only is None else only) if each in was.names]
     before, after = (Value.of(target_text(side.target), "expression") for side in (old, new))
-    if before == after:
+    if structure(old.target) == structure(new.target):
         relabelled = sorted(each for each in companies if was.labels_of(each) != now.labels_of(each))
         cause = Cause(new.place.key_of("for"))
         for aspect, one, other in ((FREED, old, new), (BOUND, new, old)):

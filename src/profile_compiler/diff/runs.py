@@ -52,7 +52,7 @@ def standing(reached: Reached | None) -> Hashable:
         return None
     layer = reached.layer
     draw = reached.is_drawn and (_draw_of(layer), layer.share if isinstance(layer, Overlay) else None)
-    return structure(reached.rest), reached.variant, draw, *layer.conditions.items()
+    return structure(reached.rest), reached.variant, draw, *layer.stored_conditions.items()
 
 
 class Runs:
@@ -109,7 +109,7 @@ class Runs:
         turns = {turn for starts, expires in periods for turn in (starts, expires + 1)}
         choices: _Choices = {_TIME: [self._now, *sorted(turn for turn in turns if self._now < turn < inf)]}
         for each in layers:
-            if when := each.layer.conditions.get("when"):
+            if when := each.layer.stored_conditions.get("when"):
                 choices["when", when] = [False, True]
             if each.is_drawn:
                 known = choices.get(_draw_of(each.layer), [])

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
+from profile_compiler.compile.secret_signs import sign_of
 from profile_compiler.compile.targeting.audience import structure, target_text
 from profile_compiler.diagnostics import Place
 from profile_compiler.diff.findings import Cause, Finding, action_between
-from profile_compiler.diff.model import Action, AgentDiff, Change, Value
+from profile_compiler.diff.model import HIDDEN, Action, AgentDiff, Change, Value
 from profile_compiler.project.project import Project
 from profile_compiler.sources.models import Company
 from profile_loader._shared import identity
@@ -99,10 +100,16 @@ def _label_findings(
     before: Project, after: Project, name: str, old: Company, new: Company
 ) -> Iterator[Finding]:
     for key in new.labels | old.labels:
-        was, now = (Value.of(each.labels[key]) if key in each.labels else None for each in (old, new))
-        if was != now:
+        if old.labels.get(key) != new.labels.get(key):
+            was, now = _label(old, key), _label(new, key)
             cause = _setting(after if now else before, "companies", name, "labels", key, is_old=not now)
             yield Finding("company", "changed", name, f"labels.{key}", was, now, cause)
+
+
+def _label(company: Company, key: str) -> Value | None:
+    if key not in company.labels:
+        return None
+    return HIDDEN if sign_of(company.labels[key], key) else Value.of(company.labels[key])
 
 
 def _segment_findings(before: Project, after: Project) -> Iterator[Finding]:
@@ -112,7 +119,7 @@ def _segment_findings(before: Project, after: Project) -> Iterator[Finding]:
         was, now = (
             Value.of(target_text(side[name]), "expression") if name in side else None for side in (olds, news)
         )
-        if was != now:
+        if was != now or structure(olds[name]) != structure(news[name]):
             cause = _setting(after if now else before, "segments", name, is_old=not now)
             members = _members(before, olds.get(name, t.NOBODY)), _members(after, news.get(name, t.NOBODY))
             others = tuple(sorted(members[0].keys() | members[1].keys()))

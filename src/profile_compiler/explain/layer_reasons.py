@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterator
 from profile_compiler.compile.experiments import Experiment
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.overlays import Overlay
-from profile_compiler.compile.targeting.audience import target_text
+from profile_compiler.compile.secret_signs import unless_suspect
+from profile_compiler.compile.targeting.audience import key_of, target_text
 from profile_compiler.diagnostics import brief
 from profile_compiler.project.census import phase_of
 from profile_compiler.sources.companies import Companies
@@ -46,21 +47,21 @@ class LayerReasons:
 
     def _facts_in(self, target: targets.Target) -> Iterator[str]:
         for fact in dict.fromkeys(test.fact for test in target.tests()):
-            value = targets.plain(self._fact(fact))
+            value = unless_suspect(targets.plain(self._fact(fact)), key_of(fact))
             shown = brief(value) if fact.startswith(targets.CONTEXT) else value
             yield f"no `{fact}`" if value is None else f"`{fact} = {shown}`"
 
     def _overlay(self, overlay: Overlay) -> tuple[bool, str]:
-        unit = self._unit(overlay)
+        unit, when = self._unit(overlay), overlay.conditions.get("when")
         if overlay.share is not None and not shares.is_in(overlay.name, overlay.share, unit):
             return False, f"{unit} is outside its {overlay.share}%" if unit else _no_unit(overlay)
         if overlay.name not in self._trace.overlays:
-            return False, f"`{overlay.when}` does not hold"
+            return False, f"`{when}` does not hold"
         target = overlay.audience.target
         reasons = [] if target is targets.EVERYONE else [_for_text(target)]
         reasons += ["it is within its dates"] if overlay.starts or overlay.expires else []
         reasons += [] if overlay.share is None else [f"{unit} is within its {overlay.share}%"]
-        reasons += [f"`{overlay.when}` holds"] if overlay.when else []
+        reasons += [f"`{when}` holds"] if when else []
         return True, ", and ".join(reasons) or "it has no dates or condition"
 
     def _experiment(self, experiment: Experiment) -> tuple[bool, str]:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from profile_compiler.compile.secret_signs import HIDDEN, sign_of
 from profile_compiler.diagnostics import Phrase, Problem, UserValue
 from profile_compiler.redaction import Quoting, Redaction
 from profile_compiler.sources.layout import SECRETS_ENDINGS
@@ -16,7 +17,9 @@ def redacted(problem: Problem, quoting: Quoting, span: Span, is_on_secret_line: 
     if place.file.endswith(SECRETS_ENDINGS):
         return problem  # The checks of secrets files never tell a value.
     if problem.code in ("unknown-param", "unknown-key") and place.path[-1:] == (problem.fields.get("name"),):
-        return _without_secret_key(problem, quoting, span)
+        return without_hidden_values(_without_secret_key(problem, quoting, span), quoting.redaction)
+    if is_on_secret_line and place.path[-2:-1] == ("files",) and "path" in problem.fields:
+        problem = problem.with_fields(path=HIDDEN, advice=None)  # The secret, where a file's name belongs.
     is_secret = is_on_secret_line or quoting.hides_value(place.file, span)
     if is_secret and problem.code == "invalid-expression":
         return problem.reworded("invalid-expression.unreadable")
@@ -54,8 +57,20 @@ def _shown(field: Any, redaction: Redaction | None, hidden: list[UserValue]) -> 
     if isinstance(field, Phrase):
         return Phrase(field.kind, **_shown(field.fields, redaction, hidden))
     if not isinstance(field, UserValue):
-        return field
-    if redaction is None or (field.path and redaction.hides(field.path, field.value)):
+        return _unless_suspect(field, redaction, hidden)
+    if redaction is None or (
+        redaction.hides(field.path, field.value) if field.path else sign_of(field.value)
+    ):
         hidden.append(field)
         return None
     return field._replace(value=redaction.masked(field.path, field.value)) if field.path else field
+
+
+def _unless_suspect(field: Any, redaction: Redaction | None, hidden: list[UserValue]) -> Any:
+    """A token can be pasted where any name belongs: a company's, a file's, a key's."""
+    if type(field) in (list, tuple):
+        return type(field)(_shown(each, redaction, hidden) for each in field)
+    if not sign_of(field):
+        return field
+    hidden.append(UserValue(field, ()))
+    return HIDDEN

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from profile_compiler.compile.secret_signs import unless_suspect
 from profile_compiler.stats.model import Group, LabelSplit, OverlaySplit, Usage
 from profile_compiler.stats.overlay_counts import WITH, WITHOUT, OverlayTally
 from profile_compiler.stats.samples import LayerKey
@@ -25,7 +26,7 @@ def by_label(label: str, by_company: Sequence[Usage], companies: Companies) -> L
     names: dict[str | None, set[str | None]] = defaultdict(set)
     for row in by_company:
         name = _name(row.key["company"], companies)
-        value = companies.labels_of(name).get(label)
+        value = unless_suspect(companies.labels_of(name).get(label), label)
         rows[value].append(row)
         names[value].add(name)
     groups = [

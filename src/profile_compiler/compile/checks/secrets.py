@@ -5,19 +5,11 @@ from typing import Any
 
 from profile_compiler.compile.schema.parameters import Schema, may_leak
 from profile_compiler.compile.schema.templates import template_flags
-from profile_compiler.compile.secret_signs import is_credential, is_harmless, line_of_sign, sign_in
+from profile_compiler.compile.secret_signs import PHRASES, is_harmless, line_of_sign, sign_in_key, sign_of
 from profile_compiler.compile.sections import Section
 from profile_compiler.compile.source_kinds import ExpressionSource, FunctionSource
-from profile_compiler.diagnostics import KeyPath, Phrase, Place, Problem
+from profile_compiler.diagnostics import KeyPath, Place, Problem
 from profile_compiler.traversal import entries_of
-
-_SIGNS = {
-    "header": Phrase("secret-sign.header"),
-    "address": Phrase("secret-sign.address"),
-    "key": Phrase("secret-sign.key"),
-    "token": Phrase("secret-sign.token"),
-    "name": Phrase("secret-sign.name"),
-}
 
 
 def check_section(section: Section, schemas: Sequence[Schema]) -> Iterator[Problem]:
@@ -44,13 +36,6 @@ def _check_parameter(section: Section, name: str, schema: Schema) -> Iterable[Pr
             return ()
 
 
-def check_condition(texts: Iterable[object], place: Place) -> Iterator[Problem]:
-    """A `when`, or the values of a `for`, ship as they are written."""
-    signs = filter(None, (sign_in(text) for text in texts if isinstance(text, str)))
-    if sign := next(signs, None):
-        yield place.warning("looks-secret.condition", sign=_SIGNS[sign])
-
-
 def check_schema(schema: Schema) -> Iterator[Problem]:
     for name, parameter in schema.parameters.items():
         if name in schema.defaults and parameter.default_place:
@@ -67,18 +52,18 @@ def check_value(
     """`value` is written at `place`. The schema does not describe a function's arguments."""
     for path, sign in _suspects(start, value, schema, is_described):
         at, name = place.child(*path[len(start) :]), str(path[0])
-        if sign and not at.path:
+        if sign and not at.path and isinstance(value, str):
             at = at._replace(at=(line_of_sign(value), 1))  # A whole file of text.
         if sign is None:
             yield at.error("plaintext-secret.nested", name=path[-1], holder=name)
         elif schema.parts.is_called_plain(path):
             continue
         elif name in template_flags(schema):
-            yield at.warning("looks-secret.template", name=name, sign=_SIGNS[sign])
+            yield at.warning("looks-secret.template", name=name, sign=PHRASES[sign])
         elif len(path) > 1:
-            yield at.warning("looks-secret.nested", name=name, path=path, sign=_SIGNS[sign])
+            yield at.warning("looks-secret.nested", name=name, path=path, sign=PHRASES[sign])
         else:
-            yield at.warning("looks-secret.value", name=name, sign=_SIGNS[sign])
+            yield at.warning("looks-secret.value", name=name, sign=PHRASES[sign])
 
 
 def _is_misplaced(path: KeyPath, value: Any, schema: Schema) -> bool:
@@ -94,11 +79,12 @@ def _suspects(
         yield path, None
     elif isinstance(value, str):
         is_stray = key in schema.secret_keys and is_described and _is_misplaced(path, value, schema)
-        is_named = is_stray or (isinstance(key, str) and is_credential(key, value))
         if is_stray and path[0] in schema.secret_keys[str(key)] and not schema.parts.is_called_plain(path):
             yield path, None
-        elif sign := sign_in(value) or ("name" if is_named else None):
+        elif sign := sign_of(value, key) or ("name" if is_stray else None):
             yield path, sign
     elif isinstance(value, dict | list):
+        if isinstance(value, dict) and (sign := next(filter(None, map(sign_in_key, value)), None)):
+            yield path, sign
         for step, part in entries_of(value):
             yield from _suspects((*path, step), part, schema, is_described)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from profile_compiler.compile.checks.secrets import check_condition
 from profile_compiler.compile.prepare.context import Context
 from profile_compiler.compile.targeting.audience import ANYONE, Audience
 from profile_compiler.compile.targeting.segments import Reading
@@ -28,8 +27,6 @@ def prepare_target(context: Context, written: models.For, place: Place) -> targe
     if not (context.is_in_pack and context.is_for_any_agent):
         context.problems += reading.problems
     context.problems += (fault for use in reading.tests for fault in context.keys.check_test(*use))
-    for test, at in reading.tests:
-        context.problems += check_condition(test.values, at) if test.fact.startswith(targets.CONTEXT) else ()
     return target
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from profile_compiler.compile.checks.secrets import check_condition
+from profile_compiler.compile.checks.secrets_in_conditions import check_condition
 from profile_compiler.compile.checks.time_zones import check_time_zones
 from profile_compiler.compile.overlays import Overlay
 from profile_compiler.compile.prepare.audiences import percent, prepare_audience

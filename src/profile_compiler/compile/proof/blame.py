@@ -7,6 +7,8 @@ from datetime import datetime
 from profile_compiler.compile.layers import Layer, Patch
 from profile_compiler.compile.proof.callers import Hit
 from profile_compiler.compile.proof.conditions import ANY_ID, UNIT, is_opaque
+from profile_compiler.compile.secret_signs import unless_suspect
+from profile_compiler.compile.targeting.audience import key_of
 from profile_compiler.compile.targeting.reach import has_share
 from profile_compiler.diagnostics import Phrase, Place, Problem
 from profile_compiler.sources.layout import owner_of
@@ -71,7 +73,8 @@ def _facts(hit: Hit) -> Iterator[Phrase]:
             yield Phrase("caller.id", fact=fact, id=None if value is ANY_ID else value)
     for fact, value in sorted(hit.facts.items()):
         if fact.startswith(t.CONTEXT):
-            yield Phrase("caller.context", fact=fact, value=None if value is ANY_ID else t.plain(value))
+            shown = None if value is ANY_ID else unless_suspect(t.plain(value), key_of(fact))
+            yield Phrase("caller.context", fact=fact, value=shown)
 
 
 def _time(now: datetime) -> str:

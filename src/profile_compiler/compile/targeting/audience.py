@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from profile_compiler.compile.secret_signs import unless_suspect
 from profile_compiler.diagnostics import listing
 from profile_loader._shared import canonical
 from profile_loader._shared import targets as t
@@ -43,7 +44,17 @@ def in_environment(env: str | None) -> "t.Facts":
     return lambda fact: env if fact == "env" else t.UNKNOWN
 
 
+def key_of(fact: str) -> str:
+    """The key of a label or of the context. Other facts have none."""
+    return fact.partition(".")[2]
+
+
 def values_of(test: t.Test) -> list[Any]:
+    """As they may be shown."""
+    return [unless_suspect(value, key_of(test.fact)) for value in stored_values(test)]
+
+
+def stored_values(test: t.Test) -> list[Any]:
     """In an order that does not depend on how they were written."""
     return sorted(map(t.plain, test.values), key=_rank)
 
@@ -54,7 +65,7 @@ def _rank(value: Any) -> Any:
 
 def stored_target(target: t.Target) -> dict[str, Any]:
     if isinstance(target, t.Test):
-        return {"fact": target.fact, "in": values_of(target)}
+        return {"fact": target.fact, "in": stored_values(target)}
     parts = list(map(stored_target, target.parts))
     return {"not": parts[0]} if isinstance(target, t.Not) else {_joiner(target): parts}
 

@@ -11,9 +11,10 @@ from profile_compiler.compile.checks.rules import RuleMaker
 from profile_compiler.compile.inputs import AgentSources
 from profile_compiler.compile.model import ParamPath, Resolved
 from profile_compiler.compile.schema.links import SchemaLinks
+from profile_compiler.compile.secret_signs import sign_of, unless_suspect
 from profile_compiler.compile.sections import Rule
 from profile_compiler.compile.source_kinds import ExpressionSource, Source
-from profile_compiler.compile.targeting.audience import values_of
+from profile_compiler.compile.targeting.audience import stored_values
 from profile_compiler.diagnostics import Place, Problem, closest
 from profile_loader._shared import targets as t
 
@@ -47,7 +48,8 @@ class ContextKeys:
         if test.fact.startswith(t.CONTEXT):
             key = test.fact.removeprefix(t.CONTEXT)
             yield from self._check_key(key, place._replace(key=place.path[-1] == key))
-            yield from (fault for value in values_of(test) for fault in self._check_value(key, value, place))
+            for value in stored_values(test):
+                yield from self._check_value(key, value, place)
 
     def check_sources(self, sources: Iterable[Source]) -> Iterator[Problem]:
         for source in sources:
@@ -71,7 +73,8 @@ class ContextKeys:
             choices = rule.schema.get("enum", ()) if isinstance(rule.schema, dict) else ()
             guess = closest(str(value), [each for each in choices if isinstance(each, str)])
             note = rule.place.key_of().note("note.context-key")
-            yield place.error("unknown-target.context-value", note, name=key, value=value, guess=guess)
+            shown = unless_suspect(value, key)
+            yield place.error("unknown-target.context-value", note, name=key, value=shown, guess=guess)
 
 
 def context_keys(links: SchemaLinks, agent: AgentSources, problems: list[Problem]) -> ContextKeys:
@@ -86,12 +89,17 @@ def context_keys(links: SchemaLinks, agent: AgentSources, problems: list[Problem
 
 def context_reads(profile: Resolved) -> Iterator[tuple[ParamPath, list[Any]]]:
     """Each path into the context that its runs read, with the constants that it is compared with there."""
+    for path, constants in _context_reads(profile):
+        yield path, [each for each in constants if not sign_of(each, path[-1])]
+
+
+def _context_reads(profile: Resolved) -> Iterator[tuple[ParamPath, list[Any]]]:
     for layer in profile.layers:
-        facts = [(test.fact, values_of(test)) for test in layer.audience.target.tests()]
+        facts = [(test.fact, stored_values(test)) for test in layer.audience.target.tests()]
         for fact, values in [*facts, (layer.audience.unit or "", [])]:
             if fact.startswith(t.CONTEXT):
                 yield (fact.removeprefix(t.CONTEXT),), values
-        yield from _reads_in(layer.conditions.get("when", ""))
+        yield from _reads_in(layer.stored_conditions.get("when", ""))
     for source in profile.sources.values():
         if isinstance(source, ExpressionSource):
             yield from _reads_in(source.expression)

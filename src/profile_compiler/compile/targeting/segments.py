@@ -4,6 +4,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from profile_compiler.compile.checks.secrets_in_conditions import check_condition, check_labels
+from profile_compiler.compile.targeting.audience import key_of
 from profile_compiler.compile.targeting.label_slips import LabelSlips
 from profile_compiler.diagnostics import Guesser, Place, Problem
 from profile_compiler.sources.companies import Companies
@@ -40,7 +42,7 @@ class Segments:
         self._knows_companies = companies.are_listed or only_company is None
         self._guess, self._slips = Guesser(), LabelSlips(settings, path)
         self._open: list[str] = []
-        self.problems: list[Problem] = []
+        self.problems = list(check_labels(settings, path))
         self.targets: dict[str, t.Target] = {}
         for name in self._written:
             self._segment(name, 0)
@@ -76,6 +78,7 @@ class Segments:
         for fact, values, at in self._tests(match, place, reading):
             test = t.Test(fact, frozenset(values))
             reading.tests.append((test, at))
+            reading.problems += check_condition(values, at, key_of(fact))
             yield test if test.values else t.NOBODY
         if match.segment is not None:
             yield _either([self._named(*each, reading) for each in _items(match.segment, place, "segment")])
