@@ -132,7 +132,7 @@ def test_try_explains_and_renders_the_prompt(example):
     assert "Be festive, and keep it brief" in page.text and "The topic is: spring" in page.text
     assert page.row("Tone") == "Tone festive The overlay holiday"
     assert page.row("Region") == "Region Mars The caller"
-    assert page.row("Mailer API key") == "Mailer API key Secret, never shown"
+    assert page.row("Mailer API key") == "Mailer API key Secret, never shown Secret, stored encrypted"
 
 
 @pytest.mark.parametrize(
