@@ -140,7 +140,7 @@ def diff_or_errors(old, new):
         return list(invalid.diagnostics)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 1, 2, 10])
 def test_a_diff_of_what_an_edit_reaches_is_that_of_everything(monkeypatch, seed):
     chance, contents, outcomes = Random(seed), start(), Counter()
     for _ in range(80):

@@ -75,9 +75,14 @@ class Callers:
         return {name: frozenset(key for key, _ in labels) for name, labels in differing.items() if labels}
 
     @cached_property
+    def _with_default(self) -> set[Scope]:
+        """The scopes that have one now."""
+        return {*self.new_defaults, *defaults_among(self._unread, self.now)}
+
+    @cached_property
     def _by_own_default(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Those that have none on either side, and the others."""
-        scopes = {*self.old_defaults, *self.new_defaults, *defaults_among(self._unread, self.now)}
+        scopes = {*self.old_defaults, *self._with_default}
         without = tuple(name for name in self.names if (name, None) not in scopes)
         return without, tuple(name for name in self.names if (name, None) in scopes)
 
@@ -91,7 +96,7 @@ class Callers:
         """Of a profile that is no company's own. The agent's default is not asked for by name."""
         without, others = self._by_own_default
         if not self.is_agents_default(document):
-            yield Crowd(without, EVERYONE_ELSE not in self.new_defaults and not document.user)
+            yield Crowd(without, EVERYONE_ELSE not in self._with_default and not document.user)
             yield Crowd(others, False)
         elif not self.is_switched(EVERYONE_ELSE):
             yield Crowd(without, True)

@@ -20,7 +20,7 @@ def compare_needs(
     """A profile that was not compared may have had the need already, so `whole_base` has the last word."""
     whole_base = cache(whole_base)
     for old_env, env in environments:
-        if not sides.old.profiles.get(old_env):
+        if old_env not in sides.old.profiles:
             continue
         for name, place in _new(_needs, sides, whole_base, (old_env, env)):
             findings.add(_finding(name, place, _is_declared(sides.old, name)), env)
@@ -37,7 +37,8 @@ def _new(
 ) -> list[tuple[T, Place | None]]:
     needs = needs_in(sides.new, envs[1])
     if new := needs.keys() - needs_in(sides.old, envs[0]).keys():
-        new -= needs_in(whole_base(), envs[0]).keys()
+        had_profiles = whole_base().profiles[envs[0]]
+        new = new - needs_in(whole_base(), envs[0]).keys() if had_profiles else set()
     return [(need, place) for need, place in needs.items() if need in new]
 
 
