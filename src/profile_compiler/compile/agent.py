@@ -115,7 +115,7 @@ def _compile_environment(
         node.document.slug: last.lay_over(inheritance.resolve(node)) for node in nodes
     }
     lacking: dict[tuple[Node, object], Problem] = {}
-    for node in nodes if agent.common.checks_profiles else ():
+    for node in (each for each in nodes if agent.common.checks(each.document)):
         profile = profiles[node.document.slug]
         slug = None if node.document.is_abstract else node.document.slug
         for problem in _check(agent, schema, runs, profile):

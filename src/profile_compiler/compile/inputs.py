@@ -103,6 +103,8 @@ class Common:
     segments: Segments
     # Without it, profiles are resolved, and are not held to their schema, rules and policies.
     checks_profiles: bool = True
+    # Nor are these, which are checked with another part of the agent.
+    trusted: frozenset[Document] = frozenset()
     # Those of `shared` that are a company's default, by company.
     company_defaults: Mapping[str, list[Document]] = field(init=False)
 
@@ -116,6 +118,9 @@ class Common:
     @property
     def environments(self) -> list[str | None]:
         return [*self.settings.environments] or [None]
+
+    def checks(self, document: Document) -> bool:
+        return self.checks_profiles and document not in self.trusted
 
     def is_switched_off(self, company: str | None) -> bool:
         listed = (self.settings.companies or {}).get(company or "")

@@ -1,29 +1,33 @@
-"""All of an agent's problems, found in small steps, so that after an edit few steps are taken again."""
+"""An agent's problems and its layers, found in small steps, so that after an edit few are taken again."""
 
 from collections.abc import Iterator
 from functools import cached_property
 from time import time
 from typing import NamedTuple
-from zlib import crc32
 
 from profile_compiler.compile.agent import CompiledAgent
+from profile_compiler.compile.checks.named_companies import reads_company
 from profile_compiler.compile.checks.scopes import check_scopes
-from profile_compiler.compile.inputs import Document
+from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.diagnostics import Problem
+from profile_compiler.project.batches import Batch, batches_of
 from profile_compiler.project.case_files import check_case_files
 from profile_compiler.project.index import is_clash
 from profile_compiler.project.layer_use import LayerUse
 from profile_compiler.project.project import Project
 from profile_compiler.sources.layout import Folder
+from profile_loader._shared import targets
 
 # Profiles are checked in batches of up to about this many.
 _BATCH = 100
-_Batch = tuple[Document, ...]
 
 
 class _Found(NamedTuple):
-    problems: list[Problem]
+    # None until the batch has been checked.
+    problems: list[Problem] | None
     layers: LayerUse
+    # Those whose entries in the settings it depends on. None if it may depend on any.
+    companies: frozenset[str | None] | None
 
 
 class Check:
@@ -31,34 +35,46 @@ class Check:
 
     def __init__(self, project: Project, agent: str, earlier: "Check | None" = None) -> None:
         self._project, self._agent = project, agent
-        self._checked: dict[_Batch, _Found] = {}
-        if earlier and earlier._project.common.shared is project.common.shared:
-            self._checked = earlier._checked
+        self._found: dict[Batch, _Found] = earlier._still_true_in(project) if earlier else {}
         self._checked_cases: list[list[Problem]] = []
-        self._batches: list[_Batch] | None = None
+
+    def _still_true_in(self, later: Project) -> "dict[Batch, _Found]":
+        """A batch with an edited file is another batch, and so is not looked up again."""
+        if self._project.common.shared is later.common.shared:
+            return self._found
+        if (changed := later.only_entries_since(self._project)) is None:
+            return {}
+        known = self._found.items()
+        return {batch: each for batch, each in known if each.companies and each.companies.isdisjoint(changed)}
+
+    @cached_property
+    def _batches(self) -> list[Batch]:
+        batches = batches_of(self._project.index(self._agent), _BATCH)
+        self._found = {batch: self._found[batch] for batch in batches if batch in self._found}
+        return batches
 
     def steps(self) -> Iterator[int]:
         """Does what is left to do, and yields how many profiles each step has checked."""
-        if self._batches is None:
-            self._batches = list(self._make_batches())
-            self._checked = {batch: self._checked[batch] for batch in self._batches if batch in self._checked}
-            yield 0
         for batch in self._batches:
-            if batch not in self._checked:
-                agent = self._project.subset(self._agent, batch).agent(self._agent)
-                self._checked[batch] = _Found(agent.problems, LayerUse.of(agent))
-                yield len(batch)
+            if batch not in self._found or self._found[batch].problems is None:
+                agent = self._checked(batch)
+                self._found[batch] = _Found(agent.problems, *_use_of(agent, batch))
+                yield len(batch.own)
         yield from self._check_cases()
 
-    def _make_batches(self) -> Iterator[_Batch]:
-        index = self._project.index(self._agent)
-        count = 1 << (len(index.documents) // _BATCH).bit_length()
-        batches: list[list[Document]] = [[] for _ in range(count)]
-        for slug, document in {**index.documents, **index.sources.addressed}.items():
-            batches[crc32(slug.encode()) % count].append(document)
-        for batch in batches:
-            own = (each for each in index.with_ancestors(batch) if each.slug in index.documents)
-            yield tuple(dict.fromkeys([*own, *batch]))
+    def steps_to_layers(self) -> Iterator[int]:
+        """Like `steps`, for `layers` alone. Nothing is proven."""
+        for batch in self._batches:
+            if batch not in self._found:
+                agent = self._project.subset(self._agent, batch.own).unchecked().resolved(self._agent)
+                self._found[batch] = _Found(None, *_use_of(agent, batch))
+                yield len(batch.own)
+
+    def _checked(self, batch: Batch) -> CompiledAgent:
+        """What a profile lacks is blamed on an ancestor that lacks it too, so then those are checked."""
+        part = self._project.subset(self._agent, batch.own)
+        agent = part.trusting(batch.ancestors).agent(self._agent)
+        return part.agent(self._agent) if batch.ancestors and any(map(is_lack, agent.problems)) else agent
 
     def _check_cases(self) -> Iterator[int]:
         project, name = self._project, self._agent
@@ -71,14 +87,29 @@ class Check:
 
     @cached_property
     def layers(self) -> LayerUse:
-        sum(self.steps())
-        return LayerUse.joined(each.layers for each in self._checked.values())
+        """The first batches have the newest reading of what everyone shares, so they are laid last."""
+        sum(self.steps_to_layers())
+        return LayerUse.joined(self._found[batch].layers for batch in reversed(self._batches))
 
     @cached_property
     def problems(self) -> list[Problem]:
         """A batch sees only some of a clash, and may blame another file for it."""
         sum(self.steps())
         index = self._project.index(self._agent)
-        found = [each for batch in self._checked.values() for each in batch.problems if not is_clash(each)]
+        every = (each for batch in self._batches for each in self._found[batch].problems or ())
+        found = [each for each in every if not is_clash(each)]
         clashes = filter(is_clash, (*check_scopes(index.documents.values(), time()), *index.problems))
         return [*found, *clashes, *(problem for batch in self._checked_cases for problem in batch)]
+
+
+def _use_of(agent: CompiledAgent, batch: Batch) -> tuple[LayerUse, frozenset[str | None] | None]:
+    layers, owners = LayerUse.of(agent), frozenset(each.company for each in batch.own)
+    in_other_batches = {each for each in batch.ancestors if not each.company}
+    aims = (layer.audience for layer, document in layers.written.values() if document not in in_other_batches)
+    facts = (test.fact for audience in aims for test in audience.target.tests())
+    names_others = reads_company(agent.every_profile()) or any(map(_is_of_company, facts))
+    return layers, None if None in owners or names_others or agent.problems else owners
+
+
+def _is_of_company(fact: str) -> bool:
+    return fact == "company" or fact.startswith(targets.LABELS)

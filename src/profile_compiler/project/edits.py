@@ -115,11 +115,7 @@ class Edits:
     @cached_property
     def _companies(self) -> set[str] | None:
         """Those whose entries in the settings differ. None if more of the settings does."""
-        if not self.has_settings:
-            return set()
-        if self.before.reader.lost_settings or self.after.reader.lost_settings:
-            return None
-        return dependencies.changed_companies(self.before.settings, self.after.settings)
+        return self.after.entries_since(self.before) if self.has_settings else set()
 
     def _files_of(self, agent: str) -> list[str]:
         """The changed files that some of its profiles could depend on."""

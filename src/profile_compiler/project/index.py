@@ -68,6 +68,11 @@ class Index:
     def with_ancestors(self, documents: Iterable[Document]) -> list[Document]:
         return reach(documents, self.parents)
 
+    def ancestors_of(self, documents: Iterable[Document]) -> list[Document]:
+        """Thousands mostly have the same parents, so each list of them is followed once."""
+        unlike = {parent_slugs(each): each for each in documents}.values()
+        return self.with_ancestors(parent for each in unlike for parent in self.parents(each))
+
     def needing(self, paths: Collection[str]) -> list[Document]:
         """Those whose own file, secrets or named files are among these."""
         families = set(map(family_of, paths))

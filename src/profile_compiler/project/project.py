@@ -25,6 +25,7 @@ from profile_compiler.diagnostics import (
     listing,
 )
 from profile_compiler.project.case_files import check_case_files
+from profile_compiler.project.dependencies import changed_companies
 from profile_compiler.project.index import Index
 from profile_compiler.project.locate import Locator
 from profile_compiler.project.pack_lock import check_packs
@@ -34,10 +35,11 @@ from profile_compiler.project.reading import Reader
 from profile_compiler.project.shares import Share, whole
 from profile_compiler.project.subset import bears_on, is_anothers, part_of
 from profile_compiler.redaction import Redaction
+from profile_compiler.sources.companies import Companies
 from profile_compiler.sources.differences import differences
 from profile_compiler.sources.layout import agent_of
 from profile_compiler.sources.models import AgentFile
-from profile_compiler.sources.tree import EditedTree, Tree, WorkingTree
+from profile_compiler.sources.tree import SETTINGS_FILES, EditedTree, Tree, WorkingTree
 from profile_compiler.sources.typed import EVERYTHING
 from profile_loader._shared import Bundle, fold, identity
 
@@ -69,6 +71,7 @@ class Project:
         self._agents: dict[str, CompiledAgent] = {}
         self._bundles: dict[tuple[str, str | None], Bundle] = {}
         self._indexes: dict[str, Index] = {}
+        self._entries_since: dict[Companies, set[str] | None] = {}
         # In a subset: all the agent's profiles, and the shared files that were asked for.
         self._everyone: Mapping[str, Document] | None = None
         self._wanted_shared: Mapping[str, Document] = {}
@@ -93,6 +96,19 @@ class Project:
         """As it would be once these files were written. None removes a file."""
         return self.at(EditedTree(self.tree, edits), edits.keys())
 
+    def entries_since(self, earlier: "Project") -> set[str] | None:
+        """The companies whose entries in the settings differ. None if more of the settings does."""
+        if self.reader.lost_settings or earlier.reader.lost_settings:
+            return None
+        if (key := earlier.reader.companies) not in self._entries_since:
+            self._entries_since[key] = changed_companies(earlier.settings, self.settings)
+        return self._entries_since[key]
+
+    def only_entries_since(self, earlier: "Project") -> set[str] | None:
+        """Like `entries_since`. None too if any other file differs."""
+        paths = self.reader.parsed.differences(earlier.reader.parsed)
+        return self.entries_since(earlier) if paths and paths.issubset(SETTINGS_FILES) else None
+
     def index(self, agent: str) -> Index:
         if agent not in self._indexes:
             problems: list[Problem] = []
@@ -114,6 +130,10 @@ class Project:
     def unchecked(self) -> "Project":
         """Of a subset: quicker, to show what is written, or what is known to be valid. Never to build."""
         return self._with_common(replace(self.common, checks_profiles=False))
+
+    def trusting(self, documents: frozenset[Document]) -> "Project":
+        """Of a subset: these ancestors are not proven again. Never to build."""
+        return self._with_common(replace(self.common, trusted=documents)) if documents else self
 
     def _with_common(self, common: Common) -> "Project":
         reader = copy(self.reader)

@@ -20,6 +20,8 @@ from profile_compiler.ui.workspace import Workspace
 T = TypeVar("T")
 # A page that has taken less than this goes on to check files that it does not show.
 _QUICK_SECONDS = 0.12
+# One that needs more than it has waits this long, and then asks to be fetched again.
+_PATIENT_SECONDS = 0.25
 # Up to this many files are always checked whole.
 _FEW_FILES = 500
 
@@ -122,8 +124,16 @@ def paged(items: Sequence[T], size: int) -> Page[T]:
 
 def is_checked_soon(sources: Snapshot, *, insist: bool = False) -> bool:
     """With `insist`, some checking is done however late the page is."""
-    deadline = float("inf") if len(sources.tree.files) <= _FEW_FILES else g.started + _QUICK_SECONDS
+    deadline = _deadline(sources, _QUICK_SECONDS)
     return sources.check_until(deadline) if insist or monotonic() < deadline else sources.is_checked
+
+
+def has_layers_soon(sources: Snapshot) -> bool:
+    return sources.find_layers_until(_deadline(sources, _PATIENT_SECONDS))
+
+
+def _deadline(sources: Snapshot, seconds: float) -> float:
+    return float("inf") if len(sources.tree.files) <= _FEW_FILES else g.started + seconds
 
 
 def still_checking() -> Response:

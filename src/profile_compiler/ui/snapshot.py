@@ -1,12 +1,13 @@
 """The project at one moment, with what the pages have worked out of it so far."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from time import monotonic
 
 from profile_compiler.compile.targeting.reach import Reach
 from profile_compiler.diagnostics import Diagnostic
 from profile_compiler.project.census import Census, Rollout, rollouts_of
+from profile_compiler.project.checking import Check
 from profile_compiler.project.layer_use import LayerUse
 from profile_compiler.project.project import Project
 from profile_compiler.ui.customers.directory import Directory
@@ -38,16 +39,23 @@ class Snapshot:
 
     def check(self) -> Iterator[int]:
         """Does what is left to do, in small steps, and yields how many profiles each has checked."""
+        yield from self._each_agent(Check.steps)
+        self.is_checked = True
+
+    def _each_agent(self, steps: Callable[[Check], Iterator[int]]) -> Iterator[int]:
         for name in self.project.agent_names:
             if name not in self._overviews:
                 self.overview(name)
                 yield 0
-            yield from self.overview(name).check.steps()
-        self.is_checked = True
+            yield from steps(self.overview(name).check)
 
     def check_until(self, deadline: float) -> bool:
         """Takes at least one step. True once everything has been checked."""
         return self.is_checked or all(monotonic() < deadline for _ in self.check())
+
+    def find_layers_until(self, deadline: float) -> bool:
+        """Like `check_until`, for all that `rollouts` and `census` need."""
+        return self.is_checked or all(monotonic() < deadline for _ in self._each_agent(Check.steps_to_layers))
 
     @property
     def is_known_to_be_valid(self) -> bool:

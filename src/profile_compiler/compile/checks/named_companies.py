@@ -44,6 +44,11 @@ def check_named_companies(shipped: Iterable[Resolved], common: Common) -> Iterat
             yield from _faults(name, place, common)
 
 
+def reads_company(profiles: Iterable[Resolved]) -> bool:
+    """False if no condition or expression of theirs can name one."""
+    return any("company" in expression for _, expression in _expressions(list(profiles)))
+
+
 def _expressions(profiles: list[Resolved]) -> Iterator[tuple[Place, str]]:
     for layer in distinct_layers(profile.stack for profile in profiles):
         if isinstance(layer, Overlay) and layer.when:

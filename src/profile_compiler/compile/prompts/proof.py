@@ -45,7 +45,7 @@ def check_templates(agent: CompiledAgent) -> Iterator[Problem]:
         return
     prover = StandbyProver(TemplateCheck(agent.schema, agent.sources.file.inputs), Population(agent.common))
     for env, profiles in agent.profiles.items():
-        for profile in profiles.values():
+        for profile in (each for each in profiles.values() if each.document not in agent.common.trusted):
             slug = None if profile.document.is_abstract else profile.slug
             for problem in prover.prove(profile):
                 yield replace(problem, profile=slug, agent=agent.name, env=env)

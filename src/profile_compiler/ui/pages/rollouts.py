@@ -14,7 +14,7 @@ from profile_compiler.ui.request import (
     asked,
     asked_environment,
     asked_overview,
-    is_checked_soon,
+    has_layers_soon,
     paged,
     render,
     site,
@@ -46,7 +46,7 @@ def asked_layer(home: Home) -> Layer:
 
 def show_all() -> Response:
     sources, env, now = snapshot(), asked_environment(), time()
-    if not is_checked_soon(sources, insist=True):
+    if not has_layers_soon(sources):
         return still_checking()
     rows = sorted((_row(each, now) for each in sources.rollouts), key=_rank)
     found = _matching(rows)
@@ -85,7 +85,7 @@ def _matching(rows: list[Row]) -> list[Row]:
 def show() -> Response:
     sources, env, now, home = snapshot(), asked_environment(), time(), asked_home()
     layer, redaction = asked_layer(home), sources.project.redaction(home.agent)
-    is_counted = is_checked_soon(sources, insist=True)
+    is_counted = has_layers_soon(sources)
     rollout = _as_listed(home, layer) if is_counted else None
     groups = _groups(sources.census(env, now), rollout) if rollout else {}
     members = [(title, name) for title, names in groups.items() for name in sorted(names, key=str.casefold)]
