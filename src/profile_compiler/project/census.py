@@ -1,14 +1,15 @@
 """Which companies are in an overlay or an experiment at one moment."""
 
 from collections.abc import Iterable, Mapping
-from typing import Literal, NamedTuple
+from itertools import chain
+from typing import Any, Literal, NamedTuple
 
 from profile_compiler.compile.company_defaults import is_scopes_default
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.layers import Layer, period_of
 from profile_compiler.compile.targeting.reach import Reach
 from profile_compiler.diagnostics import Place
-from profile_compiler.project.layer_use import LayerUse
+from profile_compiler.project.layer_use import Holders, LayerUse
 
 Phase = Literal["waiting", "running", "over"]
 
@@ -34,10 +35,12 @@ class Members(NamedTuple):
 
 
 class _Profiles(NamedTuple):
-    """Some that have the same layers, by their companies. None is for those that are everyone's."""
+    """One agent's that a run can get now: each one's company, by slug. It is empty for everyone's."""
 
-    default_of: set[str | None]
-    offered_to: set[str | None]
+    defaults: dict[str, str]
+    others: dict[str, str]
+    # The companies that get everyone's default.
+    without_default: set[str]
 
 
 def rollouts_of(uses: Mapping[str, LayerUse]) -> list[Rollout]:
@@ -62,7 +65,7 @@ class Census:
     def __init__(self, uses: Mapping[str, LayerUse], reach: Reach, now: float) -> None:
         self._uses, self._reach, self._now = uses, reach, now
         self._everyone = set(reach.companies.active_names)
-        self._profiles: dict[str, dict[frozenset[Place], _Profiles]] = {}
+        self._profiles: dict[str, _Profiles] = {}
 
     def members(self, rollout: Rollout) -> Members:
         layer, found = rollout.layer, Members(set(), set(), set(), {})
@@ -71,38 +74,39 @@ class Census:
         )
         for companies, reached in self._reach.standings(layer):
             is_whole = reached.is_for_all and "when" not in layer.conditions
-            (found.wholly if is_whole else found.partly).update(companies & served)
-            found.on_request.update((companies & offered) - served)
+            inside = served & companies
+            (found.wholly if is_whole else found.partly).update(inside)
+            found.on_request.update((offered & companies) - served)
             if reached.variant:
-                found.arms.setdefault(reached.variant, set()).update(companies & served)
+                found.arms.setdefault(reached.variant, set()).update(inside)
         return found
 
     def _holders(self, rollout: Rollout) -> tuple[set[str], set[str]]:
         """Those whose default has it, and those who can ask for a profile that has it."""
         served, offered = set[str](), set[str]()
-        for groups in map(self._profiles_of, rollout.agents):
-            having = [each for places, each in groups.items() if rollout.layer.place in places]
-            defaults = _united(each.default_of for each in having)
-            if None in defaults:
-                served |= self._everyone - _united(each.default_of for each in groups.values())
-            served |= self._everyone & defaults
-            others = _united(each.offered_to for each in having)
-            offered |= self._everyone if None in others else self._everyone & others
+        for agent in rollout.agents:
+            profiles, having = self._profiles_of(agent), self._holders_in(agent).get(rollout.layer.place, ())
+            defaults, others = _owners(having, profiles.defaults), _owners(having, profiles.others)
+            served |= defaults | profiles.without_default if "" in defaults else defaults
+            offered |= self._everyone if "" in others else others
         return served, offered
 
-    def _profiles_of(self, agent: str) -> dict[frozenset[Place], _Profiles]:
+    def _holders_in(self, agent: str) -> Holders:
+        return self._uses[agent].holders.get(self._reach.env, {})
+
+    def _profiles_of(self, agent: str) -> _Profiles:
         if agent not in self._profiles:
-            holders = self._uses[agent].holders.get(self._reach.env, {})
-            self._profiles[agent] = {places: self._sorted(each) for places, each in holders.items()}
+            defaults: dict[str, str] = {}
+            others: dict[str, str] = {}
+            slugs = chain.from_iterable(self._holders_in(agent).get(None, ()))
+            for each in map(self._uses[agent].documents.__getitem__, slugs):
+                if not each.has_expired(self._now):
+                    (defaults if is_scopes_default(each) else others)[each.slug] = each.company or ""
+            self._profiles[agent] = _Profiles(defaults, others, self._everyone.difference(defaults.values()))
         return self._profiles[agent]
 
-    def _sorted(self, documents: list[Document]) -> _Profiles:
-        found = _Profiles(set(), set())
-        for each in documents:
-            if not each.has_expired(self._now):
-                (found.default_of if is_scopes_default(each) else found.offered_to).add(each.company)
-        return found
 
-
-def _united(sets: Iterable[set[str | None]]) -> set[str | None]:
-    return set().union(*sets)
+def _owners(slugs: Iterable[frozenset[str]], by_slug: Mapping[str, str]) -> set[str]:
+    found: set[Any] = set(map(by_slug.get, chain.from_iterable(slugs))) if by_slug else set()
+    found.discard(None)
+    return found

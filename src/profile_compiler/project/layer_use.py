@@ -9,10 +9,10 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Node
 from profile_compiler.diagnostics import Place
-from profile_compiler.traversal import grouped
 
-# By the places of their live layers.
-Holders = dict[frozenset[Place], list[Document]]
+# Slugs, by the place of a layer that is live in them. None has them all.
+# There is a set for each subset that was compiled, so joining and comparing need not look at each profile.
+Holders = dict[Place | None, list[frozenset[str]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +21,16 @@ class LayerUse:
     written: dict[Place, tuple[Layer, Document]] = field(default_factory=dict)
     # By environment: the profiles that are shipped and switched on.
     holders: dict[str | None, Holders] = field(default_factory=dict)
+    # The files of those, by slug.
+    documents: dict[str, Document] = field(default_factory=dict)
 
     @classmethod
     def of(cls, agent: CompiledAgent) -> Self:
         profiles = next(iter(agent.profiles.values()), {}).values()
         authors = dict.fromkeys(node for each in profiles for node in (each.node, each.last) if node)
         written = {layer.place: (layer, node.document) for node in authors for layer in _layers_of(node)}
-        return cls(written, {env: _holders(agent, env) for env in agent.profiles})
+        documents = {each.slug: each.document for each in profiles}
+        return cls(written, {env: _holders(agent, env) for env in agent.profiles}, documents)
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
@@ -35,9 +38,11 @@ class LayerUse:
         whole = cls()
         for part in parts:
             whole.written.update(part.written)
+            whole.documents.update(part.documents)
             for env, holders in part.holders.items():
-                for places, documents in holders.items():
-                    whole.holders.setdefault(env, {}).setdefault(places, []).extend(documents)
+                joined = whole.holders.setdefault(env, {})
+                for place, slugs in holders.items():
+                    joined.setdefault(place, []).extend(slugs)
         return whole
 
 
@@ -46,8 +51,8 @@ def _layers_of(node: Node) -> Iterable[Layer]:
 
 
 def _holders(agent: CompiledAgent, env: str | None) -> Holders:
-    holders: Holders = {}
-    for layers, profiles in grouped(agent.active(env), lambda profile: profile.layers).items():
-        places = frozenset(layer.place for layer in layers)
-        holders.setdefault(places, []).extend(profile.document for profile in profiles)
-    return holders
+    slugs: dict[Place | None, list[str]] = {}
+    for profile in agent.active(env):
+        for place in (None, *(layer.place for layer in profile.layers)):
+            slugs.setdefault(place, []).append(profile.slug)
+    return {place: [frozenset(found)] for place, found in slugs.items()}

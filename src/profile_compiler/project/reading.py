@@ -76,8 +76,9 @@ class Reader:
         return self._layout_problems + self._segments.problems + self._common_problems
 
     def _layout_from(self, earlier: "Reader", changed: Collection[str]) -> Layout | None:
-        old, new, settings = earlier.tree.files, self.tree.files, self.settings
-        if settings is not earlier.settings or self.only_company:
+        old, new, settings, before = earlier.tree.files, self.tree.files, self.settings, earlier.settings
+        is_alike = (settings.environments, settings.ignore) == (before.environments, before.ignore)
+        if not is_alike or self.only_company:
             return None
         if not (moved := [path for path in changed if old.get(path) != new.get(path)]):
             return earlier.layout

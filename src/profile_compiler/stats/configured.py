@@ -11,7 +11,7 @@ from profile_compiler.diagnostics import Place, errors_in, listing
 if TYPE_CHECKING:
     from profile_compiler.compile.layers import Layer
     from profile_compiler.project.checking import Check
-    from profile_compiler.project.layer_use import LayerUse
+    from profile_compiler.project.layer_use import Holders, LayerUse
     from profile_compiler.project.project import Project
     from profile_compiler.sources.companies import Companies
     from profile_compiler.stats.samples import LayerKey
@@ -23,28 +23,22 @@ _LEFT_OUT = "unused profiles and experiments' splits are not checked"
 class AgentLayers:
     """Equal to another unless a profile came or went, or a layer's callers changed."""
 
-    # By environment, then the places of their layers: the slugs of the profiles that a run can get.
-    holders: dict[str | None, dict[frozenset[Place], frozenset[str]]]
+    # By environment: the profiles that a run can get.
+    holders: dict[str | None, Holders]
     terms: dict[Place, dict[str, Any]]
     written: dict[Place, Layer] = field(compare=False)
 
     @classmethod
     def of(cls, use: LayerUse) -> Self:
         written = {place: layer for place, (layer, _) in use.written.items()}
-        holders = {
-            env: {places: frozenset([each.slug for each in group]) for places, group in groups.items()}
-            for env, groups in use.holders.items()
-        }
-        return cls(holders, {place: layer.stored(lambda _: {}) for place, layer in written.items()}, written)
+        terms = {place: layer.stored(lambda _: {}) for place, layer in written.items()}
+        return cls(use.holders, terms, written)
 
     def profiles(self) -> list[str]:
-        return sorted(
-            set[str]().union(*(slugs for groups in self.holders.values() for slugs in groups.values()))
-        )
+        return sorted(set[str]().union(*(self.holders_of(None, env) for env in self.holders)))
 
-    def holders_of(self, place: Place, env: str | None) -> frozenset[str]:
-        groups = self.holders.get(env, {})
-        return frozenset[str]().union(*(slugs for places, slugs in groups.items() if place in places))
+    def holders_of(self, place: Place | None, env: str | None) -> frozenset[str]:
+        return frozenset[str]().union(*self.holders.get(env, {}).get(place, ()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,8 @@ class Snapshot:
         # They remember each company's draws, which hold for as long as the companies do.
         is_alike = last is not None and last.project.reader.companies is project.reader.companies
         self._reaches: dict[str | None, Reach] = last._reaches if last and is_alike else {}
+        is_listed = project.reader.companies.are_listed
+        self._directory: Directory | None = last._directory if last and is_alike and is_listed else None
         self._old_overviews: dict[str, Overview] = last._old_overviews | last._overviews if last else {}
 
     def after(self, contents: Mapping[str, bytes | None]) -> "Snapshot":
@@ -62,9 +64,10 @@ class Snapshot:
         """Checks nothing that is still to be checked."""
         return self.is_checked and all(each.severity != "error" for each in self.diagnostics)
 
-    @cached_property
+    @property
     def directory(self) -> Directory:
-        return Directory(self.project)
+        self._directory = self._directory or Directory(self.project)
+        return self._directory
 
     @cached_property
     def _layer_uses(self) -> dict[str, LayerUse]:

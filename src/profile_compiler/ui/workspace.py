@@ -6,7 +6,8 @@ import stat
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from hashlib import sha256
-from operator import attrgetter
+from itertools import compress
+from operator import attrgetter, ne
 from pathlib import Path
 from time import time_ns
 
@@ -91,7 +92,7 @@ class Workspace:
         if last is not None and not moved and seen == self._seen:
             return last
         self._snapshot = None  # If reading fails, the next request starts afresh.
-        stamps = self._scan(dict(zip(self._watched, seen, strict=True)), now)
+        stamps = self._restamped(seen, now) or self._scan(dict(zip(self._watched, seen, strict=True)), now)
         for path in moved:
             del self._others[path]
         touched = {path for path, _ in stamps.items() ^ self._stamps.items()}.union(moved)
@@ -114,6 +115,15 @@ class Workspace:
             gc.collect()
             gc.freeze()
         return snapshot
+
+    def _restamped(self, seen: list[Stamp], now: int) -> dict[str, Stamp] | None:
+        """Like `_scan`, if files were only written to."""
+        changed = list(compress(range(len(seen)), map(ne, seen, self._seen)))
+        if not all(stat.S_ISREG(seen[at][0]) and stat.S_ISREG(self._seen[at][0]) for at in changed):
+            return None
+        for at in changed:
+            self._seen[at] = _settled(seen[at], now)
+        return self._stamps | {self._watched[at].removeprefix(self._prefix): self._seen[at] for at in changed}
 
     def _scan(self, known: dict[str, Stamp], now: int) -> dict[str, Stamp]:
         """The files, from the root. Only a folder that has changed is listed again."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from profile_compiler.compile.layers import Layer, Patch, patches_of
@@ -56,10 +56,39 @@ class Group:
         company = None if facts("company") is None else ANY_ID
         key = company, user, expires, *(structure(each.given(facts)) for each in self.targets)
         if key not in self._cases:
-            search = Combinations(self.layers, self._effects, self.conditions(facts, company, user, expires))
-            every = search.all()
-            self._cases[key] = Case(self, list(search.some()) if every is None else every, every is not None)
+            if not (earlier := _cases_like(self._terms, key)):
+                earlier.append(self._searched(self.conditions(facts, company, user, expires)))
+            self._cases[key] = self._as_own(earlier[0])
         return self._cases[key]
+
+    def _searched(self, conditions: Conditions) -> Case:
+        search = Combinations(self.layers, self._effects, conditions)
+        every = search.all()
+        return Case(self, list(search.some()) if every is None else every, every is not None)
+
+    @cached_property
+    def _terms(self) -> Hashable:
+        """All that a search asks of the layers, apart from their targets."""
+        headings = (repr(layer.stored(lambda _: {}) | {"for": None}) for layer in self.layers)
+        return *headings, *((patch.variant, effect) for patch, effect in self._effects.items())
+
+    def _as_own(self, case: Case) -> Case:
+        """That of a group with the same terms."""
+        if case.group is self:
+            return case
+        patch_for = dict(zip(case.group._effects, self._effects, strict=True)).__getitem__
+        layer_for = dict(zip(case.group.layers, self.layers, strict=True)).__getitem__
+        found = (
+            Combination(tuple(map(patch_for, patches)), tuple(map(layer_for, missed)))
+            for patches, missed in case.combinations
+        )
+        return Case(self, list(found), case.is_complete)
+
+
+@lru_cache(maxsize=1024)
+def _cases_like(_terms: Hashable, _callers: Hashable) -> list[Case]:
+    """A place for one. Each part of an agent that is compiled by itself would search for it again."""
+    return []
 
 
 class Cohort(NamedTuple):

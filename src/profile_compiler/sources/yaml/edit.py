@@ -45,14 +45,13 @@ def edit_yaml(path: str, content: bytes, changes: Mapping[KeyPath, Any], as_text
     Missing maps are made on the way, and an index one past a list's end appends. A map or a list that
     is set whole keeps the lines, and so the comments, of the parts that stay equal.
     """
-    wanted = _as_json(_read(path, content, as_text))
-    before = fingerprint(wanted)
+    wanted = _as_json(old := _read(path, content, as_text))
     for keys, value in changes.items():
         wanted = _changed(wanted, keys, value if value is DELETE else _as_json(value), (path,))
-    if fingerprint(wanted) == before:
+    if fingerprint(wanted) == fingerprint(old):
         return content
     mark, encoding = encoding_of(content)
-    for text in _attempts(path, content[len(mark) :].decode(encoding), wanted, as_text):
+    for text in _attempts(path, content[len(mark) :].decode(encoding), old, wanted, as_text):
         if _holds(path, text, wanted, as_text):
             return mark + text.encode(encoding)
     raise RequestError(
@@ -114,11 +113,11 @@ def _changed_at(holder: Any, key: str | int, rest: KeyPath, value: Any, trail: K
     return holder
 
 
-def _attempts(path: str, text: str, wanted: Any, as_text: TextShape) -> Iterator[str]:
+def _attempts(path: str, text: str, old: Any, wanted: Any, as_text: TextShape) -> Iterator[str]:
     """A `|` block can swallow a comment below it, or need the last line break; hence the second tries."""
     newline = newline_of(text)
     ended = text if not text or text.endswith(("\n", "\r")) else text + newline
-    old = parse_yaml(path, ended, as_text)[0]
+    old = old if old and ended == text else parse_yaml(path, ended, as_text)[0]
     for literals in (True, False):
         edited = splice(ended, old, wanted, literals=literals)
         if ended != text:

@@ -77,6 +77,7 @@ class _Splicer:
         self._edits: list[tuple[int, int, str]] = []
         # Anchored nodes that stay as they were. An alias of any other is written out in full.
         self._intact: set[int] = set()
+        self._may_have_anchors = "&" in text
 
     def result(self) -> str:
         parts, done = [], 0
@@ -124,6 +125,8 @@ class _Splicer:
     def _value(self, entry: Entry, old: Any, new: Any, in_brackets: bool) -> None:
         node = entry.value
         same = fingerprint(old) == fingerprint(new)
+        if same and not self._may_have_anchors:
+            return
         if same and node.anchor:
             self._intact.add(id(node))
         if self._can_wrap(entry) and (key := _wrapping_key(old, new)) is not None:
