@@ -19,7 +19,7 @@ def batches_of(index: Index, size: int) -> list[Batch]:
     documents = (*index.documents.values(), *index.sources.addressed.values())
     if len(documents) < size:
         return [Batch(documents)]
-    everything = list(dict.fromkeys([*documents, *index.ancestors_of(documents)]))
+    everything = dict.fromkeys([*documents, *index.ancestors_of(documents)])
     kinds = grouped(everything, lambda each: each.company is None)
     parts = (*_divided(kinds.get(True, []), size), *_divided(kinds.get(False, []), size))
     return [Batch(tuple(own), frozenset(index.ancestors_of(own)).difference(own)) for own in parts]

@@ -1,15 +1,15 @@
 """Which companies are in an overlay or an experiment at one moment."""
 
 from collections.abc import Iterable, Mapping
-from itertools import chain
-from typing import Any, Literal, NamedTuple
+from functools import cache
+from typing import Literal, NamedTuple
 
 from profile_compiler.compile.company_defaults import is_scopes_default
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.layers import Layer, period_of
 from profile_compiler.compile.targeting.reach import Reach
 from profile_compiler.diagnostics import Place
-from profile_compiler.project.layer_use import Holders, LayerUse
+from profile_compiler.project.layer_use import LayerUse
 
 Phase = Literal["waiting", "running", "over"]
 
@@ -35,12 +35,22 @@ class Members(NamedTuple):
 
 
 class _Profiles(NamedTuple):
-    """One agent's that a run can get now: each one's company, by slug. It is empty for everyone's."""
+    """One agent's that a run can get now. The company None stands for everyone."""
 
-    defaults: dict[str, str]
-    others: dict[str, str]
-    # The companies that get everyone's default.
-    without_default: set[str]
+    # By company, the slug.
+    defaults: dict[str | None, str]
+    # By slug, the company.
+    others: dict[str, str | None]
+
+    def served(self, companies: Iterable[str], slugs: set[str]) -> set[str]:
+        """Those whose default is one of these."""
+        everyones, default_of = self.defaults.get(None), self.defaults.get
+        return {each for each in companies if default_of(each, everyones) in slugs}
+
+    def offered(self, companies: frozenset[str], slugs: set[str]) -> frozenset[str]:
+        """Those who can ask for one of these."""
+        owners = {self.others[slug] for slug in self.others.keys() & slugs}
+        return companies if None in owners else companies & owners
 
 
 def rollouts_of(uses: Mapping[str, LayerUse]) -> list[Rollout]:
@@ -64,49 +74,36 @@ class Census:
 
     def __init__(self, uses: Mapping[str, LayerUse], reach: Reach, now: float) -> None:
         self._uses, self._reach, self._now = uses, reach, now
-        self._everyone = set(reach.companies.active_names)
-        self._profiles: dict[str, _Profiles] = {}
+        self._profiles_of = cache(self._profiles)
 
     def members(self, rollout: Rollout) -> Members:
         layer, found = rollout.layer, Members(set(), set(), set(), {})
-        served, offered = (
-            self._holders(rollout) if phase_of(layer, self._now) == "running" else (set(), set())
-        )
+        agents = rollout.agents if phase_of(layer, self._now) == "running" else []
+        having = [(self._profiles_of(agent), self._slugs(agent, layer.place)) for agent in agents]
         for companies, reached in self._reach.standings(layer):
+            served = _united(profiles.served(companies, slugs) for profiles, slugs in having)
+            offered = _united(profiles.offered(companies, slugs) for profiles, slugs in having)
             is_whole = reached.is_for_all and "when" not in layer.conditions
-            inside = served & companies
-            (found.wholly if is_whole else found.partly).update(inside)
-            found.on_request.update((offered & companies) - served)
+            (found.wholly if is_whole else found.partly).update(served)
+            found.on_request.update(offered - served)
             if reached.variant:
-                found.arms.setdefault(reached.variant, set()).update(inside)
+                found.arms.setdefault(reached.variant, set()).update(served)
         return found
 
-    def _holders(self, rollout: Rollout) -> tuple[set[str], set[str]]:
-        """Those whose default has it, and those who can ask for a profile that has it."""
-        served, offered = set[str](), set[str]()
-        for agent in rollout.agents:
-            profiles, having = self._profiles_of(agent), self._holders_in(agent).get(rollout.layer.place, ())
-            defaults, others = _owners(having, profiles.defaults), _owners(having, profiles.others)
-            served |= defaults | profiles.without_default if "" in defaults else defaults
-            offered |= self._everyone if "" in others else others
-        return served, offered
+    def _slugs(self, agent: str, place: Place | None) -> set[str]:
+        return _united(self._uses[agent].holders.get(self._reach.env, {}).get(place, ()))
 
-    def _holders_in(self, agent: str) -> Holders:
-        return self._uses[agent].holders.get(self._reach.env, {})
-
-    def _profiles_of(self, agent: str) -> _Profiles:
-        if agent not in self._profiles:
-            defaults: dict[str, str] = {}
-            others: dict[str, str] = {}
-            slugs = chain.from_iterable(self._holders_in(agent).get(None, ()))
-            for each in map(self._uses[agent].documents.__getitem__, slugs):
-                if not each.has_expired(self._now):
-                    (defaults if is_scopes_default(each) else others)[each.slug] = each.company or ""
-            self._profiles[agent] = _Profiles(defaults, others, self._everyone.difference(defaults.values()))
-        return self._profiles[agent]
+    def _profiles(self, agent: str) -> _Profiles:
+        found, slugs = _Profiles({}, {}), self._slugs(agent, None)
+        for slug, each in self._uses[agent].documents.items():
+            if slug not in slugs or each.has_expired(self._now):
+                continue
+            if is_scopes_default(each):
+                found.defaults[each.company] = slug
+            else:
+                found.others[slug] = each.company
+        return found
 
 
-def _owners(slugs: Iterable[frozenset[str]], by_slug: Mapping[str, str]) -> set[str]:
-    found: set[Any] = set(map(by_slug.get, chain.from_iterable(slugs))) if by_slug else set()
-    found.discard(None)
-    return found
+def _united(sets: Iterable[Iterable[str]]) -> set[str]:
+    return set[str]().union(*sets)

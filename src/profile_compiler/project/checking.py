@@ -1,6 +1,6 @@
 """An agent's problems and its layers, found in small steps, so that after an edit few are taken again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from time import time
 from typing import NamedTuple
@@ -8,11 +8,12 @@ from typing import NamedTuple
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.checks.named_companies import reads_company
 from profile_compiler.compile.checks.scopes import check_scopes
+from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.diagnostics import Problem
 from profile_compiler.project.batches import Batch, batches_of
 from profile_compiler.project.case_files import check_case_files
-from profile_compiler.project.index import is_clash
+from profile_compiler.project.index import is_clash, standing_of
 from profile_compiler.project.layer_use import LayerUse
 from profile_compiler.project.project import Project
 from profile_compiler.sources.layout import Folder
@@ -30,12 +31,18 @@ class _Found(NamedTuple):
     companies: frozenset[str | None] | None
 
 
+class _Clashes(NamedTuple):
+    documents: Mapping[str, Document]
+    problems: list[Problem]
+
+
 class Check:
     """`earlier` is the same agent's, in a project that this one was made from."""
 
     def __init__(self, project: Project, agent: str, earlier: "Check | None" = None) -> None:
         self._project, self._agent = project, agent
         self._found: dict[Batch, _Found] = earlier._still_true_in(project) if earlier else {}
+        self._clashes: _Clashes | None = earlier._clashes if earlier else None
         self._checked_cases: list[list[Problem]] = []
 
     def _still_true_in(self, later: Project) -> "dict[Batch, _Found]":
@@ -98,8 +105,20 @@ class Check:
         index = self._project.index(self._agent)
         every = (each for batch in self._batches for each in self._found[batch].problems or ())
         found = [each for each in every if not is_clash(each)]
-        clashes = filter(is_clash, (*check_scopes(index.documents.values(), time()), *index.problems))
+        self._clashes = _clashes_among(index.documents, self._clashes)
+        clashes = filter(is_clash, (*self._clashes.problems, *index.problems))
         return [*found, *clashes, *(problem for batch in self._checked_cases for problem in batch)]
+
+
+def _clashes_among(documents: Mapping[str, Document], earlier: _Clashes | None) -> _Clashes:
+    """An edit that leaves a profile's callers alone brings none about."""
+    if earlier and not earlier.problems and earlier.documents.keys() == documents.keys():
+        edited = (
+            (old, new) for slug, new in documents.items() if (old := earlier.documents[slug]) is not new
+        )
+        if all(standing_of(old) == standing_of(new) and not old.lost for old, new in edited):
+            return _Clashes(documents, [])
+    return _Clashes(documents, list(filter(is_clash, check_scopes(documents.values(), time()))))
 
 
 def _use_of(agent: CompiledAgent, batch: Batch) -> tuple[LayerUse, frozenset[str | None] | None]:

@@ -6,11 +6,10 @@ from functools import cache, cached_property, partial
 
 from profile_compiler.compile.agent import CompiledAgent
 from profile_compiler.compile.company_defaults import slugs_served
-from profile_compiler.compile.inputs import Document
 from profile_compiler.diagnostics import Problem, Refusal
 from profile_compiler.project import dependencies
 from profile_compiler.project.dependencies import family_of
-from profile_compiler.project.index import Index
+from profile_compiler.project.index import Index, standing_of
 from profile_compiler.project.project import Project
 from profile_compiler.project.prompts import read_prompts
 from profile_compiler.sources.differences import differs
@@ -102,7 +101,9 @@ class Edits:
         )
         reached = index.with_heirs([*edited, *moved])
         for document in edited:
-            is_moved = not document.is_shared and _standing(document) != _standing(other.find(document.slug))
+            is_moved = not document.is_shared and standing_of(document) != standing_of(
+                other.find(document.slug)
+            )
             if is_moved or document.is_company_default:
                 reached += index.rivals(document)
         with_records = (owner_of(path) for path in files if path.startswith(f"profiles/{INTEGRATIONS}/"))
@@ -189,11 +190,3 @@ def _may_be_abstract(tree: Tree, path: str) -> bool:
         return re.search(r"abstract|\\[xuU\n]", read_text(tree, path)) is not None
     except Refusal:
         return False
-
-
-def _standing(document: Document | None) -> object:
-    """What decides which callers get it."""
-    if document is None:
-        return None
-    keys = ("name", "id", "default", "active", "abstract", "expires")
-    return document.company, document.user, *(getattr(document.file, key) for key in keys)

@@ -70,7 +70,7 @@ class Index:
 
     def ancestors_of(self, documents: Iterable[Document]) -> list[Document]:
         """Thousands mostly have the same parents, so each list of them is followed once."""
-        unlike = {parent_slugs(each): each for each in documents}.values()
+        unlike = {(each.is_shared and each, *each.file.extends): each for each in documents}.values()
         return self.with_ancestors(parent for each in unlike for parent in self.parents(each))
 
     def needing(self, paths: Collection[str]) -> list[Document]:
@@ -104,6 +104,14 @@ def is_clash(problem: Problem) -> bool:
     """It shows only when two profiles are read together."""
     is_between_files = bool(problem.notes) or problem.place.path == ("company",)
     return problem.code in ("duplicate-name", "duplicate-default") and is_between_files
+
+
+def standing_of(document: Document | None) -> object:
+    """What decides which callers get it."""
+    if document is None:
+        return None
+    keys = ("name", "id", "default", "active", "abstract", "expires")
+    return document.company, document.user, *(getattr(document.file, key) for key in keys)
 
 
 def _names(document: Document) -> set[str]:

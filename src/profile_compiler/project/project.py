@@ -29,7 +29,6 @@ from profile_compiler.project.dependencies import changed_companies
 from profile_compiler.project.index import Index
 from profile_compiler.project.locate import Locator
 from profile_compiler.project.pack_lock import check_packs
-from profile_compiler.project.parsed import Parsed
 from profile_compiler.project.prompts import check_prompts
 from profile_compiler.project.reading import Reader
 from profile_compiler.project.shares import Share, whole
@@ -203,8 +202,7 @@ class Project:
     def compile(self, share: Share, on_file: Callable[[], None] | None = None) -> CompiledAgent:
         """Compiles afresh and keeps nothing, so that a build holds one share at a time."""
         problems: list[Problem] = []
-        common, reader = self.common, copy(self.reader)
-        reader.parsed, reader.layout = Parsed(), replace(self.layout, agents={share.agent: share.folder})
+        common, reader = self.common, self.reader.afresh(share.agent, share.folder)
         return self._checked(
             self._resolve(common, reader.agent(share.agent, problems, on_file), problems), share
         )

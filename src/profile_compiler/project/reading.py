@@ -1,9 +1,11 @@
 """Reading a tree's files into what the compiler takes."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
+from typing import NamedTuple
 
 from profile_compiler.compile.checks.defaults import check_defaults
 from profile_compiler.compile.company_defaults import stand_ins
@@ -13,6 +15,7 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.compile.targeting.segments import Segments
 from profile_compiler.diagnostics import Place, Problem, RequestError, did_you_mean, errors_in
 from profile_compiler.project.parsed import Parsed
+from profile_compiler.project.subset import part_of
 from profile_compiler.sops.files import read_secrets_file
 from profile_compiler.sops.model import SecretsFile
 from profile_compiler.sops.rules import SopsRules, read_rules
@@ -26,6 +29,7 @@ from profile_compiler.sources.layout import (
     agent_of,
     company_of,
     read_layout,
+    stem_of,
     with_additions,
 )
 from profile_compiler.sources.models import AgentFile, ProfileFile, RecordFile, SharedFile
@@ -37,6 +41,18 @@ from profile_loader._shared import fold, identity
 
 _NO_SECRETS: SecretsFiles = {}
 _BATCH = 128
+
+
+class _Reading(NamedTuple):
+    """An agent's own files, in which reading found no fault, and the slugs of those edited since."""
+
+    folder: Folder
+    documents: dict[str, Document]
+    edited: frozenset[str] = frozenset()
+
+    def after(self, agent: str, changed: Collection[str]) -> "_Reading":
+        stems = (stem_of(path) for path in changed if agent_of(path) == agent)
+        return self._replace(edited=self.edited.union(each.split("/", 2)[2] for each in stems))
 
 
 class Reader:
@@ -65,6 +81,14 @@ class Reader:
         self._layout_problems += self.layout.problems
         self._check_companies()
         self.shares_common = earlier is not None and self._differs_only_in_profiles(earlier, changed)
+        self._readings: dict[str, _Reading] = {}
+        if (
+            earlier
+            and self.shares_common
+            and self.layout is earlier.layout
+            and self.companies is earlier.companies
+        ):
+            self._readings = {name: each.after(name, changed) for name, each in earlier._readings.items()}
         if earlier and self.shares_common:
             self.common = replace(earlier.common, companies=self.companies, segments=self._segments)
             self.schemas, self.sops_rules = earlier.schemas, earlier.sops_rules
@@ -74,6 +98,13 @@ class Reader:
     def problems(self) -> list[Problem]:
         """The faults of all that has been read, apart from agents' own folders."""
         return self._layout_problems + self._segments.problems + self._common_problems
+
+    def afresh(self, agent: str, folder: Folder) -> "Reader":
+        """One that has only this folder, and whose readings this one does not keep."""
+        reader = copy(self)
+        reader.parsed, reader._readings = Parsed(), {}
+        reader.layout = replace(self.layout, agents={agent: folder})
+        return reader
 
     def _layout_from(self, earlier: "Reader", changed: Collection[str]) -> Layout | None:
         old, new, settings, before = earlier.tree.files, self.tree.files, self.settings, earlier.settings
@@ -180,12 +211,33 @@ class Reader:
         if folder.agent_file is not None:
             file, lost = self._typed(folder.agent_file, AgentFile, problems)
             own = self._own_document(folder.agent_file, file, problems)
-        documents = self._documents(folder, problems, on_file)
+        documents = self._own_documents(name, folder, problems, on_file)
         addressed = {}
         if self.layout.shared.documents:
             documents |= {each.slug: each for each in self._stand_ins(name, documents, folder)}
             addressed = self._addressed(name, documents, folder)
         return AgentSources(name, file, folder.agent_file, not lost, documents, own, addressed)
+
+    def _own_documents(
+        self, agent: str, folder: Folder, problems: list[Problem], on_file: Callable[[], None] | None
+    ) -> dict[str, Document]:
+        if folder.wanted is not None or on_file or self.only_company:
+            return self._documents(folder, problems, on_file)
+        found: list[Problem] = []
+        documents = self._updated(self._readings.get(agent), folder) or self._documents(folder, found)
+        if not found:
+            self._readings[agent] = _Reading(folder, documents)
+        problems += found
+        return dict(documents)
+
+    def _updated(self, last: "_Reading | None", folder: Folder) -> dict[str, Document] | None:
+        """None where an edited file has a fault, or could clash with how another spells a company."""
+        if last is None or last.folder is not folder:
+            return None
+        found: list[Problem] = []
+        edited = self._documents(part_of(folder, last.edited), found)
+        is_plain = not found and all(each.file.company is None for each in edited.values())
+        return last.documents | edited if is_plain and edited.keys() == last.edited else None
 
     def _stand_ins(self, agent: str, own: dict[str, Document], folder: Folder) -> Iterator[Document]:
         files = chain(*self.common.company_defaults.values())

@@ -124,7 +124,7 @@ def paged(items: Sequence[T], size: int) -> Page[T]:
 
 def is_checked_soon(sources: Snapshot, *, insist: bool = False) -> bool:
     """With `insist`, some checking is done however late the page is."""
-    deadline = _deadline(sources, _QUICK_SECONDS)
+    deadline = _deadline(sources, _PATIENT_SECONDS if insist else _QUICK_SECONDS)
     return sources.check_until(deadline) if insist or monotonic() < deadline else sources.is_checked
 
 
