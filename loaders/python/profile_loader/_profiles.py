@@ -66,7 +66,8 @@ def load(
 
 
 def _is_channel(path: str) -> bool:
-    return "://" in path or os.path.isdir(path) or ("?" in path and not os.path.exists(path))
+    may_be_address = "?" in path or path.lower().startswith(("http:", "https:"))
+    return "://" in path or os.path.isdir(path) or (may_be_address and not os.path.exists(path))
 
 
 class Profiles(Generic[Data]):

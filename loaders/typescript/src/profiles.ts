@@ -62,7 +62,7 @@ function addressOf(source: string | URL): string {
 
 function open(address: string, options: LoadOptions & { logger: Logger }): Source | Promise<Source> {
   const { trust, cache, headers } = options;
-  const isAddress = address.includes("://") || (address.includes("?") && !existsSync(address));
+  const isAddress = address.includes("://") || (/\?|^https?:/i.test(address) && !existsSync(address));
   const isChannel = isAddress || isFolder(address) || (trust ?? cache ?? headers) != null;
   return isChannel ? optional.channel().follow(address, options) : new BundleFile(address, options);
 }

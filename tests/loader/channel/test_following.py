@@ -195,6 +195,12 @@ def test_wrong_arguments_are_refused_without_being_shown(load, repo, web, signin
     assert web.requests == []
 
 
+def test_a_login_in_an_address_that_lacks_a_slash_is_not_shown(load, web):
+    with pytest.raises(BundleError, match="an address starts with its scheme") as raised:
+        load(web.url.replace("http://", "http:/user:made-up@"))
+    assert "made-up" not in str(raised.value)
+
+
 @pytest.mark.parametrize("start", ["http:/", "", "//"])
 @pytest.mark.parametrize("options", [{}, {"cache": "cache"}])
 def test_a_mistyped_address_is_not_shown_as_a_path(load, web, start, options):
