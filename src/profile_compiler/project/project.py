@@ -177,7 +177,7 @@ class Project:
         return [*self._common_faults, *self.reader.problems]
 
     def common_problems_of(self, agent: str) -> list[Problem]:
-        return [each for each in self.common_problems if not is_anothers(each.place.file, self.common, agent)]
+        return [each for each in self.common_problems if not is_anothers(each, self.common, agent)]
 
     @cached_property
     def _common_faults(self) -> list[Problem]:

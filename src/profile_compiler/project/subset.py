@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from profile_compiler.compile.company_defaults import slugs_served
 from profile_compiler.compile.inputs import Common
+from profile_compiler.diagnostics import Place, Problem
 from profile_compiler.sources.layout import INTEGRATIONS, Folder
 
 
@@ -21,8 +22,30 @@ def part_of(folder: Folder, slugs: Collection[str]) -> Folder:
     )
 
 
-def is_anothers(path: str, common: Common, agent: str) -> bool:
-    """Whether only other agents can depend on a file."""
+def is_anothers(problem: Problem, common: Common, agent: str) -> bool:
+    """Whether only other agents can depend on what is at fault."""
+    named_at = (note.place for note in problem.notes if note.phrase.kind == "note.file-named")
+    addressed = _agents_addressed(next(named_at, problem.place), common)
+    if (
+        addressed and addressed <= common.schemas.keys()
+    ):  # A name that is no agent's may be this one's, misspelt.
+        return agent not in addressed
+    return _is_anothers_file(problem.place.file, common, agent)
+
+
+def _agents_addressed(place: Place, common: Common) -> set[str]:
+    """By the policy or the `agents` section that holds a place. None, if it could not be read in full."""
+    match place.path:
+        case ("policies", str(name), *_) if place.file == common.segments.path:
+            policy = common.settings.policies.get(name)
+            return set(policy and policy.agents or ())
+        case ("agents", str(name), *_):
+            document = common.shared.get(place.file.removeprefix("profiles/").rpartition(".")[0])
+            return {name} if document and not document.lost else set()
+    return set()
+
+
+def _is_anothers_file(path: str, common: Common, agent: str) -> bool:
     top, _, rest = path.partition("/")
     if (schema := common.schemas.get(agent)) is None:
         return False
