@@ -7,6 +7,7 @@ from operator import getitem
 import pytest
 
 from helpers.in_memory import errors_of, project_of
+from profile_compiler.project.compilation import compile_all
 
 SETTINGS, SCHEMA, BASE = "profile-compiler.yaml", "schemas/a.schema.json", "profiles/a/base.yaml"
 AGENT, SHARED = "profiles/a/_agent.yaml", "profiles/_shared/companies/acme/default.yaml"
@@ -85,3 +86,9 @@ def test_a_misspelling(path):
 @pytest.mark.parametrize("path", [path for path in KEYS if {"for", "unit", "share"} & {*path}], ids=".".join)
 def test_nothing_where_that_would_reach_everyone(path):
     assert errors_with(path, path[-1], None) == [(path[0], path[-1])]
+
+
+@pytest.mark.parametrize("misspelt", ["x-keys", "x_key", "x-templates", "x-from-parents"])
+def test_a_misspelt_mark(misspelt):
+    project = project_of({SCHEMA: {"properties": {"p": {misspelt: "braces"}}}, BASE: {}})
+    assert [key_at(project, each) for each in compile_all(project).diagnostics] == [misspelt]

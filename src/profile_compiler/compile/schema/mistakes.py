@@ -103,7 +103,7 @@ def check_keywords(node: Place, schema: dict[str, Any], *, strictly: bool) -> It
         near = f"x-{keyword}" if is_bare_flag else closest(keyword, sorted(_KEYWORDS), likeness=0.8)
         if (strictly and not keyword.startswith("x-")) or near in ("x-secret", "x-locked", "x-from-parent"):
             yield node.key_of(keyword).error("invalid-schema.unknown-keyword", keyword=keyword, guess=near)
-        elif near and not keyword.startswith("x-") and not _is_catalogue(node, schema):
+        elif near and (near == "x-key" or not keyword.startswith("x-")) and not _is_catalogue(node, schema):
             yield node.key_of(keyword).warning("unknown-keyword.keyword", keyword=keyword, guess=near)
     if "x-key" in schema and not (isinstance(schema["x-key"], str) and schema["x-key"]):
         yield node.child("x-key").error("invalid-schema.item-key")
