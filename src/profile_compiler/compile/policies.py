@@ -1,8 +1,9 @@
 """The settings' policies: rules that bind whatever their callers can be served."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from profile_compiler.compile.checks.nested_secrets import secrets_in_rule
 from profile_compiler.compile.checks.rules import RuleMaker
 from profile_compiler.compile.checks.written import misspelt_in_rule
 from profile_compiler.compile.inputs import Common
@@ -87,7 +88,7 @@ def _target(common: Common, written: models.Policy, place: Place, problems: list
 def _rules(written: models.Policy, place: Place, schema: Schema, maker: RuleMaker) -> Iterator[Rule]:
     for text, wanted in written.rules.items():
         path = schema.path_of(text)
-        is_usable = _has(schema, path) and not _reveals(schema, text, wanted)
+        is_usable = _has(schema, path) and not any(secrets_in_rule(text, wanted, place, schema.secret))
         if is_usable and (rule := maker.make(path, wanted, place.child(text), None, [])):
             yield rule
 
@@ -108,16 +109,14 @@ def _path_faults(common: Common, written: models.Policy, text: str, place: Place
     """A broken schema may declare any name."""
     schemas = {name: schema for name, schema in common.schemas.items() if schema}
     having = [name for name, schema in schemas.items() if _has(schema, schema.path_of(text))]
-    if any(_reveals(schemas[name], text, written.rules[text]) for name in having):
-        yield place.child("const").error("plaintext-secret.rule", subject=(text,))
+    bound = [schemas[name] for name in having if written.agents is None or name in written.agents]
+    found = secrets_in_rule(text, written.rules[text], place, lambda at: any(s.secret(at) for s in bound))
+    if exposed := list(found):
+        yield from exposed
     elif len(schemas) == len(common.schemas) and not having:
         yield _undeclared(list(schemas.values()), text, place)
     elif written.agents and set(written.agents) <= schemas.keys() - having:
         yield place.warning("unknown-param.by-policys-agents", name=text)
-
-
-def _reveals(schema: Schema, text: str, rule: Any) -> bool:
-    return bool(schema.secret(text)) and isinstance(rule, dict) and "const" in rule
 
 
 def _undeclared(schemas: list[Schema], text: str, place: Place) -> Problem:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from profile_compiler.compile.checks.items import item_faults
-from profile_compiler.compile.checks.nested_secrets import secrets_written
+from profile_compiler.compile.checks.nested_secrets import secrets_in_rule, secrets_written
 from profile_compiler.compile.paths import ParamPath, value_at, without
 from profile_compiler.compile.prepare.context import Context
 from profile_compiler.compile.prepare.edits import edits_of_sources, known_path, with_edits
@@ -80,9 +80,9 @@ def _rules(context: Context, rules: dict[str, Any], section: Place) -> Iterator[
 def _rule_path(context: Context, text: str, rule: Any, section: Place) -> ParamPath | None:
     schema, place = context.schema, section.key_of("rules", text)
     path = known_path(context, text, place)
-    is_secret = text in schema.secret_names or context.spot_of(text)
-    if path and is_secret and isinstance(rule, dict) and "const" in rule:
-        context.problems.append(place.child("const").error("plaintext-secret.rule", subject=(text,)))
+    found = secrets_in_rule(text, rule, place, lambda at: at in schema.secret_names or context.spot_of(at))
+    if path and (exposed := list(found)):
+        context.problems += exposed
         return None
     if path and isinstance(schema, Schema) and (fault := schema.path_fault(path, place)):
         if not context.is_in_pack:
