@@ -102,17 +102,23 @@ TRANSPORT_FAULTS = [
 
 @pytest.fixture(params=["http", "s3"])
 def follow(request, load, node, web, signing_key, monkeypatch):
-    monkeypatch.setattr("profile_loader._optional.channel.store.TIMEOUT_SECONDS", 0.5)
-    options = {"reload_every": 0.05, "trust": [signing_key.public]}
+    address, options = "s3://bucket/prod", {"reload_every": 0.05, "trust": [signing_key.public]}
     monkeypatch.setenv("AWS_ENDPOINT_URL", web.url)
     for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"):
         monkeypatch.setenv(name, TOKEN)
-    if load == node.load:
-        node.ask("shortenTimeouts", 20)
     if request.param == "http":
-        address, headers = f"{web.url}/bucket/prod?sig={TOKEN}", {"Authorization": f"Bearer {TOKEN}"}
-        return lambda: load(address, headers=headers, **options)
-    return lambda: load("s3://bucket/prod", **options)
+        address = f"{web.url}/bucket/prod?sig={TOKEN}"
+        options["headers"] = {"Authorization": f"Bearer {TOKEN}"}
+
+    def start():
+        profiles = load(address, **options)
+        # Only now: on a busy machine, a first read that imports its client takes longer than this.
+        monkeypatch.setattr("profile_loader._optional.channel.store.TIMEOUT_SECONDS", 0.5)
+        if load == node.load:
+            node.ask("shortenTimeouts", 20)
+        return profiles
+
+    return start
 
 
 def test_each_fault_of_the_store_shows_and_then_clears(repo, web, signing_key, follow, load, node, caplog):
