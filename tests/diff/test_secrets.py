@@ -154,3 +154,16 @@ def test_a_new_default_does_not_show_a_plaintext_secret(bot):
     bot.write({ACME: None, SCHEMA_FILE: SCHEMA})
     edit(bot, EUROPE, "base", "base ")
     assert "- apiKey = (hidden)" in bot.ok("diff", "HEAD")
+
+
+ADDRESS = f"https://me:{LEAK}@crm.example.com"
+
+
+@pytest.mark.parametrize("value", [ADDRESS, {"url": ADDRESS}, [ADDRESS]])
+def test_a_records_plain_field_that_looks_secret_never_shows(bot, value):
+    append(bot, ACME, "integrations: {anything: {integration: CRM, field: URL}}\n")
+    bot.write({RECORD: {"fields": {"URL": "https://crm.example.com"}}}).commit()
+    bot.write({RECORD: {"fields": {"URL": value}}}).commit()
+    for revisions in (["HEAD~"], ["HEAD", "HEAD~"]):
+        shown = bot.ok("diff", *revisions) + bot.ok("diff", *revisions, "--format", "json")
+        assert "crm.URL" in shown and LEAK not in shown

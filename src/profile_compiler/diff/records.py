@@ -20,10 +20,11 @@ def compare_records(sides: Sides, pairs: list[Pair], findings: Findings, *, owne
         return
     old_env, env = pairs[0].old.env, pairs[0].new.env
     readers: dict[tuple[str, str], dict[str | None, list[str]]] = {}
-    hidden: set[tuple[str, str]] = set()
+    parameters: dict[tuple[str, str], set[str]] = {}
     fed: dict[tuple[str, str], set[str]] = {}
     for pair in pairs:
-        hidden.update(key for side in pair for key, name in _fields(side) if sides.redaction.hides_name(name))
+        for key, parameter in (*_fields(pair.old), *_fields(pair.new)):
+            parameters.setdefault(key, set()).add(parameter)
         if (company := pair.new.document.company) or not owned_only:
             for key, parameter in _fields(pair.new):
                 fed.setdefault(key, set()).update(
@@ -39,7 +40,8 @@ def compare_records(sides: Sides, pairs: list[Pair], findings: Findings, *, owne
             if not is_same(_essence(old, name), _essence(new, name)):
                 sides.moved |= fed[integration, name]
                 subject = f"{(news.get(company) or olds[company]).name}.{name}"
-                finding = _finding(subject, company, old, new, (integration, name) in hidden)
+                is_hidden = _may_be_secret(sides, parameters[integration, name], old, new)
+                finding = _finding(subject, company, old, new, is_hidden)
                 findings.add(finding, env, [*by_owner.get(None, ()), *by_owner.get(company, ())])
 
 
@@ -59,8 +61,16 @@ def _essence(field: Field | None, name: str) -> Any:
     return field and (field.secrets_file.entries[name] if field.secrets_file else field.value)
 
 
+def _may_be_secret(sides: Sides, parameters: set[str], *fields: Field | None) -> bool:
+    """On either side, as the value of any parameter that reads it."""
+    return any(
+        field.secrets_file or sides.redaction.masked((parameter,), field.value) is not field.value
+        for field in filter(None, fields)
+        for parameter in parameters
+    )
+
+
 def _finding(subject: str, company: str, old: Field | None, new: Field | None, is_hidden: bool) -> Finding:
-    is_hidden = is_hidden or any(field and field.secrets_file for field in (old, new))
     before, after = (field and _shown(field, is_hidden) for field in (old, new))
     cause = Cause(new.place) if new else old and Cause(old.place, is_old=True)
     return Finding("record", action_between(old, new), subject, company, before, after, cause, new is None)

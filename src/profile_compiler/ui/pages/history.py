@@ -11,7 +11,6 @@ from profile_compiler.compile.schema.parameters import Schema
 from profile_compiler.diagnostics import OutsideError, RequestError
 from profile_compiler.diff import Change
 from profile_compiler.history import Histories, HistoryEntry, Uncommitted
-from profile_compiler.redaction import Redaction
 from profile_compiler.sources.git_calls import Git
 from profile_compiler.ui.form.changes import Described, describe
 from profile_compiler.ui.overview import Overview
@@ -44,7 +43,8 @@ def _histories(agent: str, schema: Schema) -> Histories:
         or known[0] is not schema
         or not (site().exported or known[1].tip == Git(root).commit("HEAD"))
     ):
-        known = site().histories[agent] = schema, Histories(root, agent, redaction=Redaction([schema]))
+        redaction = snapshot().project.redaction(agent)
+        known = site().histories[agent] = schema, Histories(root, agent, redaction=redaction)
     return known[1]
 
 
