@@ -95,6 +95,7 @@ def test_typing_outlives_back_a_broken_file_and_a_renamed_one(bot, address, page
     for budget in ("130,000", "many"):
         page.go_back()
         expect(box(page, "Budget")).to_have_value(budget)
+        expect(box(page, "Title")).to_have_value("Typed")
     fill(page, {"Budget": "130,000", "Two": "k-two"})
     content = bot.read(CHILD)
     bot.write({CHILD: "{"})
@@ -127,6 +128,34 @@ def test_going_back_loses_neither_my_secret_nor_their_item(bot, address, browser
         save(mine)
     run = served(bot)
     assert (run["topics"], run["one"]) == (["a", "b", "theirs", "mine"], "k-one")
+
+
+def test_typing_outlives_a_switch_of_environment_and_then_back(bot, address, page):
+    page.goto(address + EDIT)
+    fill(page, {"Title": "Typed"})
+    press(page, "Only prod")
+    press(page, "Review changes")
+    page.go_back()
+    page.reload()
+    save(page)
+    assert [served(bot, env)["title"] for env in ("dev", "prod")] == ["Hi", "Typed"]
+
+
+def test_a_map_with_some_listed_keys_gets_one_more_with_its_secret(bot, address, page):
+    server = {"type": "object", "properties": {"url": {"type": "string"}, "key": SECRET}}
+    server["required"] = ["key"]
+    servers = {"type": "object", "properties": {"main": {"type": "string"}}, "additionalProperties": server}
+    small_repository(bot, PROPERTIES | {"servers": servers}, {})
+    page.goto(address + EDIT)
+    fill(page, {"Title": "Typed", "Name of one more in Servers": " crm "})
+    press(page, "Add")
+    fill(page, {"URL": "https://crm.example.com", "Servers › crm › Key": "k-crm "})
+    press(page, "Review changes")
+    expect(page.locator("p.error")).to_have_text([re.compile("Is that part of the secret")])
+    page.get_by_label("No, leave that out").check()
+    save(page)
+    assert served(bot)["servers"] == {"crm": {"url": "https://crm.example.com", "key": "k-crm"}}
+    assert served(bot)["title"] == "Typed" and "k-crm" not in bot.read(CHILD)
 
 
 def test_the_form_asks_what_was_meant(bot, address, page):

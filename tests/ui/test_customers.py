@@ -265,3 +265,19 @@ def test_values_that_cannot_be_released_are_not_shown_as_served(team):
         "customer", company="globex"
     )
     assert "Its files have problems" in page.text
+
+
+def test_the_review_of_a_new_customer_has_its_id_and_labels(team):
+    typed = {"detail-name": "hooli", "detail-id": "0042", "detail-labels-plan": "starter"}
+    assert "is added ID: 0042 Plan: starter" in WebClient(team).get("customer-add").submit(typed).text
+
+
+def test_the_review_of_a_first_own_value_reads_like_any_other(team):
+    review = own_values(team).submit({"param-tone": "warm"}).main.all(css_class="review")[0].text
+    assert f"Tone {data(team, 'globex')['tone']} → becomes warm" in review
+
+
+@pytest.mark.parametrize("name", ["_hooli", "x" * 61])
+def test_a_name_of_allowed_characters_is_told_what_else_is_wrong(team, name):
+    page = WebClient(team).get("customer-add").submit({"detail-name": name})
+    assert "Start it with a letter or a digit, and use at most 60" in page.notes("detail-name")

@@ -315,3 +315,27 @@ def test_a_fold_says_which_plans_it_overrides(tenants):
         "Pro no longer changes Refund limit Reaches 2 customers: globex, hooli"
         in end(tenants, "less", "fold").text
     )
+
+
+@pytest.mark.parametrize("typed", ["25%", "25 %"])
+def test_a_share_may_be_typed_with_its_sign(team, typed):
+    team.write(base_with(overlays={"warm": {"share": 5, **WARM}}))
+    visit(team, "rollout-edit", "warm").save({"detail-share": typed})
+    assert written(team)["overlays"]["warm"]["share"] == 25
+
+
+def test_a_fold_that_a_policy_forbids_is_refused_in_the_forms_words(team):
+    policy = {"for": {"company": "c1"}, "rules": {"tone": {"not": {"const": "warm"}}}}
+    team.write({"profile-compiler.yaml": SETTINGS | {"policies": {"calm": policy}}})
+    team.write(base_with(overlays={"warm": {"for": {"company": "c0"}, **WARM}}))
+    page = end(team, "warm", "fold")
+    assert "Have another look at How it ends" in page.text
+    assert "under the policy calm, as for the customer c1." in page.text and "rule-violation" not in page.text
+
+
+@pytest.mark.parametrize(("share", "is_idle"), [("0", True), ("50", False)])
+def test_the_review_says_when_a_new_rollout_takes_in_no_customer(team, share, is_idle):
+    page = visit(team, "rollout-add").submit(
+        {"detail-name": "w", "detail-share": share, "param-tone": "warm"}
+    )
+    assert "Check before saving" in page.text and ("none of the listed customers" in page.text) == is_idle

@@ -12,6 +12,7 @@ from profile_compiler.diff.findings import Cause, Finding, Findings, action_betw
 from profile_compiler.diff.hazards import key_hazard
 from profile_compiler.diff.model import Value
 from profile_compiler.diff.value_text import value_text
+from profile_compiler.diff.values import value_finding
 
 
 def _audience(company: str | None, user: str | None) -> str:
@@ -126,9 +127,11 @@ def _deciding_key(old: Document, new: Document) -> str:
 
 def _with_values(finding: Finding, pair: Pair, deltas: Iterable[Delta]) -> Finding:
     """How the values of these callers differ."""
-    lines = tuple(line for delta in sorted(deltas, key=lambda delta: delta.path) for line in _lines(delta))
+    deltas = sorted(deltas, key=lambda delta: delta.path)
+    lines = tuple(line for delta in deltas for line in _lines(delta))
+    values = tuple(value_finding(delta, None).as_change() for delta in deltas)
     hazard = next(filter(None, (key_hazard(*pair, name) for name in pair.new.sources)), None)
-    return finding._replace(details=lines).marked(hazard)
+    return finding._replace(details=lines, values=values).marked(hazard)
 
 
 def _lines(delta: Delta) -> Iterator[str]:

@@ -40,10 +40,15 @@ class Finding(NamedTuple):
     hazard: Hazard | None = None
     items: Items | None = None
     is_by_labels: bool = False
+    values: tuple[Change, ...] = ()
     # These tell whose runs it can touch: the value, the experiment's arm, or who gets the layer.
     path: tuple[str, ...] = ()
     variant: str | None = None
     is_about_terms: bool = False
+
+    def as_change(self, **facts: Any) -> Change:
+        shown = {key: fact for key, fact in self._asdict().items() if key in _SHOWN}
+        return Change(**shown | facts)
 
     def marked(self, hazard: Hazard | None) -> "Finding":
         return self._replace(is_risky=True, hazard=hazard) if hazard else self
@@ -104,11 +109,9 @@ class Findings:
     def _by_reach(
         self, finding: Finding, by_env: dict[str | None, Reach], line: Line | None
     ) -> Iterator[Change]:
-        facts: dict[str, Any] = finding._asdict() | {"cause": line}
-        shown = {key: fact for key, fact in facts.items() if key in _SHOWN}
         for reached, envs in grouped(by_env, lambda env: by_env[env].facts()).items():
             only = () if len(envs) == len(self._environments) else tuple(filter(None, envs))
-            yield Change(**shown | dict(reached), environments=only)
+            yield finding.as_change(**dict(reached), cause=line, environments=only)
 
     def _order(self, change: Change) -> tuple[object, ...]:
         envs = [self._environments.index(env) for env in change.environments]

@@ -144,6 +144,8 @@ class Change:
     left: tuple[str, ...] = ()
     # No profile has this change: the companies get other layers, because their labels differ.
     is_by_labels: bool = False
+    # Of another default: each value that differs for its callers, which `details` has as lines.
+    values: tuple["Change", ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

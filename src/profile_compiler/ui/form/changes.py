@@ -20,7 +20,7 @@ from profile_compiler.diff import (
     remark_phrases,
 )
 from profile_compiler.ui import words
-from profile_compiler.ui.form.change_labels import layer_title, part_label
+from profile_compiler.ui.form.change_labels import detail_label, layer_title, part_label
 from profile_compiler.ui.overview import Overview
 from profile_compiler.ui.snapshot import Snapshot
 
@@ -47,12 +47,21 @@ def described(
     general: Sequence[Change], diffs: Iterable[AgentDiff], sources: Snapshot
 ) -> dict[str, list[Described]]:
     """By agent, and the settings' under ""."""
-    settings = [describe(change, sources.overview(sources.project.agent_names[0])) for change in general]
+    settings = [_of_the_settings(change, sources) for change in general]
     changed = [diff for diff in diffs if diff.changes]
     told = [diff for diff in changed if not _is_bystander(diff)] or changed
     return ({"": settings} if settings else {}) | {
         diff.name: list(_in_order(diff, sources.overview(diff.name))) for diff in told
     }
+
+
+def _of_the_settings(change: Change, sources: Snapshot) -> Described:
+    told = describe(change, sources.overview(sources.project.agent_names[0]))
+    if (change.kind, change.action) == ("company", "added"):
+        entry = (sources.project.settings.companies or {})[change.subject]
+        facts = {"id": entry.id, **entry.labels}
+        told.remarks.extend(f"{words.spaced(key)}: {value}" for key, value in facts.items() if value)
+    return told
 
 
 def _is_bystander(diff: AgentDiff) -> bool:
@@ -66,7 +75,14 @@ def _in_order(diff: AgentDiff, overview: Overview) -> Iterator[Described]:
     changes = sorted(diff.changes, key=lambda change: _ORDER.get(change.kind, 2))
     for change, following in zip_longest(changes, changes[1:]):
         is_said_next = change.kind in _LAYERS and following and _reach(following) == _reach(change)
-        yield describe(change, overview, with_reach=not is_said_next)
+        told = describe(change, overview, with_reach=not is_said_next)
+        if change.values and change.companies:
+            yield told._replace(lines=[])
+            yield from (
+                describe(each, overview)._replace(environments=told.environments) for each in change.values
+            )
+        else:
+            yield told
 
 
 def _reach(change: Change) -> object:
@@ -93,11 +109,7 @@ def describe(change: Change, overview: Overview, *, with_reach: bool = True) -> 
     lines = detail_lines(change)
     sides = change.before, change.after
     is_plain = all(side is None or side.form in _plain_forms(change) for side in sides)
-    label = (
-        _label(change.subject, overview.schema)
-        if change.kind == "value"
-        else part_label(change, overview.schema)
-    )
+    label = _label_of(change, overview)
     is_value = is_plain and label is not None and not layer_title(change, overview.schema)
     return Described(
         label if label and is_value else _title(change, overview),
@@ -106,13 +118,20 @@ def describe(change: Change, overview: Overview, *, with_reach: bool = True) -> 
         list(_remarks(change, overview, with_reach)),
         lines,
         change.is_risky,
-        is_value or _is_about_its_lines(change),
+        is_value or (change.kind in _LAYERS and change.action == "added"),
     )
 
 
-def _is_about_its_lines(change: Change) -> bool:
-    is_new_layer = change.kind in _LAYERS and change.action == "added"
-    return is_new_layer or (change.kind == "default" and bool(change.companies))
+def _label_of(change: Change, overview: Overview) -> str | None:
+    if change.kind == "value":
+        return _label(change.subject, overview.schema)
+    if change.kind == "profile":
+        return detail_label(change, _names([change.subject], overview))
+    return part_label(change, overview.schema)
+
+
+def _is_new_layer(change: Change) -> bool:
+    return change.kind in _LAYERS and change.action == "added" and not change.aspect
 
 
 def _plain_forms(change: Change) -> tuple[str, ...]:
@@ -140,6 +159,9 @@ def _title(change: Change, overview: Overview) -> str:
                 for part in headline_phrase(change)
             ]
         )
+    if (change.kind, change.action) == ("default", "changed") and change.subject and not change.aspect:
+        before, after = (_names([_data(side)], overview) for side in (change.before, change.after))
+        return f"The {change.subject} now gets “{after}”, and not “{before}”"
     is_about_profiles = change.kind in ("profile", "default") and change.action != "renamed"
     return _in_prose(headline_phrase(change), overview if is_about_profiles else None)
 
@@ -165,6 +187,8 @@ def _remarks(change: Change, overview: Overview, with_reach: bool) -> Iterator[s
     if with_reach and change.profiles and change.kind != "profile" and not is_by_companies:
         yield f"Affects {_names(change.profiles, overview)}"
     yield from _companies(change) if with_reach and change.kind != "company" else ()
+    if with_reach and _is_new_layer(change) and not change.companies and overview.project.settings.companies:
+        yield "It gives none of the listed customers another value yet"
     if blocked := [each.profile for each in change.blocked]:
         which = "has its" if len(blocked) == 1 else "have their"
         yield f"Does not affect {_names(blocked, overview)}, which {which} own value"

@@ -33,6 +33,8 @@ class Control(NamedTuple):
     choices: Sequence[Any] = ()
     # For a number: no decimals are allowed.
     is_whole: bool = False
+    # What may follow a number, such as %.
+    unit: str = ""
 
     def texts(self, value: Any) -> list[str]:
         """What a browser sends for this value when nobody touches it."""
@@ -67,7 +69,9 @@ class Control(NamedTuple):
             return text.rstrip("\n") if is_one_line else text
         if not text.strip():
             return ABSENT
-        return parse_number(text.strip(), self.is_whole) if self.kind == "number" else parse_json(text)
+        if self.kind == "number":
+            return parse_number(text.strip().removesuffix(self.unit).rstrip(), self.is_whole)
+        return parse_json(text)
 
 
 def as_sent(text: str) -> str:

@@ -93,8 +93,10 @@ def _fault_of_new(companies: Companies, written: str) -> str | None:
 
 def fault_of_name(written: str) -> str | None:
     """Of a company's."""
-    if not re.fullmatch(rf"[^\W_][\w -]{{0,{_LONGEST_NAME}}}", written):
+    if not re.fullmatch(r"[\w -]+", written):
         return "A company's name also names a folder, so use only letters, digits, spaces, - and _."
+    if not written[0].isalnum() or len(written) > _LONGEST_NAME:
+        return f"Start it with a letter or a digit, and use at most {_LONGEST_NAME} characters."
     if is_reserved(written):
         return "A company's name also names a folder, and no folder can have this one."
     return None

@@ -9,6 +9,7 @@ from profile_compiler.compile.model import ParamPath
 from profile_compiler.compile.paths import ABSENT
 from profile_compiler.compile.schema.shapes import Shape
 from profile_compiler.compile.source_kinds import Source
+from profile_compiler.diagnostics import Place
 from profile_compiler.ui.form.controls import Control, Kind
 from profile_compiler.ui.form.merging import Clash
 
@@ -53,6 +54,9 @@ class Field:
     # It comes from a JSON file, so the order of its keys counts whatever the settings say.
     keeps_order: bool = False
     children: list["Field"] = field(default_factory=list)
+    # Of a group: where the schema describes any further key, and the keys that the form is adding.
+    further: list[Place] = field(default_factory=list)
+    new_keys: list[str] | None = None
 
     # Whether the part of the file that is being edited says anything of it.
     is_own: bool = False

@@ -31,6 +31,12 @@ def fill(fields: Iterable[Field]) -> None:
             field.is_overtaken, field.clashes = False, []
 
 
+def keys_to_add(group: Field) -> list[str]:
+    known = {"", *(each.path[-1] for each in group.children)}
+    typed = (" ".join(text.split()) for text in _texts(f"more.{group.name}"))
+    return [key for key in dict.fromkeys(typed) if key not in known]
+
+
 def _shown(name: str) -> Shown:
     try:
         return Shown.read(request.form[f"was.{name}"])

@@ -115,6 +115,7 @@ class ParameterFields:
         made = Field(path, label or words.spaced(path[-1]), control, value, keywords.get("description"))
         made.is_secret, made.source, made.shape = is_secret, source, self.schema.shape.at(path)
         made.children = [self._field((*path, key), inner) for key, inner in parts.items()]
+        made.further = self._further(nodes) if parts else []
         made.limits, made.lock = hints.limits(keywords), hints.lock(self.schema, made)
         self._add_inheritance(made)
         made.keeps_order = path[0] in self.now.ordered_names() or is_json(made.inherited_file)
@@ -123,6 +124,16 @@ class ParameterFields:
             note_stored(made, self.now.document, self.now.env)
             self._add_inheritance_elsewhere(made)
         return made
+
+    def _further(self, nodes: list[Place]) -> list[Place]:
+        links = self.schema.links
+        found = links.closure(links.under(nodes, ["additionalProperties"]))
+        keywords = links.merged(found)
+        return found if keywords and not keywords.get("x-secret") else []
+
+    def entry(self, group: Field, key: str) -> Field:
+        """For a key that the map does not have yet."""
+        return self._field((*group.path, key), group.further)
 
     def _add_inheritance_elsewhere(self, made: Field) -> None:
         """A parent may have the secret for single environments only."""

@@ -14,7 +14,7 @@ from profile_compiler.ui.form.applying import SectionEdit, value_step
 from profile_compiler.ui.form.creating import slug_of_parent
 from profile_compiler.ui.form.details import change_detail, detail_fields
 from profile_compiler.ui.form.fields import Field, flattened
-from profile_compiler.ui.form.filling import fill, fill_secret_with
+from profile_compiler.ui.form.filling import fill, fill_secret_with, keys_to_add
 from profile_compiler.ui.form.parameters import ParameterFields
 from profile_compiler.ui.form.secrets import change_secret, remove_secret
 from profile_compiler.ui.form.section import WrittenSection
@@ -60,6 +60,9 @@ class ProfileForm:
         )
         self._maker = parameter_fields(overview, document, env, for_agent)
         self.parameters, self.details = self._maker.fields(), detail_fields(document)
+        self._entries = [
+            entry for group in self.fields if group.further for entry in self._add_entries(group)
+        ]
         fill(self.fields)
         self._add_new_secrets()
         self._take_out_pasted_secrets()
@@ -72,9 +75,17 @@ class ProfileForm:
     def detail(self, key: str) -> Field | None:
         return next((each for each in self.details if each.path == (key,)), None)
 
+    def _add_entries(self, group: Field) -> list[Field]:
+        group.new_keys = keys_to_add(group)
+        entries = [self._maker.entry(group, key) for key in group.new_keys]
+        group.children += entries
+        return entries
+
     def _values_after(self, touched: list[Field]) -> dict[str, Any]:
+        """A new entry is there from the start, so that its secrets are asked for at once."""
+        begun = (value_step(each.path, {}) for each in self._entries if each.children)
         edited = (each for each in touched if not each.is_detail and not each.is_secret)
-        return reduce(lay_step, map(_step, edited), self._maker.now.params)
+        return reduce(lay_step, [*begun, *map(_step, edited)], self._maker.now.params)
 
     def _add_new_secrets(self) -> None:
         """A map that was only just typed may have a place for one."""

@@ -107,12 +107,12 @@ def end() -> Response:
     page = form_page("rollout_end.html", ending=ending, choice=choice, address=address, terms=terms)
     if request.method != "POST":
         return page(Outcome())
-    choice.ask("Choose how it ends.", choice.options)
+    choice.change_to(choice.ask("Choose how it ends.", choice.options))
     done = site().link("rollouts", env=asked("env"), saved="1")
-    return submit([choice], partial(_plan_end, ending, choice), page, done)
+    return submit([choice], partial(_plan_end, ending), page, done)
 
 
-def _plan_end(ending: Ending, choice: Field, plan: Plan, _touched: list[Field]) -> None:
+def _plan_end(ending: Ending, plan: Plan, touched: list[Field]) -> None:
     for way in ending.ways():
-        if way.key == choice.answer:
+        if any(choice.new == way.key for choice in touched):
             ending.plan(plan, way)

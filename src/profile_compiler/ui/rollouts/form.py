@@ -89,22 +89,14 @@ class RolloutForm:
     def _share_fields(self) -> list[Field]:
         if self.kind == "overlay":
             about = "In percent. Raising it drops nobody."
-            return [detail("share", "Share", "number", self._aim.get("share", 100), about)]
+            return [_share(("share",), "Share", self._aim.get("share", 100), about)]
         about = "In percent. The rest is the control group."
         shares = self.layer.shares if isinstance(self.layer, Experiment) else {}
         known = [
-            Field(
-                ("variants", name, "share"),
-                f"Share of {name}",
-                Control("number"),
-                share,
-                about,
-                is_detail=True,
-            )
-            for name, share in shares.items()
+            _share(("variants", name, "share"), f"Share of {name}", shares[name], about) for name in shares
         ]
         first = ABSENT if shares else _FIRST_SHARE["experiment"]
-        added = [self._variant, detail("share", "Its share", "number", first, about)]
+        added = [self._variant, _share(("share",), "Its share", first, about)]
         return known + (added if self.adds_variant else [])
 
     def _unit_field(self) -> Field:
@@ -230,3 +222,7 @@ class RolloutForm:
             layer.put_or_remove(field.path, None if field.latest == 100 else field.latest)
         else:
             layer.put_or_remove(field.path, field.typed or None)
+
+
+def _share(path: tuple[str, ...], label: str, value: Any, about: str) -> Field:
+    return Field(path, label, Control("number", unit="%"), value, about, is_detail=True)

@@ -122,7 +122,8 @@ def _names_no_field(problem: Problem) -> bool:
 def _is_lacking_secret(field: Field, problem: Problem) -> bool:
     """A schema misses a nested secret by its own name, or by that of the map which would hold it."""
     is_empty = field.is_reset or field.is_dropped or not (field.source or field.stored_in or field.is_changed)
-    if not (field.is_secret and is_empty and is_lack(problem) and "subject" in problem.fields):
+    is_left_out = is_empty or field.errors
+    if not (field.is_secret and is_left_out and is_lack(problem) and "subject" in problem.fields):
         return False
     return is_within(field.path[0], ".".join(map(str, problem.fields["subject"])))
 

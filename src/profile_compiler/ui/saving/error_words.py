@@ -91,12 +91,23 @@ def _relabelled(problem: Problem, field: Field, schema: Schema | None, is_own: b
     subject, requirement = problem.fields.get("subject"), problem.fields.get("requirement")
     if isinstance(subject, tuple) and subject:
         problem = problem.with_fields(subject=_subject(subject, field, schema, is_own))
+    if customer := _customer_hit(problem):
+        problem = problem.with_fields(caller=Phrase("form.hits", customer=customer))
+    if requirement and requirement.kind == "must.have-format":
+        for limit in words.limits({"format": requirement.fields["format"]}):
+            return problem.with_fields(requirement=Phrase("must.be", what=limit))
     if requirement and requirement.kind == "must.equal" and not problem.fields["given"]:
         allowed = requirement.fields["values"]  # None if it is hidden.
         value = allowed and allowed.value[0]
         if isinstance(value, bool):
             return problem.with_fields(requirement=Phrase("must.be", what=words.text(value)))
     return problem
+
+
+def _customer_hit(problem: Problem) -> str | None:
+    caller = problem.fields.get("caller")
+    facts = (caller and caller.fields.get("facts")) or ()
+    return next((each.fields["id"] for each in facts if each.fields.get("fact") == "company"), None)
 
 
 def _subject(path: tuple[str | int, ...], field: Field, schema: Schema | None, is_own: bool) -> Phrase:

@@ -77,7 +77,8 @@ function previewWhileTyping(form) {
 
 for (const form of document.querySelectorAll("[data-editor]")) {
   watchChanges(form);
-  rememberWhatWasShown(form);
+  // To replace a posted page's state would make Back and Reload fetch an empty form in its place.
+  if (!form.querySelector("[data-posted]")) rememberWhatWasShown(form);
   submitOnEnter(form);
   if (form.querySelector("[data-preview]")) previewWhileTyping(form);
 }
