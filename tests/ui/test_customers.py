@@ -47,6 +47,19 @@ def test_the_list_is_searched_by_name_id_and_label(team, asked, found):
     assert names(WebClient(team).get("customers", **asked)) == found
 
 
+def test_a_label_that_looks_like_a_secret_is_not_shown(team):
+    token = "ghp_" + "a1B2c3" * 6
+    settings = yaml.safe_load(team.read(SETTINGS))
+    settings["companies"]["acme"]["labels"]["note"] = token
+    visitor = WebClient(team.write({SETTINGS: settings}))
+    assert "note: <hidden>" in visitor.get("customers").text
+    for name in ("customers", "customer", "customer-edit"):
+        assert token not in visitor.get(name, company="acme").html
+    team.ok("ui", "--export", team.root / "site")
+    pages = [path.read_text() for path in team.root.glob("site/*.html")]
+    assert any("note: " in page for page in pages) and not any(token in page for page in pages)
+
+
 def test_a_long_list_has_pages(repo):
     visitor = WebClient(with_plans(repo, {SETTINGS: {"companies": many_companies(120)}}))
     assert [len(names(visitor.get("customers", page=number))) for number in (1, 3)] == [50, 20]

@@ -1,11 +1,16 @@
 """The companies as the pages list them."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from profile_compiler.compile.secret_signs import unless_suspect
 from profile_compiler.project.known_companies import known_companies
 from profile_compiler.project.project import Project
+from profile_compiler.sources.companies import Companies
+
+# Thousands of companies have the same few labels.
+_shown = lru_cache(maxsize=1024)(unless_suspect)
 
 
 class Customer(NamedTuple):
@@ -30,9 +35,10 @@ class Directory:
 
     def customer(self, name: str) -> Customer:
         entry = self._listed.get(name)
-        return (
-            Customer(name, entry.id, entry.labels, entry.active) if entry else Customer(name, None, {}, True)
-        )
+        if entry is None:
+            return Customer(name, None, {}, True)
+        labels = {key: _shown(value, key) for key, value in entry.labels.items()}
+        return Customer(name, entry.id, labels, entry.active)
 
     def no_such(self, written: str) -> str:
         guess = self.companies.closest(written)
@@ -55,8 +61,14 @@ class Directory:
 
     @cached_property
     def label_texts(self) -> list[str]:
-        labels = self.companies.label_values.items()
+        labels = shown_label_values(self.companies).items()
         return sorted(label_text(key, value) for key, values in labels for value in values)
+
+
+def shown_label_values(companies: Companies) -> dict[str, list[str]]:
+    """The values in use, less any that looks like a secret."""
+    labels = companies.label_values.items()
+    return {key: sorted(each for each in values if _shown(each, key) == each) for key, values in labels}
 
 
 def label_text(key: str, value: str) -> str:

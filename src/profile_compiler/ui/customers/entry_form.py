@@ -8,7 +8,7 @@ from profile_compiler.diagnostics import closest, listing
 from profile_compiler.sources.models import Settings
 from profile_compiler.sources.tree import SETTINGS_FILES
 from profile_compiler.ui import words
-from profile_compiler.ui.customers.directory import Customer, Directory
+from profile_compiler.ui.customers.directory import Customer, Directory, shown_label_values
 from profile_compiler.ui.form.controls import Control
 from profile_compiler.ui.form.creating import fault_of_name
 from profile_compiler.ui.form.fields import Field, detail
@@ -39,15 +39,16 @@ class EntryForm:
         )
         self._new_value = detail("value", "Its value", "text", None, "Such as starter or eu.")
         self._name.is_required = True
-        self._known = [self._label_field(key, now) for key in self._companies.label_values]
+        self._in_use = shown_label_values(self._companies)
+        self._known = [self._label_field(key, now) for key in self._in_use]
         self.about = [self._id, self._active] if customer else [self._name, self._id]
         self.labels = [*self._known, self._new_key, self._new_value]
         self.fields = [*self.about, *self.labels]
         fill(self.fields)
 
     def _label_field(self, key: str, customer: Customer) -> Field:
-        values = self._companies.label_values[key]
-        in_use = f"In use: {listing(sorted(values))}. Empty for none."
+        values = self._in_use[key]
+        in_use = f"In use: {listing(values)}. Empty for none." if values else "Empty for none."
         field = Field(("labels", key), words.spaced(key), Control("text"), customer.labels.get(key), in_use)
         field.is_detail = True
         return field
@@ -66,7 +67,7 @@ class EntryForm:
         if self._id.is_changed and (holder := self._holder_of(self._id.typed)) not in (None, self.name):
             self._id.add_error(f"This is already the name or the id of `{holder}`.")
         for field in self._known:
-            _offer_likely_value(field, self._companies.label_values[field.path[1]])
+            _offer_likely_value(field, self._in_use[field.path[1]])
         self._check_new_label()
 
     def _holder_of(self, written: str) -> str | None:

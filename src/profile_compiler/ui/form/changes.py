@@ -58,8 +58,8 @@ def described(
 def _of_the_settings(change: Change, sources: Snapshot) -> Described:
     told = describe(change, sources.overview(sources.project.agent_names[0]))
     if (change.kind, change.action) == ("company", "added"):
-        entry = (sources.project.settings.companies or {})[change.subject]
-        facts = {"id": entry.id, **entry.labels}
+        customer = sources.directory.customer(change.subject)
+        facts = {"id": customer.id, **customer.labels}
         told.remarks.extend(f"{words.spaced(key)}: {value}" for key, value in facts.items() if value)
     return told
 

@@ -6,6 +6,7 @@ from typing import Any
 from profile_compiler.compile.paths import ABSENT, ParamPath, value_at
 from profile_compiler.project.project import Project
 from profile_compiler.ui import words
+from profile_compiler.ui.customers.directory import shown_label_values
 from profile_compiler.ui.form.controls import Control
 from profile_compiler.ui.form.fields import Field
 from profile_compiler.ui.form.section import WrittenSection
@@ -23,8 +24,8 @@ def audience_fields(project: Project, written: Any) -> list[Field]:
 
 
 def _questions(project: Project, written: Any) -> Iterator[tuple[ParamPath, str, Iterable[str] | None, str]]:
-    for key, values in project.common.companies.label_values.items():
-        yield ("labels", key), words.spaced(key), sorted(values), f"With none, any {key}."
+    for key, values in shown_label_values(project.common.companies).items():
+        yield ("labels", key), words.spaced(key), values, f"With none, any {key}."
     if project.settings.segments:
         yield ("segment",), "Groups", project.settings.segments, "With none, any group."
     yield ("company",), "Only these customers", None, f"{_NAMES} With none, any customer."
