@@ -73,7 +73,7 @@ OTHER_AGENT = {"schemas/b.schema.yaml": "properties: {n: {default: 1}}", "b/p": 
                       never: {when: "false", params: {priority: {}}}
                 """,
             },
-            ["rule-violation a/p:4"],
+            ["rule-violation a/p:4", "empty-map a/p:5"],
         ),
         ({"a/p": "params: {laws: {GDPR: 1}}\ncomputed: {n: params.laws.GDRP}"}, ["invalid-expression a/p:2"]),
         ({"a/p": "overlays:\n  o: {when: env == 'prd'}"}, ["unknown-environment a/p:2"]),

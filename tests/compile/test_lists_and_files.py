@@ -9,8 +9,8 @@ import pytest
 from helpers.in_memory import errors_of, project_of
 from helpers.pages import WebClient
 from helpers.records import sibling_repo
+from profile_compiler.compile import secret_signs
 from profile_compiler.compile.bundle import bundle_bytes
-from profile_compiler.compile.checks import secrets
 from profile_compiler.compile.needs import needs_of
 from profile_compiler.project.preview import preview
 from profile_compiler.project.project import Project
@@ -129,9 +129,10 @@ def test_a_file_is_read_and_stored_once_however_many_name_it():
 
 
 def test_a_prompt_that_ten_thousand_profiles_inherit_is_read_checked_and_stored_once(monkeypatch):
-    prompt, calls, read, check = "MARK" + " text" * 20_000, Counter(), value_files.decode, secrets.sign_in
+    prompt, calls = "MARK" + " text" * 20_000, Counter()
+    read, check = value_files.decode, secret_signs.sign_in
     monkeypatch.setattr(value_files, "decode", lambda *given: calls.update(["read"]) or read(*given))
-    monkeypatch.setattr(secrets, "sign_in", lambda text: calls.update([text[:4]]) or check(text))
+    monkeypatch.setattr(secret_signs, "sign_in", lambda text: calls.update([text[:4]]) or check(text))
     heirs = {f"companies/c{n}/p": "extends: base" for n in range(10_000)}
     files = files_with(heirs | {"base": {"abstract": True, "files": {"prompt": "/prompts/x.md"}}})
     files |= {"prompts/x.md": prompt, "profile-compiler.yaml": {"loaders": {"format": 2}}}
