@@ -47,12 +47,16 @@ def rows(setting: Setting) -> Iterator[Row]:
     _write_log(root, companies)
     profile = root / "profiles" / AGENT / "companies" / companies[0] / "default.yaml"
     with serving(setting, root) as url:
-        firsts = []
+        firsts, times = [], {}
         for name, page in _PAGES.items():
             firsts.append(fetch(url, page))
             unchanged, edited = page_seconds(setting, url, page, profile)
             detail = f"{duration(unchanged)}, {duration(edited)} after an edit"
             measure = f"`ui` Usage and Try, {len(companies):,} companies: {name}"
-            yield Row(measure, 1000 * max(unchanged, edited), "ms", must=300, detail=detail)
+            times[name] = 1000 * max(unchanged, edited)
+            yield Row(measure, times[name], "ms", must=300, detail=detail)
+    slowest = max(times, key=times.__getitem__)
+    measure = f"`ui`: the slowest page of Usage and Try, {len(companies):,} companies"
+    yield Row(measure, times[slowest], "ms", must=300, detail=slowest)
     runs = len(companies) * _RUNS_A_COMPANY
     yield Row(f"`ui` Usage: the slowest first page, which reads {runs:,} runs", max(firsts), "s")

@@ -14,6 +14,7 @@ from werkzeug.wrappers import Response
 
 from profile_compiler.compile.paths import ABSENT
 from profile_compiler.diagnostics import Failure, InvalidSources, OutsideError, Refusal, RequestError, counted
+from profile_compiler.project.workers import collector_paused
 from profile_compiler.report import wording
 from profile_compiler.ui import words
 from profile_compiler.ui.form import filling
@@ -107,7 +108,7 @@ def _in_turn(view: Callable[..., Response], turn: Lock) -> Callable[..., Respons
 
     @wraps(view)
     def locked(*arguments: Any) -> Response:
-        with turn:
+        with turn, collector_paused():
             return view(*arguments)
 
     return locked

@@ -54,9 +54,17 @@ class Reach:
         """The companies with a caller who can get it, by how. It is remembered for layers aimed alike."""
         key = layer.name, _sizes(layer), layer.audience.unit, structure(layer.audience.target)
         if key not in self._standings:
-            found = (each for each in self.classes([layer]) if each.layers)
+            found = (each for each in self.classes([layer], self._only_for(layer)) if each.layers)
             self._standings[key] = [(frozenset(filter(None, names)), only) for names, (only,) in found]
         return [(names, reached._replace(layer=layer)) for names, reached in self._standings[key]]
+
+    def _only_for(self, layer: Layer) -> list[str] | None:
+        """The companies that it names, if it is for no other. Thousands need then not be looked at."""
+        target = layer.audience.target
+        if target.given(lambda fact: None if fact == "company" else t.UNKNOWN) is not t.NOBODY:
+            return None
+        named = set().union(*(test.values for test in target.tests() if test.fact == "company"))
+        return list(filter(named.__contains__, self.companies.active_names))
 
     def classes(
         self, layers: Sequence[Layer], among: Iterable[str | None] | None = None, *, by_share: bool = True

@@ -20,11 +20,13 @@ from profile_compiler.ui import charts, words
 from profile_compiler.ui.request import (
     asked,
     asked_overview,
+    is_checked_soon,
     named_environment,
     paged,
     render,
     site,
     snapshot,
+    still_checking,
 )
 from profile_compiler.ui.tables import Table
 from profile_compiler.ui.usage_tables import UNUSED, UsageTables
@@ -39,7 +41,8 @@ def show() -> Response:
     logs, agent, env = site().logs, asked_overview().agent if asked("agent") else None, named_environment()
     if logs is None:
         return render("usage.html", agent=agent, env=env, stats=None)
-    sources = snapshot()
+    if not is_checked_soon(sources := snapshot(), insist=True):
+        return still_checking()
     configured = read_configured(sources.project, agent, lambda name: sources.overview(name).check)
     stats, daily = logs.summary(_selection(agent, env, configured), configured)
     tables = UsageTables(stats, sources, agent, lambda name: _link(agent=name), partial(_profile_link, env))
