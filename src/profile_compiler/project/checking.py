@@ -1,6 +1,7 @@
 """An agent's problems and its layers, found in small steps, so that after an edit few are taken again."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from time import time
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from profile_compiler.compile.checks.scopes import check_scopes
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.schema.violations import is_lack
 from profile_compiler.diagnostics import Problem
-from profile_compiler.project.batches import Batch, batches_of
+from profile_compiler.project.batches import Batch, batches_of, joined
 from profile_compiler.project.case_files import check_case_files
 from profile_compiler.project.index import is_clash, standing_of
 from profile_compiler.project.layer_use import LayerUse
@@ -21,6 +22,10 @@ from profile_loader._shared import targets
 
 # Profiles are checked in batches of up to about this many.
 _BATCH = 100
+# So many batches are still checked together within a page's time, and sooner than each by itself.
+_FEW = 4
+# For when no page waits for its turn.
+MANY = 32
 
 
 class _Found(NamedTuple):
@@ -43,6 +48,7 @@ class Check:
         self._project, self._agent = project, agent
         self._found: dict[Batch, _Found] = earlier._still_true_in(project) if earlier else {}
         self._clashes: _Clashes | None = earlier._clashes if earlier else None
+        self._stride = 1
         self._checked_cases: list[list[Problem]] = []
 
     def _still_true_in(self, later: Project) -> "dict[Batch, _Found]":
@@ -60,22 +66,34 @@ class Check:
         self._found = {batch: self._found[batch] for batch in batches if batch in self._found}
         return batches
 
-    def steps(self) -> Iterator[int]:
-        """Does what is left to do, and yields how many profiles each step has checked."""
-        for batch in self._batches:
-            if batch not in self._found or self._found[batch].problems is None:
-                agent = self._checked(batch)
-                self._found[batch] = _Found(agent.problems, *_use_of(agent, batch))
-                yield len(batch.own)
+    def steps(self, most: int = _FEW) -> Iterator[int]:
+        """Does what is left to do, up to `most` batches at a time. Before each step, yields its profiles."""
+        while batches := self._unchecked()[: min(self._stride, most)]:
+            yield sum(len(each.own) for each in batches)
+            agent = self._checked(joined(batches))
+            # Whose a problem is can be told only of a batch that is checked alone.
+            self._stride = 1 if agent.problems else 2 * len(batches)
+            if len(batches) == 1 or not agent.problems:
+                self._note(batches, agent, agent.problems)
         yield from self._check_cases()
+
+    def _unchecked(self) -> list[Batch]:
+        return [
+            each for each in self._batches if each not in self._found or self._found[each].problems is None
+        ]
 
     def steps_to_layers(self) -> Iterator[int]:
         """Like `steps`, for `layers` alone. Nothing is proven."""
-        for batch in self._batches:
-            if batch not in self._found:
-                agent = self._project.subset(self._agent, batch.own).unchecked().resolved(self._agent)
-                self._found[batch] = _Found(None, *_use_of(agent, batch))
-                yield len(batch.own)
+        while batches := [each for each in self._batches if each not in self._found][: 2 * _FEW]:
+            yield len(own := joined(batches).own)
+            self._note(
+                batches, self._project.subset(self._agent, own).unchecked().resolved(self._agent), None
+            )
+
+    def _note(self, batches: list[Batch], agent: CompiledAgent, problems: list[Problem] | None) -> None:
+        for batch in batches:
+            part = agent if len(batches) == 1 else _narrowed(agent, batch)
+            self._found[batch] = _Found(problems, *_use_of(part, batch))
 
     def _checked(self, batch: Batch) -> CompiledAgent:
         """What a profile lacks is blamed on an ancestor that lacks it too, so then those are checked."""
@@ -88,9 +106,9 @@ class Check:
         agent = CompiledAgent(project.index(name).sources, project.common, project.common.schemas.get(name))
         tests = list(project.layout.agents[name].tests.items())
         for start in range(len(self._checked_cases) * _BATCH, len(tests), _BATCH):
+            yield 0
             part = Folder(tests=dict(tests[start : start + _BATCH]))
             self._checked_cases.append(check_case_files(project.tree, part, agent))
-            yield 0
 
     @cached_property
     def layers(self) -> LayerUse:
@@ -101,7 +119,7 @@ class Check:
     @cached_property
     def problems(self) -> list[Problem]:
         """A batch sees only some of a clash, and may blame another file for it."""
-        sum(self.steps())
+        sum(self.steps(MANY))
         index = self._project.index(self._agent)
         every = (each for batch in self._batches for each in self._found[batch].problems or ())
         found = [each for each in every if not is_clash(each)]
@@ -119,6 +137,12 @@ def _clashes_among(documents: Mapping[str, Document], earlier: _Clashes | None) 
         if all(standing_of(old) == standing_of(new) and not old.lost for old, new in edited):
             return _Clashes(documents, [])
     return _Clashes(documents, list(filter(is_clash, check_scopes(documents.values(), time()))))
+
+
+def _narrowed(agent: CompiledAgent, batch: Batch) -> CompiledAgent:
+    slugs = [each.slug for each in (*batch.ancestors, *batch.own)]
+    by_env = agent.profiles.items()
+    return replace(agent, profiles={env: {s: found[s] for s in slugs if s in found} for env, found in by_env})
 
 
 def _use_of(agent: CompiledAgent, batch: Batch) -> tuple[LayerUse, frozenset[str | None] | None]:

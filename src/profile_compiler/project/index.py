@@ -73,6 +73,11 @@ class Index:
         unlike = {(each.is_shared and each, *each.file.extends): each for each in documents}.values()
         return self.with_ancestors(parent for each in unlike for parent in self.parents(each))
 
+    @property
+    def shared_ancestors(self) -> list[Document]:
+        documents = chain(self.documents.values(), self.sources.addressed.values())
+        return [each for each in self.ancestors_of(documents) if each.is_shared] if self._shared else []
+
     def needing(self, paths: Collection[str]) -> list[Document]:
         """Those whose own file, secrets or named files are among these."""
         families = set(map(family_of, paths))

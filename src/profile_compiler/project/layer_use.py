@@ -1,5 +1,6 @@
 """An agent's overlays and experiments, and the profiles in which each is live. It outlasts a compilation."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
@@ -9,6 +10,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import Node
 from profile_compiler.diagnostics import Place
+from profile_compiler.traversal import grouped
 
 # Slugs, by the place of a layer that is live in them. None has them all.
 # There is a set for each subset that was compiled, so joining and comparing need not look at each profile.
@@ -51,8 +53,9 @@ def _layers_of(node: Node) -> Iterable[Layer]:
 
 
 def _holders(agent: CompiledAgent, env: str | None) -> Holders:
-    slugs: dict[Place | None, list[str]] = {}
+    by_layer: dict[Layer | None, list[str]] = defaultdict(list)
     for profile in agent.active(env):
-        for place in (None, *(layer.place for layer in profile.layers)):
-            slugs.setdefault(place, []).append(profile.slug)
-    return {place: [frozenset(found)] for place, found in slugs.items()}
+        for layer in (None, *profile.layers):
+            by_layer[layer].append(profile.document.slug)
+    alike = grouped(by_layer, lambda layer: layer.place if layer else None).items()
+    return {place: [frozenset[str]().union(*map(by_layer.__getitem__, layers))] for place, layers in alike}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 from time import monotonic
 
 from profile_compiler.compile.targeting.reach import Reach
@@ -12,6 +13,8 @@ from profile_compiler.project.layer_use import LayerUse
 from profile_compiler.project.project import Project
 from profile_compiler.ui.customers.directory import Directory
 from profile_compiler.ui.overview import Overview
+
+_Steps = Callable[[Check], Iterator[int]]
 
 
 class Snapshot:
@@ -39,25 +42,24 @@ class Snapshot:
             self._overviews[agent] = old if old and is_current else Overview(self.project, agent, old)
         return self._overviews[agent]
 
-    def check(self) -> Iterator[int]:
-        """Does what is left to do, in small steps, and yields how many profiles each has checked."""
-        yield from self._each_agent(Check.steps)
+    def check(self, steps: _Steps = Check.steps) -> Iterator[int]:
+        """Does what is left to do, in small steps. Before each, yields how many profiles it checks."""
+        yield from self._each_agent(steps)
         self.is_checked = True
 
-    def _each_agent(self, steps: Callable[[Check], Iterator[int]]) -> Iterator[int]:
+    def _each_agent(self, steps: _Steps) -> Iterator[int]:
         for name in self.project.agent_names:
             if name not in self._overviews:
-                self.overview(name)
                 yield 0
             yield from steps(self.overview(name).check)
 
     def check_until(self, deadline: float) -> bool:
         """Takes at least one step. True once everything has been checked."""
-        return self.is_checked or all(monotonic() < deadline for _ in self.check())
+        return self.is_checked or _ends_before(deadline, self.check())
 
     def find_layers_until(self, deadline: float) -> bool:
         """Like `check_until`, for all that `rollouts` and `census` need."""
-        return self.is_checked or all(monotonic() < deadline for _ in self._each_agent(Check.steps_to_layers))
+        return self.is_checked or _ends_before(deadline, self._each_agent(Check.steps_to_layers))
 
     @property
     def is_known_to_be_valid(self) -> bool:
@@ -88,3 +90,8 @@ class Snapshot:
         for name in self.project.agent_names:
             problems += self.overview(name).check.problems
         return self.project.diagnose(problems)
+
+
+def _ends_before(deadline: float, steps: Iterator[int]) -> bool:
+    """No step but the first starts after it."""
+    return all(monotonic() < deadline for _ in islice(steps, 1, None))

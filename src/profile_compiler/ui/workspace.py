@@ -12,6 +12,7 @@ from pathlib import Path
 from time import time_ns
 
 from profile_compiler.diagnostics import OutsideError, Refusal
+from profile_compiler.project.checking import MANY
 from profile_compiler.project.project import Project
 from profile_compiler.project.workers import collector_paused
 from profile_compiler.sources.tree import LISTED_FOLDERS, ROOT_FILES, WorkingTree
@@ -109,7 +110,7 @@ class Workspace:
         """Reads and checks everything, so that no page has to. `advance` is given files done."""
         with collector_paused():
             snapshot = self.current()
-            for done in snapshot.check():
+            for done in snapshot.check(lambda check: check.steps(MANY)):
                 advance(done)
             # Otherwise every full collection walks all the profiles, in the middle of some page.
             gc.collect()
