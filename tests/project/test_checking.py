@@ -75,7 +75,7 @@ def _assert_is_true(sources):
     """Gives the codes of its problems."""
     fresh, now = Project(sources.tree), time.time()
     census, uses = sources.census(None, now), {"bot": LayerUse.of(fresh.agent("bot"))}
-    whole = Census(uses, Snapshot(fresh).census(None, now)._reach, now)
+    whole = Census(uses, Snapshot(fresh).census(None, now).reach, now)
     assert _members(census, sources.rollouts) == _members(whole, rollouts_of(uses))
     assert sources.diagnostics == compile_all(fresh).diagnostics
     return {each.code for each in sources.diagnostics}

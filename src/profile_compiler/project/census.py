@@ -1,7 +1,7 @@
 """Which companies are in an overlay or an experiment at one moment."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from profile_compiler.compile.company_defaults import is_scopes_default
@@ -12,6 +12,8 @@ from profile_compiler.diagnostics import Place
 from profile_compiler.project.layer_use import LayerUse
 
 Phase = Literal["waiting", "running", "over"]
+# About two pages of rollouts.
+_ANSWERS_KEPT = 128
 
 
 class Rollout(NamedTuple):
@@ -34,23 +36,31 @@ class Members(NamedTuple):
     arms: dict[str, set[str]]
 
 
-class _Profiles(NamedTuple):
+_Slugs = tuple[frozenset[str], ...]
+
+
+class _Profiles:
     """One agent's that a run can get now. The company None stands for everyone."""
 
-    # By company, the slug.
-    defaults: dict[str | None, str]
-    # By slug, the company.
-    others: dict[str, str | None]
+    def __init__(self, documents: Iterable[Document]) -> None:
+        self.defaults: dict[str | None, str] = {}
+        self.others: dict[str, str | None] = {}
+        for each in documents:
+            if is_scopes_default(each):
+                self.defaults[each.company] = each.slug
+            else:
+                self.others[each.slug] = each.company
+        self.reached = lru_cache(_ANSWERS_KEPT)(self._reached)
 
-    def served(self, companies: Iterable[str], slugs: set[str]) -> set[str]:
-        """Those whose default is one of these."""
-        everyones, default_of = self.defaults.get(None), self.defaults.get
-        return {each for each in companies if default_of(each, everyones) in slugs}
+    def is_like(self, other: "_Profiles") -> bool:
+        return (self.defaults, self.others) == (other.defaults, other.others)
 
-    def offered(self, companies: frozenset[str], slugs: set[str]) -> frozenset[str]:
-        """Those who can ask for one of these."""
+    def _reached(self, companies: frozenset[str], having: _Slugs) -> tuple[set[str], frozenset[str]]:
+        """Those whose default is one of these profiles, and those who can ask for another of them."""
+        slugs, everyones, default_of = _united(having), self.defaults.get(None), self.defaults.get
         owners = {self.others[slug] for slug in self.others.keys() & slugs}
-        return companies if None in owners else companies & owners
+        served = {each for each in companies if default_of(each, everyones) in slugs}
+        return served, companies if None in owners else companies & owners
 
 
 def rollouts_of(uses: Mapping[str, LayerUse]) -> list[Rollout]:
@@ -70,19 +80,24 @@ def phase_of(layer: Layer, now: float) -> Phase:
 
 
 class Census:
-    """Of the companies and the environment of `reach`."""
+    """Of the companies and the environment of `reach`. What `earlier` has counted is not counted again."""
 
-    def __init__(self, uses: Mapping[str, LayerUse], reach: Reach, now: float) -> None:
-        self._uses, self._reach, self._now = uses, reach, now
-        self._profiles_of = cache(self._profiles)
+    def __init__(
+        self, uses: Mapping[str, LayerUse], reach: Reach, now: float, earlier: "Census | None" = None
+    ) -> None:
+        self._uses, self.reach, self._now = uses, reach, now
+        self._profiles: dict[str, _Profiles] = {}
+        self._old_profiles: dict[str, _Profiles] = (
+            earlier._old_profiles | earlier._profiles if earlier else {}
+        )
 
     def members(self, rollout: Rollout) -> Members:
         layer, found = rollout.layer, Members(set(), set(), set(), {})
         agents = rollout.agents if phase_of(layer, self._now) == "running" else []
         having = [(self._profiles_of(agent), self._slugs(agent, layer.place)) for agent in agents]
-        for companies, reached in self._reach.standings(layer):
-            served = _united(profiles.served(companies, slugs) for profiles, slugs in having)
-            offered = _united(profiles.offered(companies, slugs) for profiles, slugs in having)
+        for companies, reached in self.reach.standings(layer):
+            by_agent = [profiles.reached(companies, slugs) for profiles, slugs in having]
+            served, offered = _united(each[0] for each in by_agent), _united(each[1] for each in by_agent)
             is_whole = reached.is_for_all and "when" not in layer.conditions
             (found.wholly if is_whole else found.partly).update(served)
             found.on_request.update(offered - served)
@@ -90,19 +105,18 @@ class Census:
                 found.arms.setdefault(reached.variant, set()).update(served)
         return found
 
-    def _slugs(self, agent: str, place: Place | None) -> set[str]:
-        return _united(self._uses[agent].holders.get(self._reach.env, {}).get(place, ()))
+    def _slugs(self, agent: str, place: Place | None) -> _Slugs:
+        return tuple(self._uses[agent].holders.get(self.reach.env, {}).get(place, ()))
 
-    def _profiles(self, agent: str) -> _Profiles:
-        found, slugs = _Profiles({}, {}), self._slugs(agent, None)
-        for slug, each in self._uses[agent].documents.items():
-            if slug not in slugs or each.has_expired(self._now):
-                continue
-            if is_scopes_default(each):
-                found.defaults[each.company] = slug
-            else:
-                found.others[slug] = each.company
-        return found
+    def _profiles_of(self, agent: str) -> _Profiles:
+        if agent not in self._profiles:
+            slugs, documents = _united(self._slugs(agent, None)), self._uses[agent].documents.values()
+            new = _Profiles(
+                each for each in documents if each.slug in slugs and not each.has_expired(self._now)
+            )
+            old = self._old_profiles.get(agent)
+            self._profiles[agent] = old if old and old.is_like(new) else new
+        return self._profiles[agent]
 
 
 def _united(sets: Iterable[Iterable[str]]) -> set[str]:

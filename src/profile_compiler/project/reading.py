@@ -82,17 +82,17 @@ class Reader:
         self._check_companies()
         self.shares_common = earlier is not None and self._differs_only_in_profiles(earlier, changed)
         self._readings: dict[str, _Reading] = {}
-        if (
-            earlier
-            and self.shares_common
-            and self.layout is earlier.layout
-            and self.companies is earlier.companies
-        ):
-            self._readings = {name: each.after(name, changed) for name, each in earlier._readings.items()}
         if earlier and self.shares_common:
-            self.common = replace(earlier.common, companies=self.companies, segments=self._segments)
-            self.schemas, self.sops_rules = earlier.schemas, earlier.sops_rules
-            self._common_problems = earlier._common_problems
+            self._take_over(earlier, changed)
+
+    def _take_over(self, earlier: "Reader", changed: Collection[str]) -> None:
+        """Only profiles differ. Unless one came or went, the companies are the same too."""
+        if self.layout is earlier.layout:
+            self.companies, self._segments = earlier.companies, earlier._segments
+            self._readings = {name: each.after(name, changed) for name, each in earlier._readings.items()}
+        self.common = replace(earlier.common, companies=self.companies, segments=self._segments)
+        self.schemas, self.sops_rules = earlier.schemas, earlier.sops_rules
+        self._common_problems = earlier._common_problems
 
     @property
     def problems(self) -> list[Problem]:

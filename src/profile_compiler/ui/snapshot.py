@@ -24,11 +24,11 @@ class Snapshot:
         self.project, self.tree = project, project.tree
         self.is_checked = False
         self._overviews: dict[str, Overview] = {}
-        # They remember each company's draws, which hold for as long as the companies do.
-        is_alike = last is not None and last.project.reader.companies is project.reader.companies
-        self._reaches: dict[str | None, Reach] = last._reaches if last and is_alike else {}
-        is_listed = project.reader.companies.are_listed
-        self._directory: Directory | None = last._directory if last and is_alike and is_listed else None
+        # These hold for as long as the list of companies does. A census remembers each company's draws.
+        companies = project.reader.companies
+        alike = last if last and companies.are_listed and last.project.reader.companies is companies else None
+        self._censuses: dict[str | None, Census] = alike._censuses if alike else {}
+        self._directory: Directory | None = alike._directory if alike else None
         self._old_overviews: dict[str, Overview] = last._old_overviews | last._overviews if last else {}
 
     def after(self, contents: Mapping[str, bytes | None]) -> "Snapshot":
@@ -80,8 +80,10 @@ class Snapshot:
         return rollouts_of(self._layer_uses)
 
     def census(self, env: str | None, now: float) -> Census:
-        reach = self._reaches.setdefault(env, Reach(self.directory.companies, env))
-        return Census(self._layer_uses, reach, now)
+        last = self._censuses.get(env)
+        reach = last.reach if last else Reach(self.directory.companies, env)
+        self._censuses[env] = Census(self._layer_uses, reach, now, last)
+        return self._censuses[env]
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
