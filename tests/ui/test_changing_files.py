@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 from helpers.pages import WebClient, files_of, small_repository
+from profile_compiler.compile.proof.prover import Prover
 from profile_compiler.project import checking
 from profile_compiler.project.compilation import compile_all
 from profile_compiler.project.project import Project
@@ -205,3 +206,19 @@ def test_users_text_stays_text(repo):
     assert {page.status for page in pages.values()} <= {200, 422}
     assert sum(text in page.text for page in pages.values()) > 8
     assert [address for address, page in pages.items() if page.root.all("b")] == []
+
+
+@pytest.mark.parametrize(("page", "proves"), [("rollouts", False), ("problems", True)])
+def test_a_page_that_needs_every_profile_refreshes_until_it_has_them(repo, monkeypatch, page, proves):
+    overlays = {"warm": {"params": {"tone": "warm"}}}
+    heirs = {f"companies/c{n}/p": {"default": True, "extends": "base"} for n in range(40)}
+    small_repository(repo, PROPERTIES, {"base": {"default": True, "overlays": overlays}, **heirs})
+    expected, proven, prove = WebClient(repo).get(page).text, [], Prover.prove
+    monkeypatch.setattr(Prover, "prove", lambda self, each: proven.append(each) or prove(self, each))
+    monkeypatch.setattr(checking, "_BATCH", 2)
+    for limit in ("_FEW_FILES", "_QUICK_SECONDS", "_PATIENT_SECONDS"):
+        monkeypatch.setattr(f"profile_compiler.ui.request.{limit}", 0)
+    visitor = WebClient(repo)
+    shown = [visitor.get(page).text for _ in range(15)]
+    assert "This page refreshes by itself" in shown[1]
+    assert (shown[-1], bool(proven)) == (expected, proves)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
-from time import monotonic
+from time import monotonic, time
 
 from profile_compiler.compile.targeting.reach import Reach
 from profile_compiler.diagnostics import Diagnostic
@@ -14,6 +14,7 @@ from profile_compiler.project.project import Project
 from profile_compiler.ui.customers.directory import Directory
 from profile_compiler.ui.overview import Overview
 
+_COUNTED_AHEAD = 60
 _Steps = Callable[[Check], Iterator[int]]
 
 
@@ -84,6 +85,12 @@ class Snapshot:
         reach = last.reach if last else Reach(self.directory.companies, env)
         self._censuses[env] = Census(self._layer_uses, reach, now, last)
         return self._censuses[env]
+
+    def count_ahead(self) -> None:
+        """Sorting the companies by their labels and draws takes longer than a page may."""
+        census = self.census(self.project.environments[0], time())
+        for rollout in self.rollouts[:_COUNTED_AHEAD]:
+            census.members(rollout)
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:

@@ -112,6 +112,8 @@ class Workspace:
             snapshot = self.current()
             for done in snapshot.check(lambda check: check.steps(MANY)):
                 advance(done)
+            snapshot.count_ahead()
+            snapshot.diagnostics  # noqa: B018 - every page shows how many there are.
             # Otherwise every full collection walks all the profiles, in the middle of some page.
             gc.collect()
             gc.freeze()
