@@ -294,3 +294,19 @@ def test_the_review_of_a_first_own_value_reads_like_any_other(team):
 def test_a_name_of_allowed_characters_is_told_what_else_is_wrong(team, name):
     page = WebClient(team).get("customer-add").submit({"detail-name": name})
     assert "Start it with a letter or a digit, and use at most 60" in page.notes("detail-name")
+
+
+def test_a_label_that_may_be_a_secret_is_on_no_page_and_outlives_an_edit(team):
+    labels = {"plan": "pro", "apiKey": "hunter2abc"}
+    team.write({SETTINGS: {"environments": ["prod"], "companies": {"acme": {"labels": labels}}}})
+    overlay = "  keyed: {for: {labels: {apiKey: hunter2abc}}, params: {tone: warm}}"
+    team.write({"profiles/support/base.yaml": f"default: true\noverlays:\n{overlay}"})
+    visitor = WebClient(team)
+    pages = visitor.crawl()
+    assert any(each.startswith("rollout-edit") for each in pages)
+    assert [address for address, page in pages.items() if "hunter2" in page.html] == []
+    assert any("What the boxes do not show" in page.text for page in pages.values())
+    visitor.get("customer-edit", company="acme").save({"detail-labels-plan": "enterprise"})
+    assert yaml.safe_load(team.read(SETTINGS))["companies"]["acme"]["labels"] == labels | {
+        "plan": "enterprise"
+    }

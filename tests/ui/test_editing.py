@@ -390,14 +390,16 @@ def test_pasted_lines_are_kept(bot):
     assert (data(bot)["title"], form(bot).typed("detail-tags")) == ("One\ntwo", "a, b, c")
 
 
-def test_an_heirs_error_is_beside_the_field_that_caused_it(repo):
+@pytest.mark.parametrize("innocent", [{"param-title": "Hi"}, {"param-size": "3"}])
+def test_an_heirs_error_is_beside_the_field_that_caused_it(repo, innocent):
     condition = {
         "if": {"properties": {"tone": {"const": "cold"}}},
-        "then": {"properties": {"size": {"maximum": 1}}},
+        "then": {"properties": {"size": {"maximum": 5}}},
     }
-    small_repository(repo, PROPERTIES, {"base": BASE, "child": CHILD}, **condition)
-    page = form(repo, "base").submit({"param-title": "Hi", "param-tone": '"cold"', "param-topics": "a"})
-    assert page.notes("param-tone").startswith("This would break “Child”. Size must be at most 1")
+    child = {"extends": "base", "params": {"size": 9}}
+    small_repository(repo, PROPERTIES, {"base": BASE, "child": child}, **condition)
+    page = form(repo, "base").submit(innocent | {"param-tone": '"cold"', "param-topics": "a"})
+    assert page.notes("param-tone").startswith("This would break “Child”. Size must be at most 5")
     assert "Have another look at Tone." in page.text and not page.main.all("li", "bad")
 
 

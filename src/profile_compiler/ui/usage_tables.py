@@ -24,7 +24,7 @@ _COUNT = "{:,}".format
 _OF_A_METRIC: dict[str, tuple[str, Callable[[float], str]]] = {
     "total": ("Total", wording.amount),
     "mean": ("Average", wording.number),
-    "count": ("Runs with it", _COUNT),
+    "count": ("Runs measured", _COUNT),
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from profile_compiler.compile.paths import ABSENT, ParamPath, value_at
+from profile_compiler.compile.secret_signs import sign_of
 from profile_compiler.project.project import Project
 from profile_compiler.ui import words
 from profile_compiler.ui.customers.directory import shown_label_values
@@ -17,10 +18,11 @@ _NAMES = "By name, with commas between."
 
 
 def audience_fields(project: Project, written: Any) -> list[Field]:
-    """None for a list of alternatives."""
+    """None for a list of alternatives, nor for a part that may hold a secret."""
     if isinstance(written, list):
         return []
-    return [_field(written, *each) for each in _questions(project, written)]
+    fields = (_field(written, *each) for each in _questions(project, written))
+    return [each for each in fields if not any(sign_of(name, each.path[-1]) for name in each.value)]
 
 
 def _questions(project: Project, written: Any) -> Iterator[tuple[ParamPath, str, Iterable[str] | None, str]]:
@@ -49,8 +51,11 @@ def _field(written: Any, path: ParamPath, label: str, choices: Iterable[str] | N
 
 def has_more(written: Any, fields: list[Field]) -> bool:
     """Whether it says something that no field shows."""
-    shown = {each.path[1] for each in fields}
-    return isinstance(written, list) or (isinstance(written, dict) and not written.keys() <= shown)
+    if not isinstance(written, dict):
+        return isinstance(written, list)
+    shown = {each.path[1:end] for each in fields for end in (2, 3)}
+    labels = {("labels", key) for key in written.get("labels") or ()}
+    return not {*((key,) for key in written), *labels} <= shown
 
 
 def change_audience(layer: WrittenSection, field: Field) -> None:

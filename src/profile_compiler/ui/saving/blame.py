@@ -74,13 +74,17 @@ class Blame:
         return None if document.slug in self._readers(problem.agent or agent_of(document.path)) else document
 
     def _field_of(self, problem: Problem) -> Field | None:
-        candidates = self._touched if self._other(problem) and not is_clash(problem) else self._fields
-        by_key = {(field.is_detail, field.path): field for field in candidates}
-        if named := next((by_key[key] for key in self._keys(problem) if key in by_key), None):
+        """An heir with a value of its own can fail on it because of another field."""
+        is_anothers = self._other(problem) and not is_clash(problem)
+        by_key = {
+            (each.is_detail, each.path): each for each in (self._touched if is_anothers else self._fields)
+        }
+        named = next((by_key[key] for key in self._keys(problem) if key in by_key), None)
+        if named and not (is_anothers and self._touched[1:]):
             return named
         if problem.gist not in self._causes:
-            self._causes[problem.gist] = self._cause(problem)
-        return self._causes[problem.gist]
+            self._causes[problem.gist] = self._cause(problem, named)
+        return self._causes[problem.gist] or named
 
     def _keys(self, problem: Problem) -> Iterator[tuple[bool, tuple[str, ...]]]:
         """The fields that a problem may be about, the likeliest first."""
@@ -95,12 +99,13 @@ class Blame:
         if isinstance(subject := problem.fields.get("subject"), tuple):
             yield from _prefixes(tuple(map(str, subject)))
 
-    def _cause(self, problem: Problem) -> Field | None:
+    def _cause(self, problem: Problem, likeliest: Field | None) -> Field | None:
         """The touched field without which the error would not be."""
         document, agent = self._document(problem), problem.agent or agent_of(problem.place.file)
         if document is None or agent is None or next(self._trials, None) is None:
             return None
-        return next((each for each in self._touched if not self._stays(problem, agent, document, each)), None)
+        suspects = sorted(self._touched, key=lambda each: each is not likeliest)
+        return next((each for each in suspects if not self._stays(problem, agent, document, each)), None)
 
     def _stays(self, problem: Problem, agent: str, document: Document, field: Field) -> bool:
         project = self._without(field)
