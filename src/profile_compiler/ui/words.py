@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Hashable, Iterable
 from datetime import date
+from functools import lru_cache
 from time import time
 from typing import Any
 
@@ -55,6 +56,7 @@ def sentence(message: str) -> str:
     return message[:1].upper() + message[1:] if first.isalpha() and first.islower() else message
 
 
+@lru_cache(maxsize=4096)  # Thousands of profiles have one name.
 def spaced(name: str) -> str:
     """marketingBudget as "Marketing budget". A code such as gpt-4o-mini stays as it is."""
     if _LIKE_A_CODE.search(name):
