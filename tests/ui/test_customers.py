@@ -1,5 +1,7 @@
 """The pages on customers, through to what the loader serves."""
 
+from urllib.parse import parse_qsl
+
 import pytest
 import yaml
 
@@ -310,3 +312,10 @@ def test_a_label_that_may_be_a_secret_is_on_no_page_and_outlives_an_edit(team):
     assert yaml.safe_load(team.read(SETTINGS))["companies"]["acme"]["labels"] == labels | {
         "plan": "enterprise"
     }
+
+
+@pytest.mark.parametrize(("only", "again"), [(None, None), ("dev", "dev"), ("prod", "prod")])
+def test_the_next_edit_of_own_values_is_for_the_environment_just_saved(team, only, again):
+    saved = own_values(team, env=only).save({"param-tone": "warm"})
+    link = next(each for each in saved.main.all("a") if each.text.startswith("Own values"))
+    assert dict(parse_qsl(link.attributes["href"])).get("env") == again
