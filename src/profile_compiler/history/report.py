@@ -6,7 +6,8 @@ from typing import Any
 from click import style
 
 from profile_compiler.diff import change_json, change_lines, errors_phrase
-from profile_compiler.history.log import History, HistoryEntry
+from profile_compiler.history.entries import HistoryEntry
+from profile_compiler.history.log import History
 from profile_compiler.report.terminal import printable
 from profile_compiler.sources.git_calls import DEEPEN
 
