@@ -14,6 +14,7 @@ from profile_compiler.explain import Given, given_values
 from profile_compiler.project.preview import ANYONE, Caller, Previews, as_owner, preview_any
 from profile_compiler.project.project import Project
 from profile_compiler.redaction import Redaction
+from profile_compiler.traversal import grouped
 from profile_loader import Run
 from profile_loader._shared import Placeholder, caller_of, item_identity
 
@@ -132,9 +133,9 @@ def columns_of(project: Project, agent: str, wanted: Sequence[Wanted]) -> dict[W
 
 def columns_in(part: Project, agent: str, wanted: Sequence[Wanted]) -> dict[Wanted, Column | Failure]:
     """Of a subset that has all their profiles. Raises InvalidSources."""
-    compiled, groups = part.valid_agent(agent), dict[Hashable, list[Wanted]]()
-    for each in wanted:  # A default is chosen among the profiles as they are, so it needs its own bundle.
-        groups.setdefault((each.env, each.profile is None), []).append(each)
+    compiled = part.valid_agent(agent)
+    # A default is chosen among the profiles as they are, so it needs its own bundle.
+    groups = grouped(wanted, lambda each: (each.env, each.profile is None))
     found = dict(
         pair for group in groups.values() for pair in _run_all(compiled, group, part.redaction(agent))
     )

@@ -21,7 +21,7 @@ class Supply(NamedTuple):
 
 def supplies_of(agent: CompiledAgent, env: str | None) -> dict[Supply, Place | None]:
     """Each with a line that asks for it, where one is at hand."""
-    served = [profile for profile in agent.shipped(env) if profile.document.file.active]
+    served = agent.active(env)
     inputs = _inputs_read(served, agent.schema, agent.sources.file.inputs) if agent.schema else ()
     return {Supply("input", name): None for name in inputs} | dict(_by_sources(served))
 

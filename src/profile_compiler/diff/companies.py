@@ -5,12 +5,12 @@ from functools import cache
 
 from profile_compiler.compile.layers import Layer
 from profile_compiler.compile.model import ParamPath
+from profile_compiler.compile.targeting.audience import is_of_company
 from profile_compiler.diff.before_after import Pair, Sides
 from profile_compiler.diff.callers import Callers
 from profile_compiler.diff.cohorts import Cohort, Cohorts, Question
 from profile_compiler.diff.findings import Finding, Findings, Reach
 from profile_compiler.diff.runs import Runs, standing
-from profile_loader._shared import targets as t
 
 _LAYERS = ("overlay", "experiment")
 
@@ -108,7 +108,7 @@ def _is_aimed(finding: Finding, pair: Pair) -> bool:
     audiences = [layer.audience for side in pair for layer in side.layers if _is_about(finding, layer)]
     facts = {test.fact for audience in audiences for test in audience.target.tests()}
     facts.update(audience.unit or "" for audience in audiences)
-    return any(fact == "company" or fact.startswith(t.LABELS) for fact in facts)
+    return any(map(is_of_company, facts))
 
 
 def _name_readers(

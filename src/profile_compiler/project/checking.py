@@ -11,6 +11,7 @@ from profile_compiler.compile.checks.named_companies import reads_company
 from profile_compiler.compile.checks.scopes import check_scopes
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.schema.violations import is_lack
+from profile_compiler.compile.targeting.audience import is_of_company
 from profile_compiler.diagnostics import Problem
 from profile_compiler.project.batches import Batch, batches_of, joined
 from profile_compiler.project.case_files import check_case_files
@@ -18,7 +19,6 @@ from profile_compiler.project.index import is_clash, standing_of
 from profile_compiler.project.layer_use import LayerUse
 from profile_compiler.project.project import Project
 from profile_compiler.sources.layout import Folder
-from profile_loader._shared import targets
 
 # Profiles are checked in batches of up to about this many.
 _BATCH = 100
@@ -150,9 +150,5 @@ def _use_of(agent: CompiledAgent, batch: Batch) -> tuple[LayerUse, frozenset[str
     in_other_batches = {each for each in batch.ancestors if not each.company}
     aims = (layer.audience for layer, document in layers.written.values() if document not in in_other_batches)
     facts = (test.fact for audience in aims for test in audience.target.tests())
-    names_others = reads_company(agent.every_profile()) or any(map(_is_of_company, facts))
+    names_others = reads_company(agent.every_profile()) or any(map(is_of_company, facts))
     return layers, None if None in owners or names_others or agent.problems else owners
-
-
-def _is_of_company(fact: str) -> bool:
-    return fact == "company" or fact.startswith(targets.LABELS)

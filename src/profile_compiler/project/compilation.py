@@ -117,7 +117,7 @@ class _Job:
 
 
 def _share_count(size: int, files: int) -> int:
-    """Two for each core that an agent of this size would keep busy, so that they end at about the same time.
+    """Two for each core that an agent of this size would keep busy, up to one for every core.
 
     Each proves the global profiles again, so there are more than cores only to keep memory down.
     """

@@ -7,6 +7,7 @@ from profile_compiler.compile.inputs import Document
 from profile_compiler.project.project import Project
 from profile_compiler.sources.companies import Companies, company_key
 from profile_compiler.sources.models import For, long_form
+from profile_compiler.sources.models.targets import matches_in
 
 
 def known_companies(project: Project) -> Companies:
@@ -36,6 +37,4 @@ def _aims(project: Project, documents: list[Document]) -> Iterator[For | None]:
 
 
 def _named_in(written: For | None) -> Iterator[str]:
-    for match in written if isinstance(written, list) else filter(None, [written]):
-        yield from match.company or ()
-        yield from _named_in(match.not_)
+    return (name for match in matches_in(written) for name in match.company or ())

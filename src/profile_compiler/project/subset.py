@@ -26,9 +26,8 @@ def is_anothers(problem: Problem, common: Common, agent: str) -> bool:
     """Whether only other agents can depend on what is at fault."""
     named_at = (note.place for note in problem.notes if note.phrase.kind == "note.file-named")
     addressed = _agents_addressed(next(named_at, problem.place), common)
-    if (
-        addressed and addressed <= common.schemas.keys()
-    ):  # A name that is no agent's may be this one's, misspelt.
+    # A name that is no agent's may be this one's, misspelt.
+    if addressed and addressed <= common.schemas.keys():
         return agent not in addressed
     return _is_anothers_file(problem.place.file, common, agent)
 

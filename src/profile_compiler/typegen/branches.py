@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from profile_compiler.compile.schema.keywords import types_allowed
+from profile_compiler.compile.schema.keywords import type_names, types_allowed
 from profile_compiler.compile.schema.links import SchemaLinks
 from profile_compiler.compile.schema.parts import DESCRIBING
 from profile_compiler.compile.schema.patterns import matcher
@@ -48,7 +48,7 @@ class Branch:
         if not lists:
             return None
         in_all = set.intersection(*(set(map(item_identity, values)) for values in lists))
-        types = [[each] if isinstance(each, str) else each for each in self.said("type")]
+        types = list(map(type_names, self.said("type")))
         listed = (value for value in lists[0] if item_identity(value) in in_all)
         return [value for value in listed if all(has_type(value, each) for each in types)]
 

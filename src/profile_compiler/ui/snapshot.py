@@ -6,7 +6,7 @@ from itertools import islice
 from time import monotonic, time
 
 from profile_compiler.compile.targeting.reach import Reach
-from profile_compiler.diagnostics import Diagnostic
+from profile_compiler.diagnostics import Diagnostic, errors_in
 from profile_compiler.project.census import Census, Rollout, rollouts_of
 from profile_compiler.project.checking import Check
 from profile_compiler.project.layer_use import LayerUse
@@ -65,7 +65,7 @@ class Snapshot:
     @property
     def is_known_to_be_valid(self) -> bool:
         """Checks nothing that is still to be checked."""
-        return self.is_checked and all(each.severity != "error" for each in self.diagnostics)
+        return self.is_checked and not errors_in(self.diagnostics)
 
     @property
     def directory(self) -> Directory:

@@ -44,6 +44,10 @@ def in_environment(env: str | None) -> "t.Facts":
     return lambda fact: env if fact == "env" else t.UNKNOWN
 
 
+def is_of_company(fact: str) -> bool:
+    return fact == "company" or fact.startswith(t.LABELS)
+
+
 def key_of(fact: str) -> str:
     """The key of a label or of the context. Other facts have none."""
     return fact.partition(".")[2]

@@ -1,12 +1,13 @@
 """A company whose label is misspelt matches no `for`, so it would lose its plan and escape its policies."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain, takewhile
 
 from profile_compiler.diagnostics import Place, Problem
-from profile_compiler.sources.models import For, Match, Settings
+from profile_compiler.sources.models import Settings
+from profile_compiler.sources.models.targets import matches_in
 
 # A label with more values than this holds ids, where near ones are usual.
 _MOST_SPELLINGS = 200
@@ -58,15 +59,10 @@ class LabelSlips:
         """What a segment or a policy names is no slip."""
         found: dict[str, set[str]] = {}
         policies = (policy.for_ for policy in self._settings.policies.values())
-        for match in _matches([*self._settings.segments.values(), *policies]):
+        for match in chain(*map(matches_in, [*self._settings.segments.values(), *policies])):
             for key, values in (match.labels or {}).items():
                 found.setdefault(key, set()).update(values)
         return found
-
-
-def _matches(written: Sequence[For | None]) -> Iterator[Match]:
-    for each in filter(None, written):
-        yield from [each, *_matches([each.not_])] if isinstance(each, Match) else _matches(each)
 
 
 def _slip(place: Place, written: str, meant: str) -> Problem:

@@ -1,6 +1,7 @@
 """Who gets a layer: `for` and `unit`."""
 
 import re
+from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
@@ -59,6 +60,14 @@ For = Annotated[
     Annotated[Match, Tag("<one>")] | Annotated[list[Match], Tag("<any>")],
     Discriminator(lambda value: "<any>" if isinstance(value, list) else "<one>"),
 ]
+
+
+def matches_in(written: For | None) -> Iterator[Match]:
+    """Each map of a `for`, and of its `not`."""
+    for match in written if isinstance(written, list) else filter(None, [written]):
+        yield match
+        yield from matches_in(match.not_)
+
 
 # A `for` is a map or a list of maps, and so is its `not`.
 FOR_TEXT: dict[str, Any] = dict.fromkeys(("company", "user", "env", "labels", "segment"), True)

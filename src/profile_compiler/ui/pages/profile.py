@@ -8,7 +8,7 @@ from profile_compiler.compile.bundle import version_of
 from profile_compiler.compile.inputs import Document
 from profile_compiler.compile.model import Resolved
 from profile_compiler.compile.schema.parameters import Schema
-from profile_compiler.diagnostics import Diagnostic
+from profile_compiler.diagnostics import Diagnostic, errors_in
 from profile_compiler.explain import changes_of, layer_stories, value_stories
 from profile_compiler.project.project import Project
 from profile_compiler.ui import lineage_picture
@@ -37,7 +37,7 @@ def show() -> Response:
     }
     if profile is None or overview.schema is None:
         return render("profile.html", **context, version=None)
-    is_served = not document.is_abstract and all(each.severity != "error" for each in diagnostics)
+    is_served = not document.is_abstract and not errors_in(diagnostics)
     redaction, now = project.redaction(overview.agent), run_now(project, overview.agent, profile)
     stories = now.in_order(value_stories(profile, overview.schema, redaction, now.patches))
     given = Counter(story.origin.node for story in stories if story.origin.action != "unset")

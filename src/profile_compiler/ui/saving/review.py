@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from profile_compiler.compile.inputs import Document
-from profile_compiler.diagnostics import Diagnostic, InvalidSources, Problem
+from profile_compiler.diagnostics import Diagnostic, InvalidSources, Problem, errors_in
 from profile_compiler.diff import AgentDiff, Change, Diff, compare
 from profile_compiler.project.changeset import Changes
 from profile_compiler.project.edits import Edits
@@ -30,7 +30,7 @@ class Review:
     def errors(self) -> list[Problem]:
         """Another profile's old error does not forbid a save, or two broken files could never be mended."""
         own = [each for agent in self._agents for each in self._own_errors(agent)]
-        return own + _errors([*self._new_problems, *self._secrets_problems()])
+        return own + errors_in([*self._new_problems, *self._secrets_problems()])
 
     @cached_property
     def _new_problems(self) -> list[Problem]:
@@ -86,12 +86,8 @@ class Review:
         return old, new
 
 
-def _errors(problems: list[Problem]) -> list[Problem]:
-    return [problem for problem in problems if problem.severity == "error"]
-
-
 def _errors_in(project: Project, agent: str) -> list[Problem]:
-    return _errors([*project.common_problems_of(agent), *project.agent(agent).problems])
+    return errors_in([*project.common_problems_of(agent), *project.agent(agent).problems])
 
 
 def _sound(index: Index, documents: Collection[Document], errors: list[Problem]) -> list[str]:

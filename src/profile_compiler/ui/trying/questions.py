@@ -81,9 +81,7 @@ class Questions:
 
     def _described(self, box: Box, nodes: list[Place]) -> Box:
         links, types_at = self._schema.links, self._schema.types_at
-        items = links.closure(
-            child for node in nodes for key, child in links.children(node) if key == "items"
-        )
+        items = links.closure(links.under(nodes, ["items"]))
         keywords = links.merged(nodes)
         examples, about = keywords.get("enum", ()), keywords.get("description")
         return replace(box, types=types_at(nodes), item_types=types_at(items), examples=examples, help=about)
